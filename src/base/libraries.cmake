@@ -1,0 +1,2 @@
+find_package(spdlog REQUIRED)
+target_link_libraries(tarn_base PUBLIC fmt::fmt PRIVATE spdlog::spdlog)

@@ -1,0 +1,36 @@
+// What a session can set that changes how a statement is planned or run.
+#pragma once
+
+#include <cstdint>
+#include <string>
+
+namespace tarn {
+
+/// A plain value: each statement takes a copy. The SQL name of a member is its snake_case form.
+/// Every `enable` switch turns off one optimization and never changes an answer.
+struct Settings {
+  /// An IANA name, or an offset such as "+08:00". Instants in files are read in this zone.
+  std::string timeZone = "UTC";
+  /// The most rows in a batch, from 1 to kMaxBatchRows.
+  uint64_t batchSize = 4096;
+  /// How many workers one query may use; 0 means all.
+  uint64_t parallelPipelineTaskNum = 0;
+  /// The most bytes one query may reserve; 0 leaves only the node's limit.
+  uint64_t execMemLimit = 0;
+
+  bool enableConstantFolding = true;
+  bool enablePredicatePushdown = true;
+  bool enableJoinReorder = true;
+  bool enableAggregatePushdown = true;
+  bool enableSharedSubplans = true;
+  bool enableTopn = true;
+  bool enableRuntimeFilter = true;
+  bool enableStatisticsPruning = true;
+  bool enableLateMaterialization = true;
+  bool enableDictionaryExecution = true;
+  bool enableDenseKeys = true;
+};
+
+inline constexpr uint64_t kMaxBatchRows = 8192;
+
+}  // namespace tarn

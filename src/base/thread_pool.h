@@ -1,0 +1,38 @@
+#pragma once
+
+#include <condition_variable>
+#include <deque>
+#include <functional>
+#include <mutex>
+#include <thread>
+#include <vector>
+
+namespace tarn {
+
+/// A fixed set of threads that run jobs first come, first served. Thread-safe.
+/// Long work shares the pool by doing a slice and submitting the rest.
+class ThreadPool {
+ public:
+  using Job = std::move_only_function<void()>;
+
+  explicit ThreadPool(size_t threads);
+  /// Runs the jobs that are still queued, then joins.
+  ~ThreadPool();
+
+  /// A job must not throw.
+  void submit(Job job);
+  /// Whether a job is waiting for a thread.
+  bool hasBacklog() const;
+  size_t size() const { return threads_.size(); }
+
+ private:
+  void work();
+
+  mutable std::mutex mutex_;
+  std::condition_variable changed_;
+  std::deque<Job> jobs_;
+  bool stopping_ = false;
+  std::vector<std::jthread> threads_;
+};
+
+}  // namespace tarn

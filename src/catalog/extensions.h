@@ -1,0 +1,27 @@
+// The parts that `app` plugs into an engine, so that the planner and executor name none of them.
+#pragma once
+
+#include <functional>
+#include <map>
+#include <memory>
+#include <string>
+
+#include "catalog/connector.h"
+#include "catalog/file_sink.h"
+#include "catalog/scan_source.h"
+
+namespace tarn {
+
+/// Filled before the engine starts, then only read. Names are in lower case.
+struct Extensions {
+  template <typename T>
+  using ByName = std::map<std::string, std::shared_ptr<const T>, std::less<>>;
+
+  ByName<Connector> connectors;
+  ByName<TableFunction> tableFunctions;
+  ByName<ScanSource> scanSources;
+  ByName<FileSink> fileSinks;
+  std::shared_ptr<const PathTables> pathTables;
+};
+
+}  // namespace tarn

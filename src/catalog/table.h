@@ -1,0 +1,80 @@
+// What the planner sees of a table, at the version that its statement pinned.
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <optional>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "expr/bounds.h"
+#include "expr/expression.h"
+#include "vector/column.h"
+
+namespace tarn {
+
+/// All that any node needs to scan one version of a table. A plain, serializable value.
+struct TableReference {
+  /// The name under which its ScanSource is registered.
+  std::string source;
+  /// For EXPLAIN and errors.
+  std::string name;
+  /// Equal only for equal contents. Empty if the source cannot tell.
+  std::string version;
+  Schema schema;
+  /// The source's own serialized description of that version, such as its file list.
+  std::string state;
+};
+
+/// A table, and what the planner pushed into its scan. Column ids are positions in the schema.
+struct TableHandle {
+  TableReference table;
+  /// The columns to produce, in order. There may be none.
+  std::vector<ColumnId> columns;
+  /// Those that the source called acceptable or partial. They may read other columns than
+  /// `columns`.
+  std::vector<ExprPtr> predicates;
+  /// No more rows than this are needed. The source may return more.
+  std::optional<uint64_t> limit;
+};
+
+/// A source's answer to a predicate.
+enum class Pushdown : uint8_t {
+  Acceptable,    ///< It returns exactly the rows for which the predicate is TRUE.
+  Partial,       ///< It may use the predicate to drop rows, and the scan node checks again.
+  Unacceptable,  ///< It is not given the predicate.
+};
+
+/// A guess, which may shape a plan but never a result.
+struct ColumnEstimate {
+  std::optional<double> distinctValues;
+  double nullFraction = 0;
+};
+
+struct ColumnStatistics {
+  ColumnBounds bounds;
+  ColumnEstimate estimate;
+};
+
+/// Thread-safe and immutable. Its methods may do I/O, and throw.
+class Table {
+ public:
+  virtual ~Table() = default;
+
+  virtual const TableReference& reference() const = 0;
+
+  /// Offered each deterministic conjunct that cannot fail and reads only this table.
+  virtual Pushdown offer(const Expr& predicate) const = 0;
+
+  virtual double estimatedRows() const = 0;
+  virtual ColumnStatistics statistics(ColumnId /*column*/) const { return {}; }
+
+  /// The column at a few thousand rows spread over the table, the same rows for every column; null
+  /// if the source has no cheap way. It serves estimates only.
+  virtual ColumnPtr sample(ColumnId /*column*/) const { return nullptr; }
+};
+
+using TablePtr = std::shared_ptr<const Table>;
+
+}  // namespace tarn

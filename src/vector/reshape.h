@@ -1,0 +1,29 @@
+// Moving rows between columns without looking at their values. Results share their input's strings.
+#pragma once
+
+#include <span>
+
+#include "vector/column.h"
+
+namespace tarn {
+
+/// The same values, flat and at the full width of their type. Free if they already are.
+ColumnPtr flatten(const ColumnPtr& column);
+
+/// Like flatten(), but a narrow decimal stays narrow.
+ColumnPtr decode(const ColumnPtr& column);
+
+/// The given rows, in the given order, which may repeat. The encoding is kept.
+ColumnPtr take(const ColumnPtr& column, Rows rows);
+Batch take(const Batch& batch, Rows rows);
+
+Batch slice(const Batch& batch, size_t start, size_t count);
+
+/// The rows of all parts, flat and at full width.
+ColumnPtr concatenate(const Type& type, std::span<const ColumnPtr> parts);
+
+/// A flat, full-width copy that keeps no page or dictionary alive; for operators that hold rows.
+ColumnPtr detach(const ColumnPtr& column);
+Batch detach(const Batch& batch);
+
+}  // namespace tarn
