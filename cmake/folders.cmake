@@ -1,5 +1,5 @@
 # tarn_folder(NAME [DEPENDENCY...]) makes the library tarn_NAME from src/NAME, and the test program
-# NAME_test from tests/unit/NAME. Outside libraries are named in src/NAME/libraries.cmake.
+# NAME_test from tests/unit/NAME. Outside libraries are named in a libraries.cmake there.
 function(tarn_folder name)
   file(GLOB_RECURSE sources CONFIGURE_DEPENDS src/${name}/*.cpp)
   list(FILTER sources EXCLUDE REGEX "/main\\.cpp$")
@@ -8,10 +8,6 @@ function(tarn_folder name)
     add_library(tarn_${name} STATIC ${sources})
     target_include_directories(tarn_${name} PUBLIC src)
     target_link_libraries(tarn_${name} PUBLIC ${dependencies})
-    file(GLOB libraries CONFIGURE_DEPENDS src/${name}/libraries.cmake)
-    if(libraries)
-      include(${libraries})
-    endif()
   else()
     add_library(tarn_${name} INTERFACE)
     target_link_libraries(tarn_${name} INTERFACE ${dependencies})
@@ -26,6 +22,11 @@ function(tarn_folder name)
     target_link_libraries(${name}_test PRIVATE tarn_${name} GTest::gmock GTest::gtest_main)
     add_dependencies(unit_tests ${name}_test)
   endif()
+
+  file(GLOB libraries CONFIGURE_DEPENDS src/${name}/libraries.cmake tests/unit/${name}/libraries.cmake)
+  foreach(file ${libraries})
+    include(${file})
+  endforeach()
 endfunction()
 
 add_custom_target(unit_tests)
