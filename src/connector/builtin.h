@@ -1,0 +1,27 @@
+// The sources and sinks that come with Tarn.
+#pragma once
+
+#include <filesystem>
+#include <optional>
+#include <vector>
+
+#include "base/memory_budget.h"
+#include "catalog/extensions.h"
+
+namespace tarn {
+
+/// Which local paths SQL may read, list and write. Neither `..` nor a symbolic link gets around it.
+/// A relative path, here or in SQL, starts at the working directory.
+struct SourceOptions {
+  /// Only what lies under one of these folders. Without a list, anything.
+  std::optional<std::vector<std::filesystem::path>> allowedFolders;
+  /// Nothing under these, even inside an allowed folder. They need not exist yet.
+  std::vector<std::filesystem::path> deniedFolders;
+};
+
+/// Adds FROM 'path', local(), numbers(), the 'files' catalog and the Parquet sink. Their caches
+/// reserve from `memory`, which must outlive `extensions`.
+void registerBuiltinSources(Extensions& extensions, const SourceOptions& options,
+                            MemoryBudget& memory);
+
+}  // namespace tarn
