@@ -1,0 +1,26 @@
+// From SQL text to syntax trees, in time linear in the text.
+//
+// Each function takes its whole text, and throws a user error: 1064 for bad syntax, with the line,
+// the column, the nearby text and what was expected; 1235 for syntax that Tarn knows and lacks.
+#pragma once
+
+#include <cstdint>
+#include <string_view>
+
+#include "sql/ast.h"
+#include "sql/position.h"
+#include "sql/statement.h"
+
+namespace tarn {
+
+/// The most levels that parentheses, operators, joins, subqueries and WITH queries may stack up.
+/// Lists, and chains of AND, OR or one set operator, count as one level however long they are.
+inline constexpr uint32_t kMaxNesting = 1000;
+
+/// Semicolons may follow the statement. `origin` is where `text` begins in its script.
+ast::Statement parseStatement(std::string_view text, SourcePosition origin = {});
+
+ast::QueryPtr parseQuery(std::string_view text);
+ast::ExprPtr parseExpression(std::string_view text);
+
+}  // namespace tarn

@@ -1,0 +1,108 @@
+// The syntax tree of a statement. Like a query's, it is plain and immutable.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <variant>
+#include <vector>
+
+#include "base/properties.h"
+#include "sql/ast.h"
+
+namespace tarn::ast {
+
+struct QueryStatement {
+  QueryPtr query;
+};
+
+enum class ExplainMode : uint8_t { Analyzed, Rewritten, Optimized, Physical, Analyze };
+
+struct Explain {
+  ExplainMode mode = ExplainMode::Physical;
+  QueryPtr query;
+};
+
+struct CreateCatalog {
+  std::string name;
+  bool ifNotExists = false;
+  std::string comment;
+  Properties properties;
+};
+
+struct DropCatalog {
+  std::string name;
+  bool ifExists = false;
+};
+
+struct Switch {
+  std::string catalog;
+};
+
+struct Use {
+  /// `database` or `catalog.database`.
+  Name name;
+};
+
+/// The pattern after LIKE in a SHOW statement.
+using ShowPattern = std::optional<std::string>;
+
+struct ShowCatalogs {
+  ShowPattern like;
+};
+
+struct ShowDatabases {
+  std::optional<std::string> catalog;
+  ShowPattern like;
+};
+
+struct ShowTables {
+  bool full = false;
+  /// Empty, `database` or `catalog.database`.
+  Name database;
+  ShowPattern like;
+};
+
+/// Also DESC, which alone can name a path or a table function.
+struct ShowColumns {
+  bool full = false;
+  std::variant<NamedTable, PathTable, FunctionTable> table;
+  ShowPattern like;
+};
+
+struct ShowVariables {
+  bool global = false;
+  ShowPattern like;
+};
+
+struct ShowWarnings {};
+
+/// SET NAMES and SET TRANSACTION arrive as assignments to the variables that they stand for.
+struct Assignment {
+  /// In lower case.
+  std::string variable;
+  /// Null for DEFAULT. A bare word, such as ON or utf8mb4, arrives as a string.
+  ExprPtr value;
+};
+
+struct Set {
+  std::vector<Assignment> assignments;
+};
+
+enum class TransactionStep : uint8_t { Begin, Commit, Rollback };
+
+struct Transaction {
+  TransactionStep step = TransactionStep::Begin;
+};
+
+struct Kill {
+  uint64_t connection = 0;
+  /// KILL QUERY, which leaves the connection open.
+  bool queryOnly = false;
+};
+
+using Statement = std::variant<QueryStatement, Explain, CreateCatalog, DropCatalog, Switch, Use,
+                               ShowCatalogs, ShowDatabases, ShowTables, ShowColumns, ShowVariables,
+                               ShowWarnings, Set, Transaction, Kill>;
+
+}  // namespace tarn::ast
