@@ -57,7 +57,7 @@ class Encoder {
       }
     } else if constexpr (detail::kIsInstance<T, std::variant>) {
       write(static_cast<uint8_t>(value.index()));
-      std::visit([this](const auto& alternative) { write(alternative); }, value);
+      std::visit([&](const auto& alternative) { write(alternative); }, value);
     } else if constexpr (std::ranges::range<T>) {
       write<uint64_t>(value.size());
       for (const auto& element : value) {

@@ -7,6 +7,9 @@
 
 namespace tarn {
 
+/// The row numbers from `start` on.
+std::vector<uint32_t> sequence(size_t start, size_t count);
+
 /// The same values, flat and at the full width of their type. Free if they already are.
 ColumnPtr flatten(const ColumnPtr& column);
 
@@ -19,8 +22,12 @@ Batch take(const Batch& batch, Rows rows);
 
 Batch slice(const Batch& batch, size_t start, size_t count);
 
+/// The columns at the given positions.
+Batch pick(const Batch& batch, std::span<const uint32_t> positions);
+
 /// The rows of all parts, flat and at full width.
 ColumnPtr concatenate(const Type& type, std::span<const ColumnPtr> parts);
+Batch concatenate(const Schema& schema, std::span<const Batch> parts);
 
 /// A flat, full-width copy that keeps no page or dictionary alive; for operators that hold rows.
 ColumnPtr detach(const ColumnPtr& column);

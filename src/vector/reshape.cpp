@@ -1,0 +1,254 @@
+#include "vector/reshape.h"
+
+#include <algorithm>
+#include <numeric>
+#include <unordered_set>
+
+#include "vector/dispatch.h"
+#include "vector/string_arena.h"
+
+namespace tarn {
+namespace {
+
+template <typename T>
+Buffer gather(const T* __restrict values, Rows rows) {
+  Buffer result = Buffer::allocate<T>(rows.size());
+  T* __restrict out = result.as<T>();
+#pragma clang loop unroll_count(4) vectorize(disable)
+  for (size_t i = 0; i < rows.size(); ++i) {
+    out[i] = values[rows[i]];
+  }
+  return result;
+}
+
+Buffer gatherValidity(const Buffer& validity, Rows rows) {
+  if (!validity) {
+    return {};
+  }
+  const auto* words = validity.as<uint64_t>();
+  return bits::generate(rows.size(), [&](size_t i) { return bits::test(words, rows[i]); });
+}
+
+ColumnPtr takeNested(const Column& column, Rows rows, Buffer validity) {
+  Buffer offsets;
+  std::vector<uint32_t> items;
+  if (column.data()) {
+    offsets = Buffer::zeroed<uint32_t>(rows.size() + 1);
+    for (size_t i = 0; i < rows.size(); ++i) {
+      items.append_range(
+          std::views::iota(column.offsets()[rows[i]], column.offsets()[rows[i] + 1]));
+      offsets.as<uint32_t>()[i + 1] = items.size();
+    }
+  }
+  std::vector<ColumnPtr> children;
+  for (const ColumnPtr& child : column.children()) {
+    children.push_back(take(child, offsets ? Rows(items) : rows));
+  }
+  return Column::nested(column.type(), rows.size(), offsets, std::move(children),
+                        std::move(validity));
+}
+
+ColumnPtr takeFlat(const Column& column, Rows rows, Buffer validity) {
+  if (column.physical() == Physical::Nested) {
+    return takeNested(column, rows, std::move(validity));
+  }
+  Buffer values = dispatchScalar(column.physical(),
+                                 [&]<typename T> { return gather(column.values<T>(), rows); });
+  if (column.physical() != column.type().physical()) {
+    return Column::narrowDecimal(column.type(), rows.size(), std::move(values),
+                                 std::move(validity));
+  }
+  return Column::flat(column.type(), rows.size(), std::move(values), std::move(validity),
+                      column.strings());
+}
+
+Buffer concatenateValidity(std::span<const ColumnPtr> parts, size_t size) {
+  if (std::ranges::none_of(parts, &Column::mayHaveNulls)) {
+    return {};
+  }
+  Buffer validity = bits::allSet(size);
+  for (size_t start = 0; const ColumnPtr& part : parts) {
+    for (size_t row = 0; part->mayHaveNulls() && row < part->size(); ++row) {
+      if (part->isNull(row)) {
+        bits::clear(validity.as<uint64_t>(), start + row);
+      }
+    }
+    start += part->size();
+  }
+  return validity;
+}
+
+ColumnPtr concatenateNested(const Type& type, std::span<const ColumnPtr> parts, size_t size) {
+  const std::span<const Field> fields = type.children();
+  const Buffer offsets = type.is(TypeKind::Struct) ? Buffer() : Buffer::zeroed<uint32_t>(size + 1);
+  std::vector<std::vector<ColumnPtr>> childParts(fields.size());
+  for (size_t start = 0; const ColumnPtr& encoded : parts) {
+    // Taking every row makes the part's offsets start at zero and cover its children.
+    const ColumnPtr part = take(flatten(encoded), sequence(0, encoded->size()));
+    for (size_t row = 1; offsets && row <= part->size(); ++row) {
+      offsets.as<uint32_t>()[start + row] = offsets.as<uint32_t>()[start] + part->offsets()[row];
+    }
+    for (size_t i = 0; i < fields.size(); ++i) {
+      childParts[i].push_back(part->children()[i]);
+    }
+    start += part->size();
+  }
+  std::vector<ColumnPtr> children;
+  children.reserve(fields.size());
+  for (size_t i = 0; i < fields.size(); ++i) {
+    children.push_back(concatenate(fields[i].type, childParts[i]));
+  }
+  return Column::nested(type, size, offsets, std::move(children), concatenateValidity(parts, size));
+}
+
+StringOwners mergeOwners(std::span<const ColumnPtr> parts) {
+  std::unordered_set<const void*> seen;
+  std::vector<Buffer> owners;
+  for (const ColumnPtr& part : parts) {
+    if (part->strings() && seen.insert(part->strings().get()).second) {
+      owners.append_range(*part->strings());
+    }
+  }
+  return ownStrings(std::move(owners));
+}
+
+ColumnPtr detachStrings(const Column& column) {
+  const std::span views(column.values<StringView>(), column.size());
+  size_t longBytes = 0;
+  for (const StringView& view : views) {
+    longBytes += view.isInline() ? 0 : view.size();
+  }
+  StringArena arena;
+  arena.reserve(longBytes);
+  const Buffer copies = Buffer::allocate<StringView>(views.size());
+  std::ranges::transform(views, copies.as<StringView>(),
+                         [&](const StringView& view) { return arena.store(view); });
+  return Column::flat(column.type(), views.size(), copies, column.validity(), arena.owners());
+}
+
+}  // namespace
+
+std::vector<uint32_t> sequence(size_t start, size_t count) {
+  std::vector<uint32_t> rows(count);
+  std::ranges::iota(rows, static_cast<uint32_t>(start));
+  return rows;
+}
+
+ColumnPtr decode(const ColumnPtr& column) {
+  if (column->isFlat()) {
+    return column;
+  }
+  if (column->isDictionary()) {
+    return takeFlat(*column->base(), {column->indices(), column->size()}, column->validity());
+  }
+  return takeFlat(*column->base(), std::vector<uint32_t>(column->size()), column->validity());
+}
+
+ColumnPtr flatten(const ColumnPtr& column) {
+  ColumnPtr flat = decode(column);
+  if (flat->physical() == flat->type().physical()) {
+    return flat;
+  }
+  const Buffer wide = Buffer::allocate<Int128>(flat->size());
+  std::copy_n(flat->values<int64_t>(), flat->size(), wide.as<Int128>());
+  return Column::flat(flat->type(), flat->size(), wide, flat->validity());
+}
+
+ColumnPtr take(const ColumnPtr& column, Rows rows) {
+  if (column->isConstant()) {
+    return Column::constant(column->base(), rows.size());
+  }
+  Buffer validity = gatherValidity(column->validity(), rows);
+  if (column->isDictionary()) {
+    return Column::dictionary(column->base(), rows.size(), gather(column->indices(), rows),
+                              std::move(validity));
+  }
+  return takeFlat(*column, rows, std::move(validity));
+}
+
+Batch take(const Batch& batch, Rows rows) {
+  Batch result{.rows = rows.size()};
+  result.columns.reserve(batch.columns.size());
+  for (const ColumnPtr& column : batch.columns) {
+    result.columns.push_back(take(column, rows));
+  }
+  return result;
+}
+
+Batch slice(const Batch& batch, size_t start, size_t count) {
+  return count == batch.rows ? batch : take(batch, sequence(start, count));
+}
+
+Batch pick(const Batch& batch, std::span<const uint32_t> positions) {
+  Batch result{.rows = batch.rows};
+  result.columns.reserve(positions.size());
+  for (const uint32_t position : positions) {
+    result.columns.push_back(batch.columns[position]);
+  }
+  return result;
+}
+
+ColumnPtr concatenate(const Type& type, std::span<const ColumnPtr> parts) {
+  if (parts.size() == 1) {
+    return flatten(parts.front());
+  }
+  size_t size = 0;
+  for (const ColumnPtr& part : parts) {
+    size += part->size();
+  }
+  if (type.isNested()) {
+    return concatenateNested(type, parts, size);
+  }
+  const size_t width = widthOf(type.physical());
+  const Buffer values = Buffer::allocate(size * width);
+  for (std::byte* out = values.as(); const ColumnPtr& part : parts) {
+    out = std::copy_n(flatten(part)->data().as(), part->size() * width, out);
+  }
+  return Column::flat(type, size, values, concatenateValidity(parts, size), mergeOwners(parts));
+}
+
+Batch concatenate(const Schema& schema, std::span<const Batch> parts) {
+  Batch result;
+  for (const Batch& part : parts) {
+    result.rows += part.rows;
+  }
+  std::vector<ColumnPtr> columns(parts.size());
+  for (size_t i = 0; i < schema.size(); ++i) {
+    std::ranges::transform(parts, columns.begin(),
+                           [i](const Batch& part) { return part.columns[i]; });
+    result.columns.push_back(concatenate(schema[i].type, columns));
+  }
+  return result;
+}
+
+ColumnPtr detach(const ColumnPtr& column) {
+  ColumnPtr flat = flatten(column);
+  if (flat->physical() == Physical::String) {
+    return detachStrings(*flat);
+  }
+  if (flat->physical() == Physical::Nested) {
+    std::vector<ColumnPtr> children;
+    for (const ColumnPtr& child : flat->children()) {
+      children.push_back(detach(child));
+    }
+    return Column::nested(flat->type(), flat->size(), flat->data(), std::move(children),
+                          flat->validity());
+  }
+  if (flat != column) {
+    return flat;
+  }
+  // The values may be a slice of a page.
+  const Buffer values = Buffer::allocate(flat->size() * widthOf(flat->physical()));
+  std::copy_n(flat->data().as(), values.size(), values.as());
+  return Column::flat(flat->type(), flat->size(), values, flat->validity());
+}
+
+Batch detach(const Batch& batch) {
+  Batch result = batch;
+  for (ColumnPtr& column : result.columns) {
+    column = detach(column);
+  }
+  return result;
+}
+
+}  // namespace tarn
