@@ -1,0 +1,189 @@
+// The FROM clause: tables, their aliases, and joins.
+#include <utility>
+
+#include "base/names.h"
+#include "sql/grammar.h"
+
+namespace tarn::grammar {
+namespace {
+
+ast::TableRefPtr makeTable(TokenCursor& in, ast::TableRef table) {
+  in.addHeight();
+  return std::make_shared<const ast::TableRef>(std::move(table));
+}
+
+ast::TableRefPtr makeJoin(TokenCursor& in, ast::Join join) {
+  const SourcePosition position = join.left->position;
+  return makeTable(in, {.node = std::move(join), .position = position});
+}
+
+void refuseUnsupportedSuffix(TokenCursor& in) {
+  if (in.at("@") || (in.at("FOR") && in.atAny({"TIME", "VERSION"}, 1))) {
+    in.refuse("time travel");
+  }
+  if (in.atAny({"PARTITION", "TABLESAMPLE"})) {
+    in.refuse(in.peek().key + " after a table");
+  }
+  if (in.atAny({"USE", "FORCE", "IGNORE"}) && in.atAny({"INDEX", "KEY"}, 1)) {
+    in.refuse("index hints");
+  }
+  in.refuseIfAt("LATERAL", "LATERAL VIEW");
+}
+
+ast::TableRefPtr withAlias(TokenCursor& in, ast::TableRef::Node node, SourcePosition position) {
+  ast::TableRef table{.node = std::move(node), .position = position};
+  refuseUnsupportedSuffix(in);
+  if (in.accept("AS") || in.atName()) {
+    table.alias = in.expectName("an alias");
+    if (in.at("(")) {
+      table.columnAliases = columnNames(in);
+    }
+    refuseUnsupportedSuffix(in);
+  }
+  return makeTable(in, std::move(table));
+}
+
+/// A derived table, or joins in parentheses.
+ast::TableRefPtr parenthesized(TokenCursor& in) {
+  const SourcePosition position = in.position();
+  in.expect("(");
+  ast::QueryPtr query;
+  if (atQuery(in)) {
+    query = subquery(in);
+  } else {
+    ast::TableRefPtr inner = fromClause(in);
+    const auto* start = std::get_if<ast::DerivedTable>(&inner->node);
+    if (start == nullptr || !inner->alias.empty()) {
+      in.expect(")");
+      return inner;
+    }
+    query = continueQuery(in, start->query);
+  }
+  in.expect(")");
+  return withAlias(in, ast::DerivedTable{std::move(query)}, position);
+}
+
+ast::TableRefPtr table(TokenCursor& in) {
+  const TokenCursor::Level level(in);
+  const SourcePosition position = in.position();
+  in.refuseIfAt("LATERAL", "LATERAL");
+  if (in.at("(")) {
+    return parenthesized(in);
+  }
+  if (in.at(TokenKind::String)) {
+    return withAlias(in, ast::PathTable{unquote(in.take())}, position);
+  }
+  if (in.atName() && in.at("(", 1)) {
+    return withAlias(in, functionTable(in), position);
+  }
+  return withAlias(in, ast::NamedTable{in.expectDottedName("a table's name", 3)}, position);
+}
+
+/// The words before JOIN, if a join comes next.
+std::optional<ast::JoinType> joinType(TokenCursor& in) {
+  using enum ast::JoinType;
+  const auto sided = [&](ast::JoinType outer, ast::JoinType semi, ast::JoinType anti) {
+    if (in.accept("SEMI")) {
+      return semi;
+    }
+    if (in.accept("ANTI")) {
+      return anti;
+    }
+    in.accept("OUTER");
+    return outer;
+  };
+  in.refuseIfAt("NATURAL", "NATURAL JOIN");
+  in.refuseIfAt("ASOF", "ASOF JOIN");
+  if (in.atAny({"SEMI", "ANTI", "OUTER"})) {
+    in.fail("LEFT or RIGHT before it");
+  }
+  if (in.at("JOIN") || in.accept("INNER")) {
+    return Inner;
+  }
+  if (in.accept("CROSS")) {
+    return Cross;
+  }
+  if (in.accept("LEFT")) {
+    return sided(Left, LeftSemi, LeftAnti);
+  }
+  if (in.accept("RIGHT")) {
+    return sided(Right, RightSemi, RightAnti);
+  }
+  if (in.accept("FULL")) {
+    in.accept("OUTER");
+    return Full;
+  }
+  return std::nullopt;
+}
+
+void joinCriteria(TokenCursor& in, ast::Join& join) {
+  const bool hasCriteria = in.atAny({"ON", "USING"});
+  if (join.type == ast::JoinType::Cross && hasCriteria) {
+    join.type = ast::JoinType::Inner;
+  }
+  if (in.accept("ON")) {
+    join.condition = expression(in);
+  } else if (in.accept("USING")) {
+    join.usingColumns = columnNames(in);
+  } else if (join.type != ast::JoinType::Inner && join.type != ast::JoinType::Cross) {
+    in.fail("ON or USING");
+  }
+}
+
+ast::TableRefPtr joinChain(TokenCursor& in) {
+  const TokenCursor::Level level(in);
+  ast::TableRefPtr left = table(in);
+  while (const std::optional<ast::JoinType> type = joinType(in)) {
+    in.expect("JOIN");
+    in.refuseIfAt("[", "join hints");
+    ast::Join join{.type = *type, .left = std::move(left), .right = table(in)};
+    joinCriteria(in, join);
+    left = makeJoin(in, std::move(join));
+  }
+  return left;
+}
+
+std::string propertyValue(TokenCursor& in) {
+  if (in.at(TokenKind::Integer) || in.at(TokenKind::Decimal) || in.atAny({"TRUE", "FALSE"})) {
+    return toLowerAscii(in.take().text);
+  }
+  return in.expectString("a value");
+}
+
+}  // namespace
+
+ast::TableRefPtr fromClause(TokenCursor& in) {
+  const TokenCursor::Level level(in);
+  ast::TableRefPtr left = joinChain(in);
+  while (in.accept(",")) {
+    left = makeJoin(in, {.type = ast::JoinType::Cross, .left = left, .right = joinChain(in)});
+  }
+  return left;
+}
+
+ast::FunctionTable functionTable(TokenCursor& in) {
+  return {toLowerAscii(in.expectName("a table function")), properties(in)};
+}
+
+Properties properties(TokenCursor& in) {
+  Properties result;
+  in.expect("(");
+  while (!in.accept(")")) {
+    if (!result.empty() && !in.accept(",")) {
+      in.fail("',' or ')'");
+    }
+    if (in.at(TokenKind::String) && result.contains(unquote(in.peek()))) {
+      in.fail("a key that was not given before");
+    }
+    std::string key = in.expectString(R"("key" = "value", with the key)");
+    in.expect("=");
+    result.emplace(std::move(key), propertyValue(in));
+  }
+  return result;
+}
+
+std::vector<std::string> columnNames(TokenCursor& in) {
+  return in.parenthesizedList([](TokenCursor& in) { return in.expectName("a column's name"); });
+}
+
+}  // namespace tarn::grammar

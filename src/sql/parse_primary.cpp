@@ -1,0 +1,162 @@
+// The expressions that operators join: literals, names, CASE, subqueries and parentheses.
+#include <algorithm>
+#include <utility>
+
+#include "base/names.h"
+#include "sql/grammar.h"
+
+namespace tarn::grammar {
+namespace {
+
+using Node = ast::Expr::Node;
+
+/// catalog.database.table.column, and room for the fields of structs.
+constexpr size_t kMostColumnNameParts = 64;
+
+std::optional<ast::Literal> literal(TokenCursor& in) {
+  using enum ast::LiteralKind;
+  switch (in.peek().kind) {
+    case TokenKind::Integer:
+      return ast::Literal{Integer, std::string(in.take().text)};
+    case TokenKind::Decimal:
+      return ast::Literal{Decimal, std::string(in.take().text)};
+    case TokenKind::Double:
+      return ast::Literal{Double, std::string(in.take().text)};
+    case TokenKind::String:
+      return ast::Literal{String, unquote(in.take())};
+    default:
+      break;
+  }
+  if (in.accept("NULL")) {
+    return ast::Literal{Null, ""};
+  }
+  if (in.atAny({"TRUE", "FALSE"})) {
+    return ast::Literal{Boolean, toLowerAscii(in.take().text)};
+  }
+  if (in.atAny({"DATE", "DATEV2", "TIMESTAMP"}) && in.at(TokenKind::String, 1)) {
+    const ast::LiteralKind kind = in.take().key == "TIMESTAMP" ? Timestamp : Date;
+    return ast::Literal{kind, unquote(in.take())};
+  }
+  return std::nullopt;
+}
+
+/// Most of these would otherwise pass for a column and its alias.
+void refuseUnsupportedPrimary(TokenCursor& in) {
+  const Token& token = in.peek();
+  const bool beforeString = in.at(TokenKind::String, 1);
+  const bool touchesString = beforeString && token.text.end() == in.peek(1).text.begin();
+  if (token.key.starts_with("0X") || (touchesString && in.atAny({"X", "B"}))) {
+    in.refuse("hexadecimal or bit literals");
+  }
+  if ((touchesString && (token.key == "N" || token.key.starts_with('_'))) ||
+      (beforeString && in.atAny({"TIME", "BINARY"}))) {
+    in.refuse(std::string(token.text) + " before a string");
+  }
+  in.refuseIfAt("[", "array literals");
+  in.refuseIfAt("{", "map or struct literals");
+  in.refuseIfAt("?", "parameters");
+  in.refuseIfAt("@", "user variables");
+}
+
+Node systemVariable(TokenCursor& in) {
+  ast::SystemVariable variable;
+  if (in.atAny({"GLOBAL", "SESSION", "LOCAL"}) && in.at(".", 1)) {
+    variable.global = in.take().key == "GLOBAL";
+    in.take();
+  }
+  variable.name = toLowerAscii(in.expectWord("a variable's name"));
+  return variable;
+}
+
+Node caseExpression(TokenCursor& in) {
+  ast::Case result{.operand = in.at("WHEN") ? nullptr : expression(in)};
+  in.expect("WHEN");
+  do {
+    ast::ExprPtr condition = expression(in);
+    in.expect("THEN");
+    result.branches.push_back({std::move(condition), expression(in)});
+  } while (in.accept("WHEN"));
+  if (in.accept("ELSE")) {
+    result.otherwise = expression(in);
+  }
+  if (!in.accept("END")) {
+    in.fail(result.otherwise ? "END" : "WHEN, ELSE or END");
+  }
+  return result;
+}
+
+Node exists(TokenCursor& in) {
+  in.expect("(");
+  ast::Exists result{subquery(in)};
+  in.expect(")");
+  return result;
+}
+
+Node primaryNode(TokenCursor& in) {
+  if (std::optional<ast::Literal> found = literal(in)) {
+    return std::move(*found);
+  }
+  refuseUnsupportedPrimary(in);
+  if (in.accept("@@")) {
+    return systemVariable(in);
+  }
+  if (in.accept("CASE")) {
+    return caseExpression(in);
+  }
+  if (in.accept("EXISTS")) {
+    return exists(in);
+  }
+  if (in.accept("INTERVAL")) {
+    return ast::Interval{expression(in), timeUnit(in)};
+  }
+  if (in.at("(", 1) && (in.atName() || isReservedFunction(in.peek().key))) {
+    return call(in);
+  }
+  if (isBareFunction(in.peek().key)) {
+    return ast::Call{.name = toLowerAscii(in.take().text)};
+  }
+  if (!in.atName()) {
+    in.fail("an expression");
+  }
+  return ast::ColumnRef{in.expectDottedName("a column's name", kMostColumnNameParts)};
+}
+
+}  // namespace
+
+ast::ExprPtr primary(TokenCursor& in) {
+  const SourcePosition position = in.position();
+  if (!in.accept("(")) {
+    return makeExpr(in, primaryNode(in), position);
+  }
+  ast::ExprPtr inner = expressionOrQuery(in);
+  in.refuseIfAt(",", "rows of several values, such as (a, b)");
+  in.expect(")");
+  return inner;
+}
+
+ast::ExprPtr expressionOrQuery(TokenCursor& in) {
+  const TokenCursor::Level level(in);
+  const SourcePosition position = in.position();
+  if (atQuery(in)) {
+    return makeExpr(in, ast::ScalarSubquery{subquery(in)}, position);
+  }
+  ast::ExprPtr inner = expression(in);
+  if (const auto* start = std::get_if<ast::ScalarSubquery>(&inner->node)) {
+    return makeExpr(in, ast::ScalarSubquery{continueQuery(in, start->query)}, position);
+  }
+  return inner;
+}
+
+ast::TimeUnit timeUnit(TokenCursor& in) {
+  const auto* found = std::ranges::find(kTimeUnits, toLowerAscii(in.peek().key));
+  if (found == kTimeUnits.end()) {
+    if (in.peek().key.contains('_')) {
+      in.refuse("the unit " + in.peek().key);
+    }
+    in.fail("a unit such as YEAR, MONTH, DAY or SECOND");
+  }
+  in.take();
+  return static_cast<ast::TimeUnit>(found - kTimeUnits.begin());
+}
+
+}  // namespace tarn::grammar

@@ -1,0 +1,85 @@
+// SHOW and DESC.
+#include <utility>
+
+#include "sql/grammar.h"
+
+namespace tarn::grammar {
+namespace {
+
+ast::ShowPattern pattern(TokenCursor& in) {
+  in.refuseIfAt("WHERE", "SHOW ... WHERE; use LIKE");
+  return in.accept("LIKE") ? ast::ShowPattern(in.expectString("a pattern")) : std::nullopt;
+}
+
+/// The database after FROM or IN, if one is named.
+ast::Name fromDatabase(TokenCursor& in) {
+  return in.acceptAny({"FROM", "IN"}) ? in.expectDottedName("a database's name", 2) : ast::Name();
+}
+
+ast::ShowDatabases databases(TokenCursor& in) {
+  ast::ShowDatabases result;
+  if (in.acceptAny({"FROM", "IN"})) {
+    result.catalog = in.expectName("a catalog's name");
+  }
+  result.like = pattern(in);
+  return result;
+}
+
+ast::ShowColumns columns(TokenCursor& in, bool full) {
+  if (!in.acceptAny({"FROM", "IN"})) {
+    in.fail("FROM");
+  }
+  ast::Name name = in.expectDottedName("a table's name", 3);
+  if (ast::Name database = fromDatabase(in); !database.empty()) {
+    // As in MySQL, the second FROM overrides what the first says of the database.
+    database.push_back(name.back());
+    name = std::move(database);
+  }
+  return {.full = full, .table = ast::NamedTable{std::move(name)}, .like = pattern(in)};
+}
+
+}  // namespace
+
+ast::Statement show(TokenCursor& in) {
+  const bool full = in.accept("FULL");
+  if (in.accept("TABLES")) {
+    return ast::ShowTables{.full = full, .database = fromDatabase(in), .like = pattern(in)};
+  }
+  if (in.acceptAny({"COLUMNS", "FIELDS"})) {
+    return columns(in, full);
+  }
+  if (!full) {
+    if (in.accept("CATALOGS")) {
+      return ast::ShowCatalogs{pattern(in)};
+    }
+    if (in.acceptAny({"DATABASES", "SCHEMAS"})) {
+      return databases(in);
+    }
+    if (in.accept("WARNINGS")) {
+      return ast::ShowWarnings{};
+    }
+    const bool global = !in.acceptAny({"SESSION", "LOCAL"}) && in.accept("GLOBAL");
+    if (in.accept("VARIABLES")) {
+      return ast::ShowVariables{.global = global, .like = pattern(in)};
+    }
+  }
+  constexpr std::string_view kChoices =
+      "CATALOGS, DATABASES, TABLES, COLUMNS, VARIABLES or WARNINGS";
+  if (!in.at(TokenKind::Word)) {
+    in.fail(kChoices);
+  }
+  in.refuse("SHOW " + in.peek().key + "; it can show " + std::string(kChoices));
+}
+
+ast::ShowColumns describe(TokenCursor& in) {
+  if (in.at(TokenKind::String)) {
+    return {.table = ast::PathTable{unquote(in.take())}};
+  }
+  if (in.at("FUNCTION") && in.at("(", 2)) {
+    in.take();
+    return {.table = functionTable(in)};
+  }
+  return {.table = ast::NamedTable{in.expectDottedName("a table's name", 3)}};
+}
+
+}  // namespace tarn::grammar

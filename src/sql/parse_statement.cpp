@@ -1,0 +1,154 @@
+// Telling statements apart by their first words, and the statements that are short.
+#include <utility>
+
+#include "sql/grammar.h"
+
+namespace tarn::grammar {
+namespace {
+
+bool atAnyQuery(TokenCursor& in) {
+  return atQuery(in) || in.at("(");
+}
+
+ast::ExplainMode explainMode(TokenCursor& in) {
+  using enum ast::ExplainMode;
+  constexpr auto kModes =
+      std::to_array<std::pair<std::string_view, ast::ExplainMode>>({{"ANALYZE", Analyze},
+                                                                    {"ANALYZED", Analyzed},
+                                                                    {"REWRITTEN", Rewritten},
+                                                                    {"OPTIMIZED", Optimized},
+                                                                    {"PHYSICAL", Physical}});
+  for (const auto& [word, mode] : kModes) {
+    if (in.accept(word)) {
+      return mode;
+    }
+  }
+  return Physical;
+}
+
+ast::Explain explain(TokenCursor& in) {
+  const ast::ExplainMode mode = explainMode(in);
+  in.accept("PLAN");
+  if (in.atAny({"PARSED", "LOGICAL", "SHAPE", "MEMO", "DISTRIBUTED", "ALL", "VERBOSE", "TREE",
+                "GRAPH", "PROCESS", "FORMAT", "INSERT", "UPDATE", "DELETE"})) {
+    in.refuse("EXPLAIN " + in.peek().key);
+  }
+  return {mode, outermostQuery(in)};
+}
+
+/// Takes CATALOG, the only thing that can be created or dropped.
+void catalogKeyword(TokenCursor& in, const std::string& verb) {
+  if (in.accept("CATALOG")) {
+    return;
+  }
+  if (!in.at(TokenKind::Word)) {
+    in.fail("CATALOG");
+  }
+  if (in.atAny({"EXTERNAL", "RESOURCE"})) {
+    in.refuse(verb + " " + in.peek().key + "; use CREATE CATALOG");
+  }
+  std::string feature = verb + " " + in.peek().key;
+  if (in.atAny({"MATERIALIZED", "TEMPORARY", "OR", "ROW"})) {
+    feature += " " + in.peek(1).key;
+  }
+  in.refuse(feature);
+}
+
+ast::CreateCatalog createCatalog(TokenCursor& in) {
+  catalogKeyword(in, "CREATE");
+  ast::CreateCatalog result{.ifNotExists = in.accept("IF")};
+  if (result.ifNotExists) {
+    in.expect("NOT");
+    in.expect("EXISTS");
+  }
+  result.name = in.expectName("a catalog's name");
+  if (in.accept("COMMENT")) {
+    result.comment = in.expectString("a comment");
+  }
+  in.expect("PROPERTIES");
+  result.properties = properties(in);
+  return result;
+}
+
+ast::DropCatalog dropCatalog(TokenCursor& in) {
+  catalogKeyword(in, "DROP");
+  ast::DropCatalog result{.ifExists = in.accept("IF")};
+  if (result.ifExists) {
+    in.expect("EXISTS");
+  }
+  result.name = in.expectName("a catalog's name");
+  return result;
+}
+
+std::optional<ast::Transaction> transaction(TokenCursor& in) {
+  using enum ast::TransactionStep;
+  if (in.accept("START")) {
+    in.expect("TRANSACTION");
+    if (in.accept("READ") && !in.acceptAny({"ONLY", "WRITE"})) {
+      in.fail("ONLY or WRITE");
+    }
+    in.refuseIfAt("WITH", "a snapshot that lasts for several statements");
+    return ast::Transaction{Begin};
+  }
+  for (const auto& [word, step] :
+       {std::pair{"BEGIN", Begin}, {"COMMIT", Commit}, {"ROLLBACK", Rollback}}) {
+    if (in.accept(word)) {
+      in.accept("WORK");
+      in.refuseIfAt("TO", "savepoints");
+      return ast::Transaction{step};
+    }
+  }
+  return std::nullopt;
+}
+
+ast::Kill kill(TokenCursor& in) {
+  const bool queryOnly = !in.accept("CONNECTION") && in.accept("QUERY");
+  return {.connection = in.expectInteger("a connection's id"), .queryOnly = queryOnly};
+}
+
+}  // namespace
+
+ast::Statement statement(TokenCursor& in) {
+  if (atAnyQuery(in)) {
+    return ast::QueryStatement{outermostQuery(in)};
+  }
+  if (in.accept("EXPLAIN")) {
+    return explain(in);
+  }
+  if (in.acceptAny({"DESC", "DESCRIBE"})) {
+    return atAnyQuery(in) ? ast::Statement(explain(in)) : describe(in);
+  }
+  if (in.accept("SHOW")) {
+    return show(in);
+  }
+  if (in.accept("SET")) {
+    return set(in);
+  }
+  if (in.accept("USE")) {
+    return ast::Use{in.expectDottedName("a database's name", 2)};
+  }
+  if (in.accept("SWITCH")) {
+    return ast::Switch{in.expectName("a catalog's name")};
+  }
+  if (in.accept("CREATE")) {
+    return createCatalog(in);
+  }
+  if (in.accept("DROP")) {
+    return dropCatalog(in);
+  }
+  if (in.accept("KILL")) {
+    return kill(in);
+  }
+  if (const std::optional<ast::Transaction> step = transaction(in)) {
+    return *step;
+  }
+  if (in.atAny({"INSERT", "UPDATE", "DELETE",    "MERGE",   "REPLACE", "TRUNCATE",
+                "ALTER",  "LOAD",   "EXPORT",    "REFRESH", "ANALYZE", "GRANT",
+                "REVOKE", "ADMIN",  "CANCEL",    "CALL",    "PREPARE", "EXECUTE",
+                "LOCK",   "UNLOCK", "SAVEPOINT", "BACKUP",  "RESTORE"})) {
+    in.refuse(in.peek().key);
+  }
+  in.fail("a statement such as SELECT, SHOW, DESC, USE, SET or CREATE CATALOG");
+}
+
+}  // namespace tarn::grammar
