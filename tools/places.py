@@ -1,0 +1,30 @@
+"""Where the checkout, its build and the cache that clones share are found."""
+
+import os
+import shutil
+import tempfile
+from collections.abc import Callable
+from pathlib import Path
+
+ROOT = Path(__file__).resolve().parent.parent
+BUILD = ROOT / "build" / "release"
+TARN = BUILD / "tarn"
+
+
+def cache_folder() -> Path:
+    """The folder that `./dev` chose."""
+    return Path(os.environ["TARN_CACHE"])
+
+
+def cached_folder(name: str, fill: Callable[[Path], None]) -> Path:
+    """A folder in the cache that `fill` writes on first use. It appears whole or not at all."""
+    folder = cache_folder() / name
+    if not folder.exists():
+        folder.parent.mkdir(parents=True, exist_ok=True)
+        draft = Path(tempfile.mkdtemp(dir=folder.parent, prefix=".draft-"))
+        try:
+            fill(draft)
+            draft.rename(folder)
+        finally:
+            shutil.rmtree(draft, ignore_errors=True)
+    return folder
