@@ -13,6 +13,13 @@ std::optional<Type> commonType(const Type& left, const Type& right);
 /// For a comparison. Dates outrank numbers, and numbers outrank strings.
 std::optional<Type> comparisonType(const Type& left, const Type& right);
 
+/// The type in which arithmetic sees a value: BOOLEAN is TINYINT, a date is its digits, and text is
+/// DOUBLE. Nothing for a nested type.
+std::optional<Type> numericType(const Type& type);
+
+/// Whether commonType() holds every value of both types exactly. Only wide decimals fail this.
+bool meetExactly(const Type& left, const Type& right);
+
 /// The narrowest DECIMAL that holds every value of a BOOLEAN, integer or DECIMAL type.
 Type asDecimal(const Type& type);
 

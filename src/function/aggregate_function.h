@@ -1,0 +1,48 @@
+// What the executor needs of aggregate functions.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <memory>
+#include <span>
+
+#include "function/aggregate_signature.h"
+#include "vector/column.h"
+#include "vector/string_arena.h"
+
+namespace tarn {
+
+/// One function's states for many groups, each within its group's row.
+struct States {
+  std::byte* first = nullptr;
+  size_t stride = 0;
+
+  template <typename State>
+  State& at(size_t group) const {
+    return *reinterpret_cast<State*>(first + (group * stride));
+  }
+};
+
+/// Holds nothing itself, so threads share it. A state is plain bytes, aligned to 8, that may be
+/// moved and dropped freely. All zeros is the state of no rows. Its strings lie in the arena that
+/// it was last given.
+class AggregateFunction {
+ public:
+  virtual ~AggregateFunction() = default;
+
+  virtual size_t stateSize() const = 0;
+
+  /// Adds row i to the state of groups[i]. With null `groups`, every row goes to state 0.
+  virtual void update(States states, const uint32_t* groups, const Batch& arguments,
+                      StringArena& arena) const = 0;
+
+  /// Adds state i of `partial` to the state of groups[i].
+  virtual void merge(States states, Rows groups, States partial, StringArena& arena) const = 0;
+
+  /// The results of the first `count` states, in a column that needs no arena.
+  virtual ColumnPtr finish(States states, size_t count) const = 0;
+};
+
+std::unique_ptr<const AggregateFunction> makeAggregate(const AggregateSignature& signature);
+
+}  // namespace tarn

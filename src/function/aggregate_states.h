@@ -1,0 +1,144 @@
+// The states of the aggregate functions. Each can add a value and merge another of its kind, and is
+// empty when all its bytes are zero.
+#pragma once
+
+#include <concepts>
+#include <cstdint>
+#include <optional>
+
+#include "function/decimal.h"
+#include "vector/ordering.h"
+#include "vector/string_arena.h"
+
+namespace tarn {
+
+struct CountState {
+  int64_t count;
+
+  void merge(const CountState& other, StringArena& /*arena*/) { count += other.count; }
+};
+
+/// An exact sum that no number of rows can overflow: low + high * 2^64. Nearly every addition stays
+/// within `low`, which makes it as cheap as a 64-bit sum. High is int64_t for inputs of up to 64
+/// bits.
+template <typename High>
+struct [[gnu::packed, gnu::aligned(8)]] ExactSumState {
+  int64_t low;
+  High high : (8 * sizeof(High)) - 8;
+  bool seen;
+
+  template <typename T>
+  void add(T value, StringArena& /*arena*/) {
+    const auto bottom = static_cast<int64_t>(value);
+    int64_t sum = 0;
+    if (__builtin_add_overflow(low, bottom, &sum)) [[unlikely]] {
+      high += bottom < 0 ? -1 : 1;
+    }
+    if constexpr (sizeof(T) > sizeof(int64_t)) {
+      high += (value >> 64) + (bottom < 0 ? 1 : 0);
+    }
+    low = sum;
+    seen = true;
+  }
+
+  void merge(const ExactSumState& other, StringArena& arena) {
+    if (other.seen) {
+      add(other.low, arena);
+      if (other.high != 0) [[unlikely]] {
+        high += other.high;
+      }
+    }
+  }
+
+  Int256 total() const { return (Int256{high} * (Int128{1} << 64)) + low; }
+};
+
+struct FloatingSumState {
+  double sum;
+  bool seen;
+
+  void add(double value, StringArena& /*arena*/) {
+    sum += value;
+    seen = true;
+  }
+
+  void merge(const FloatingSumState& other, StringArena& /*arena*/) {
+    sum += other.sum;
+    seen = seen || other.seen;
+  }
+
+  double total() const { return sum; }
+};
+
+template <typename Sum>
+struct AverageState {
+  Sum sum;
+  int64_t count;
+
+  template <typename T>
+  void add(T value, StringArena& arena) {
+    sum.add(value, arena);
+    ++count;
+  }
+
+  void merge(const AverageState& other, StringArena& arena) {
+    sum.merge(other.sum, arena);
+    count += other.count;
+  }
+};
+
+enum class Choice : uint8_t { Least, Greatest, Any };
+
+/// One of the values seen.
+template <typename T, Choice kChoice>
+struct [[gnu::packed, gnu::aligned(8)]] ChoiceState {
+  std::array<std::byte, sizeof(T)> bytes;
+  bool seen;
+
+  T value() const { return std::bit_cast<T>(bytes); }
+
+  void add(const T& candidate, StringArena& arena) {
+    if (!seen || (kChoice == Choice::Least && sqlLess(candidate, value())) ||
+        (kChoice == Choice::Greatest && sqlLess(value(), candidate))) {
+      if constexpr (std::same_as<T, StringView>) {
+        bytes = std::bit_cast<decltype(bytes)>(arena.store(candidate));
+      } else {
+        bytes = std::bit_cast<decltype(bytes)>(candidate);
+      }
+      seen = true;
+    }
+  }
+
+  void merge(const ChoiceState& other, StringArena& arena) {
+    if (other.seen) {
+      add(other.value(), arena);
+    }
+  }
+};
+
+/// Welford's running mean and sum of squared deviations, which stay accurate when the mean is
+/// large.
+struct VarianceState {
+  double count;
+  double mean;
+  double squares;
+
+  void add(double value, StringArena& /*arena*/) {
+    const double distance = value - mean;
+    count += 1;
+    mean += distance / count;
+    squares += distance * (value - mean);
+  }
+
+  void merge(const VarianceState& other, StringArena& /*arena*/) {
+    if (other.count > 0) {
+      const double distance = other.mean - mean;
+      const double share = other.count / (count + other.count);
+      squares += other.squares + (count * share * distance * distance);
+      mean += distance * share;
+      count += other.count;
+    }
+  }
+};
+
+}  // namespace tarn

@@ -1,0 +1,236 @@
+// Casts, by the kind of their source. To a narrower scale they round half away from zero, and to an
+// integer they truncate.
+#include "function/cast.h"
+
+#include <algorithm>
+#include <cmath>
+
+#include "function/coercion.h"
+#include "function/decimal.h"
+#include "function/kernel.h"
+#include "function/text_parsing.h"
+#include "vector/calendar.h"
+#include "vector/dispatch.h"
+#include "vector/value_text.h"
+
+namespace tarn {
+namespace {
+
+template <typename Out, typename In, typename Function>
+ColumnPtr mapValues(const ColumnPtr& input, const Type& to, Function function) {
+  return mapRows<Out, In>(to, {&input, 1}, input->size(), function);
+}
+
+/// Converts to an integer or DECIMAL type. `function` gives the scaled integer, or nothing.
+template <typename In, typename Function>
+ColumnPtr mapToExact(const ColumnPtr& input, const Type& to, Function function) {
+  return dispatchInteger(to.physical(), [&]<typename Out> {
+    return mapValues<Out, In>(input, to, [&](const In& value) {
+      const auto result = function(value);
+      return result && fitsType(*result, to) ? result : std::nullopt;
+    });
+  });
+}
+
+/// C++'s own conversion, for pairs of types in which it cannot go wrong.
+template <typename Out>
+Buffer convertValues(const Column& input) {
+  Buffer values = Buffer::allocate<Out>(input.size());
+  dispatchNumber(input.physical(), [&]<typename In> {
+    std::transform(input.values<In>(), input.values<In>() + input.size(), values.as<Out>(),
+                   [](In value) { return static_cast<Out>(value); });
+  });
+  return values;
+}
+
+ColumnPtr convert(const Column& input, const Type& to) {
+  const Buffer values =
+      to.is(TypeKind::Boolean)
+          ? convertValues<bool>(input)
+          : dispatchNumber(to.physical(), [&]<typename Out> { return convertValues<Out>(input); });
+  return Column::flat(to, input.size(), values, input.validity());
+}
+
+ColumnPtr relabel(const Column& input, const Type& to) {
+  return Column::flat(to, input.size(), input.data(), input.validity(), input.strings());
+}
+
+ColumnPtr toText(const ColumnPtr& input, const Type& to) {
+  ResultBuilder<StringView> result(input->size(), {});
+  std::string text;
+  for (size_t row = 0; row < input->size(); ++row) {
+    if (input->isNull(row)) {
+      result.setNull(row);
+      continue;
+    }
+    text.clear();
+    appendText(*input, row, text);
+    result.set(row, text);
+  }
+  return result.finish(to);
+}
+
+ColumnPtr fromTemporal(const ColumnPtr& input, const Type& to) {
+  if (input->type().is(TypeKind::Date) && to.is(TypeKind::DateTime)) {
+    return mapValues<int64_t, int32_t>(input, to,
+                                       [](int32_t days) { return days * kMicrosPerDay; });
+  }
+  if (to.is(TypeKind::Date)) {
+    return mapValues<int32_t, int64_t>(input, to, dayOf);
+  }
+  if (to.is(TypeKind::DateTime)) {
+    const auto unit = static_cast<int64_t>(kPowersOfTen[Type::kMaxDateTimeScale - to.scale()]);
+    return mapValues<int64_t, int64_t>(input, to, [unit](int64_t micros) {
+      const int64_t rounded = floorDivide(micros + (unit / 2), unit) * unit;
+      return rounded <= kMaxDateTime ? std::optional(rounded) : std::nullopt;
+    });
+  }
+  // As a number, a date is its digits: 20250314, or 20250314092653.
+  const bool hasTime = input->type().is(TypeKind::DateTime);
+  const auto digits = [hasTime](int64_t micros) {
+    const auto date = toCivil(dayOf(micros));
+    const int64_t day = (static_cast<int>(date.year()) * int64_t{10'000}) +
+                        (static_cast<unsigned>(date.month()) * int64_t{100}) +
+                        static_cast<unsigned>(date.day());
+    const int64_t seconds = timeOfDay(micros) / kMicrosPerSecond;
+    const int64_t time = (seconds / 3600 * 10'000) + (seconds / 60 % 60 * 100) + (seconds % 60);
+    return hasTime ? (day * 1'000'000) + time : day;
+  };
+  const ColumnPtr micros = hasTime ? input : castColumn(input, TypeKind::DateTime);
+  return castColumn(mapValues<int64_t, int64_t>(micros, TypeKind::BigInt, digits), to);
+}
+
+ColumnPtr fromText(const ColumnPtr& input, const Type& to) {
+  if (to.is(TypeKind::Boolean)) {
+    return mapValues<int8_t, StringView>(
+        input, to, [](const StringView& text) { return parseBoolean(text.view()); });
+  }
+  if (to.isFloating()) {
+    const auto parse = [](const StringView& text) { return parseDouble(text.view()); };
+    return castColumn(mapValues<double, StringView>(input, TypeKind::Double, parse), to);
+  }
+  if (to.isTemporal()) {
+    const auto parse = [](const StringView& text) { return parseDateTime(text.view()); };
+    const Type exact = Type::dateTime(Type::kMaxDateTimeScale);
+    return castColumn(mapValues<int64_t, StringView>(input, exact, parse), to);
+  }
+  return mapToExact<StringView>(input, to, [&](const StringView& text) {
+    return to.isInteger() ? parseInteger(text.view()) : parseDecimal(text.view(), to.scale());
+  });
+}
+
+ColumnPtr fromFloating(const ColumnPtr& input, const Type& to) {
+  if (to.isFloating()) {
+    return convert(*input, to);
+  }
+  if (to.is(TypeKind::Decimal)) {
+    // By way of the shortest text, so that 1.005 rounds as it reads.
+    return fromText(toText(input, TypeKind::String), to);
+  }
+  return mapToExact<double>(castColumn(input, TypeKind::Double), to, [](double value) {
+    constexpr double kLimit = 0x1p127;
+    return value >= -kLimit && value < kLimit ? std::optional(static_cast<Int128>(value))
+                                              : std::nullopt;
+  });
+}
+
+ColumnPtr decimalToFloating(const ColumnPtr& input, const Type& to) {
+  const Int128 unit = kPowersOfTen[input->type().scale()];
+  const auto divide = [unit](auto stored) {
+    // One division of two exact doubles is correctly rounded.
+    constexpr Int128 kExact = Int128{1} << 53;
+    if (stored > -kExact && stored < kExact && unit < kExact) {
+      return static_cast<double>(static_cast<int64_t>(stored)) /
+             static_cast<double>(static_cast<int64_t>(unit));
+    }
+    return static_cast<double>(static_cast<long double>(stored) / static_cast<long double>(unit));
+  };
+  return castColumn(input->physical() == Physical::Int64
+                        ? mapValues<double, int64_t>(input, TypeKind::Double, divide)
+                        : mapValues<double, Int128>(input, TypeKind::Double, divide),
+                    to);
+}
+
+/// A cast to a DECIMAL that holds every value of the source, done in 64 bits. Null if it cannot be.
+ColumnPtr tryWidenToDecimal(const Column& input, const Type& to) {
+  const Type from = asDecimal(input.type());
+  const int shift = to.scale() - from.scale();
+  if (input.physical() == Physical::Int128 || shift < 0 || shift > Type::kMaxShortPrecision ||
+      to.precision() < from.precision() + shift) {
+    return nullptr;
+  }
+  const Buffer values = convertValues<int64_t>(input);
+  const auto factor = static_cast<int64_t>(kPowersOfTen[shift]);
+  for (int64_t& value : std::span(values.as<int64_t>(), shift == 0 ? 0 : input.size())) {
+    if (__builtin_mul_overflow(value, factor, &value)) {
+      return nullptr;
+    }
+  }
+  return Column::narrowDecimal(to, input.size(), values, input.validity());
+}
+
+ColumnPtr fromExact(const ColumnPtr& input, const Type& to) {
+  const Type& from = input->type();
+  if (from.is(TypeKind::Decimal) && to.isFloating()) {
+    return decimalToFloating(input, to);
+  }
+  if (to.isFloating() || (to.isInteger() && to.kind() >= from.kind())) {
+    return convert(*input, to);
+  }
+  if (ColumnPtr result = to.is(TypeKind::Decimal) ? tryWidenToDecimal(*input, to) : nullptr) {
+    return result;
+  }
+  const int shift = to.scale() - from.scale();
+  const Rounding rounding = to.isInteger() ? Rounding::TowardZero : Rounding::HalfAwayFromZero;
+  return mapToExact<Int128>(convert(*input, TypeKind::LargeInt), to, [=](Int128 value) {
+    return std::optional(shiftDecimal(value, shift, rounding));
+  });
+}
+
+}  // namespace
+
+bool canCast(const Type& from, const Type& to) {
+  if (from == to || from.is(TypeKind::Null)) {
+    return true;
+  }
+  if (from.is(TypeKind::Unsupported) || to.is(TypeKind::Unsupported) || to.is(TypeKind::Null) ||
+      to.isNested()) {
+    return false;
+  }
+  return !from.isNested() || to.is(TypeKind::String);
+}
+
+ColumnPtr castColumn(const ColumnPtr& input, const Type& to) {
+  const Type& from = input->type();
+  if (from == to) {
+    return input;
+  }
+  if (from.is(TypeKind::Null)) {
+    return Column::constant(Value::null(to), input->size());
+  }
+  const ColumnPtr flat = decode(input);
+  if (to.isBytes()) {
+    return from.isBytes() ? relabel(*flat, to) : toText(flat, to);
+  }
+  if (from.isBytes()) {
+    return fromText(flat, to);
+  }
+  if (from.isTemporal()) {
+    return fromTemporal(flat, to);
+  }
+  if (to.isTemporal()) {
+    return fromText(toText(flat, TypeKind::String), to);
+  }
+  if (to.is(TypeKind::Boolean)) {
+    return convert(*flat, to);
+  }
+  return from.isFloating() ? fromFloating(flat, to) : fromExact(flat, to);
+}
+
+Value castValue(const Value& value, const Type& to) {
+  return value.type() == to
+             ? value
+             : castColumn(Column::fromValues(value.type(), {&value, 1}), to)->valueAt(0);
+}
+
+}  // namespace tarn

@@ -1,0 +1,28 @@
+// Reading values from text, as CAST does. Each ignores surrounding white space, and gives nothing
+// for text that is not wholly such a value.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string_view>
+
+#include "base/int128.h"
+
+namespace tarn {
+
+/// Digits with an optional sign; a fraction is dropped, and an exponent is not taken.
+std::optional<Int128> parseInteger(std::string_view text);
+
+/// The number times 10^scale, rounded half away from zero. It may have an exponent.
+std::optional<Int128> parseDecimal(std::string_view text, int scale);
+
+std::optional<double> parseDouble(std::string_view text);
+
+/// 1, t, true, yes or on, and their opposites, in any case.
+std::optional<bool> parseBoolean(std::string_view text);
+
+/// Microseconds, from year-month-day with any punctuation and an optional time after a space or T,
+/// or from the same digits run together. Two-digit years mean 1970 to 2069.
+std::optional<int64_t> parseDateTime(std::string_view text);
+
+}  // namespace tarn
