@@ -1,0 +1,130 @@
+#include "catalog/catalog_manager.h"
+
+#include <chrono>
+#include <ranges>
+#include <utility>
+
+#include <fmt/ranges.h>
+
+#include "base/error.h"
+#include "base/names.h"
+
+namespace tarn {
+namespace {
+
+constexpr size_t kLongestCatalogName = 256;
+
+/// Tarn has no tables of its own yet.
+class InternalCatalog final : public Catalog {
+ public:
+  std::vector<std::string> databases() const override { return {}; }
+  std::vector<std::string> tables(std::string_view /*database*/) const override { return {}; }
+  TablePtr findTable(std::string_view /*database*/, std::string_view /*table*/,
+                     const Settings& /*settings*/) const override {
+    return nullptr;
+  }
+};
+
+/// Stands for a stored catalog that cannot be opened, so that it fails alone and can be dropped.
+class UnusableCatalog final : public Catalog {
+ public:
+  explicit UnusableCatalog(Error reason) : reason_(std::move(reason)) {}
+
+  std::vector<std::string> databases() const override { throw Error(reason_); }
+  std::vector<std::string> tables(std::string_view /*database*/) const override {
+    throw Error(reason_);
+  }
+  TablePtr findTable(std::string_view /*database*/, std::string_view /*table*/,
+                     const Settings& /*settings*/) const override {
+    throw Error(reason_);
+  }
+
+ private:
+  Error reason_;
+};
+
+CatalogSet::Entry internalEntry() {
+  return {.record = {.name = std::string(kInternalCatalog),
+                     .comment = "Tarn's own tables",
+                     .properties = {{"type", "internal"}}},
+          .catalog = std::make_shared<InternalCatalog>()};
+}
+
+}  // namespace
+
+std::shared_ptr<const CatalogSet> CatalogManager::current() {
+  const std::scoped_lock lock(mutex_);
+  // Read before the catalogs, so that a change in between causes another load.
+  const int64_t change = store_.changeCount();
+  if (!loaded_ || change != loadedAtChange_) {
+    auto set = std::make_shared<CatalogSet>();
+    set->entries.emplace(kInternalCatalog, internalEntry());
+    for (const CatalogRecord& record : store_.catalogs()) {
+      set->entries.emplace(record.name, CatalogSet::Entry{record, open(record)});
+    }
+    loaded_ = std::move(set);
+    loadedAtChange_ = change;
+  }
+  return loaded_;
+}
+
+bool CatalogManager::create(const std::string& name, const std::string& comment,
+                            Properties properties) {
+  // A login names its database as catalog.database, without quotes.
+  if (name.contains('.') || name.size() > kLongestCatalogName) {
+    throwUser(ErrorCode::WrongArguments, "A catalog's name has at most {} bytes, and no dot",
+              kLongestCatalogName);
+  }
+  if (current()->entries.contains(name)) {
+    return false;
+  }
+  const std::string type = toLowerAscii(properties["type"]);
+  properties["type"] = type;
+  CatalogRecord record{.name = name,
+                       .comment = comment,
+                       .properties = connector(type).validate(properties),
+                       .createdAt = std::chrono::system_clock::now().time_since_epoch() /
+                                    std::chrono::microseconds(1)};
+  record.properties["type"] = type;
+  return store_.addCatalog(record);
+}
+
+bool CatalogManager::drop(std::string_view name) {
+  if (name == kInternalCatalog) {
+    throwUser(ErrorCode::WrongArguments, "The catalog '{}' cannot be dropped", name);
+  }
+  return store_.removeCatalog(name);
+}
+
+const Connector& CatalogManager::connector(std::string_view type) const {
+  const auto types = std::views::keys(extensions_.connectors);
+  if (type.empty()) {
+    throwUser(ErrorCode::WrongArguments, "A catalog needs the property 'type'. The types are: {}",
+              fmt::join(types, ", "));
+  }
+  const auto found = extensions_.connectors.find(type);
+  if (found == extensions_.connectors.end()) {
+    throwUser(ErrorCode::NotSupported,
+              "Tarn does not support catalogs of type '{}'. The types are: {}", type,
+              fmt::join(types, ", "));
+  }
+  return *found->second;
+}
+
+std::shared_ptr<const Catalog> CatalogManager::open(const CatalogRecord& record) const {
+  if (loaded_) {
+    // A catalog that has not changed keeps what it has cached.
+    const auto old = loaded_->entries.find(record.name);
+    if (old != loaded_->entries.end() && old->second.record == record) {
+      return old->second.catalog;
+    }
+  }
+  try {
+    return connector(record.properties.at("type")).open(record.name, record.properties);
+  } catch (const Error& error) {
+    return std::make_shared<UnusableCatalog>(
+        error.within(fmt::format("Catalog '{}'", record.name)));
+  }
+}
+
+}  // namespace tarn

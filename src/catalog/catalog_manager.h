@@ -1,0 +1,42 @@
+// Creating and dropping catalogs, and keeping the open ones in step with the metadata store.
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <mutex>
+#include <string>
+#include <string_view>
+
+#include "catalog/catalog_set.h"
+#include "catalog/extensions.h"
+#include "meta/metadata_store.h"
+
+namespace tarn {
+
+/// Thread-safe. The store and the extensions must outlive it.
+class CatalogManager {
+ public:
+  CatalogManager(MetadataStore& store, const Extensions& extensions)
+      : store_(store), extensions_(extensions) {}
+
+  /// Costs one look at the store's change counter, unless that has moved.
+  std::shared_ptr<const CatalogSet> current();
+
+  /// False if the name is taken. Throws a user error for a bad name, type or property.
+  bool create(const std::string& name, const std::string& comment, Properties properties);
+  /// False if there is no such catalog. Statements that are using it run on.
+  bool drop(std::string_view name);
+
+ private:
+  const Connector& connector(std::string_view type) const;
+  std::shared_ptr<const Catalog> open(const CatalogRecord& record) const;
+
+  MetadataStore& store_;
+  const Extensions& extensions_;
+
+  std::mutex mutex_;
+  std::shared_ptr<const CatalogSet> loaded_;
+  int64_t loadedAtChange_ = 0;
+};
+
+}  // namespace tarn

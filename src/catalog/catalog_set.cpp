@@ -1,0 +1,36 @@
+#include "catalog/catalog_set.h"
+
+#include <algorithm>
+#include <ranges>
+#include <vector>
+
+#include "base/error.h"
+#include "base/names.h"
+
+namespace tarn {
+
+const Catalog& CatalogSet::catalog(std::string_view name) const {
+  const auto found = entries.find(name);
+  if (found == entries.end()) {
+    throwUser(ErrorCode::UnknownDatabase, "Unknown catalog '{}'{}", name,
+              didYouMean(name, std::ranges::to<std::vector>(std::views::keys(entries))));
+  }
+  return *found->second.catalog;
+}
+
+const Catalog& CatalogSet::catalogWithDatabase(std::string_view name,
+                                               std::string_view database) const {
+  const Catalog& found = catalog(name);
+  const std::vector<std::string> databases = found.databases();
+  if (!std::ranges::contains(databases, database)) {
+    const std::string hint =
+        entries.contains(database)
+            ? fmt::format(". That is a catalog; SHOW DATABASES FROM {} lists its own", database)
+            : didYouMean(database, databases);
+    throwUser(ErrorCode::UnknownDatabase, "Unknown database '{}' in catalog '{}'{}", database, name,
+              hint);
+  }
+  return found;
+}
+
+}  // namespace tarn

@@ -1,0 +1,33 @@
+#pragma once
+
+#include <functional>
+#include <map>
+#include <memory>
+#include <string>
+#include <string_view>
+
+#include "catalog/connector.h"
+#include "meta/metadata_store.h"
+
+namespace tarn {
+
+/// The catalog of Tarn's own tables, in which every session starts.
+inline constexpr std::string_view kInternalCatalog = "internal";
+
+/// All catalogs at one moment. Immutable once shared.
+struct CatalogSet {
+  struct Entry {
+    CatalogRecord record;
+    std::shared_ptr<const Catalog> catalog;
+
+    const std::string& type() const { return record.properties.at("type"); }
+  };
+
+  std::map<std::string, Entry, std::less<>> entries;
+
+  /// These two throw a user error, with the nearest name, for what does not exist.
+  const Catalog& catalog(std::string_view name) const;
+  const Catalog& catalogWithDatabase(std::string_view name, std::string_view database) const;
+};
+
+}  // namespace tarn

@@ -1,0 +1,71 @@
+#include "catalog/statement_tables.h"
+
+#include <ranges>
+#include <vector>
+
+#include "base/error.h"
+#include "base/names.h"
+
+namespace tarn {
+
+TableName StatementTables::qualify(std::span<const std::string> parts) const {
+  check(!parts.empty(), "a table has a name");
+  if (parts.size() == 1 && current_.database.empty()) {
+    throwUser(ErrorCode::NoDatabaseSelected,
+              "No database selected for the table '{}'. Run USE catalog.database, or put a file's "
+              "path in quotes",
+              parts.front());
+  }
+  auto [catalog, database] = qualifyDatabase(parts.first(parts.size() - 1));
+  return {std::move(catalog), std::move(database), parts.back()};
+}
+
+CurrentDatabase StatementTables::qualifyDatabase(std::span<const std::string> parts) const {
+  check(parts.size() <= 2, "a database's name has at most two parts");
+  if (!parts.empty()) {
+    return {parts.size() == 2 ? parts.front() : current_.catalog, parts.back()};
+  }
+  if (current_.database.empty()) {
+    throwUser(ErrorCode::NoDatabaseSelected, "No database selected. Run USE catalog.database");
+  }
+  return current_;
+}
+
+TablePtr StatementTables::table(const TableName& name) {
+  TablePtr& pinned = tables_[name];
+  if (!pinned) {
+    pinned = catalogs_.catalog(name.catalog).findTable(name.database, name.table, settings_);
+  }
+  if (!pinned) {
+    const Catalog& catalog = catalogs_.catalogWithDatabase(name.catalog, name.database);
+    // BI tools match these words, which are Doris's.
+    throwUser(ErrorCode::UnknownTable, "Table [{}] does not exist in database [{}]{}", name.table,
+              name.database, didYouMean(name.table, catalog.tables(name.database)));
+  }
+  return pinned;
+}
+
+TablePtr StatementTables::path(std::string_view path) {
+  check(extensions_.pathTables != nullptr, "the engine can read paths");
+  TablePtr& pinned = paths_[std::string(path)];
+  if (!pinned) {
+    pinned = extensions_.pathTables->open(path, settings_);
+  }
+  return pinned;
+}
+
+TablePtr StatementTables::function(std::string_view name, const Properties& arguments) {
+  const auto& known = extensions_.tableFunctions;
+  const auto found = known.find(toLowerAscii(name));
+  if (found == known.end()) {
+    throwUser(ErrorCode::UnknownFunction, "Unknown table function '{}'{}", name,
+              didYouMean(name, std::ranges::to<std::vector>(std::views::keys(known))));
+  }
+  TablePtr& pinned = functions_[{found->first, arguments}];
+  if (!pinned) {
+    pinned = found->second->open(arguments, settings_);
+  }
+  return pinned;
+}
+
+}  // namespace tarn

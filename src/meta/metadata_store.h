@@ -1,0 +1,51 @@
+// What Tarn remembers between runs. Several processes may share one store.
+#pragma once
+
+#include <cstdint>
+#include <filesystem>
+#include <memory>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "base/properties.h"
+
+namespace tarn {
+
+struct CatalogRecord {
+  /// Given by the store: above zero, and never used twice.
+  int64_t id = 0;
+  std::string name;
+  std::string comment;
+  /// Its "type" is among them.
+  Properties properties;
+  /// Microseconds since 1970, in UTC.
+  int64_t createdAt = 0;
+
+  bool operator==(const CatalogRecord&) const = default;
+};
+
+/// Thread-safe. Each call is one transaction, which is durable when the call returns.
+class MetadataStore {
+ public:
+  virtual ~MetadataStore() = default;
+
+  /// Grows with every change that any process makes. What was read after one value of it stays
+  /// true for as long as it has that value.
+  virtual int64_t changeCount() = 0;
+
+  /// In order of id.
+  virtual std::vector<CatalogRecord> catalogs() = 0;
+  /// False if the name is taken.
+  virtual bool addCatalog(const CatalogRecord& catalog) = 0;
+  /// False if there is no such catalog.
+  virtual bool removeCatalog(std::string_view name) = 0;
+};
+
+/// The SQLite store in a data directory, created or migrated as need be; without a directory, one
+/// in memory. It throws, and changes nothing, if a later release of Tarn wrote the store.
+std::unique_ptr<MetadataStore> openSqliteStore(
+    const std::optional<std::filesystem::path>& dataDirectory);
+
+}  // namespace tarn

@@ -1,0 +1,92 @@
+#include "meta/sqlite.h"
+
+#include <utility>
+
+#include <sqlite3.h>
+
+#include "base/error.h"
+#include "base/overloaded.h"
+
+namespace tarn {
+namespace {
+
+/// How long to wait for another process's transaction.
+constexpr int kBusyMilliseconds = 30'000;
+
+int bind(sqlite3_stmt* statement, int index, const Sqlite::Parameter& parameter) {
+  return std::visit(
+      Overloaded{[&](int64_t number) { return sqlite3_bind_int64(statement, index, number); },
+                 [&](std::string_view text) {
+                   // A null pointer would bind NULL.
+                   return sqlite3_bind_text64(statement, index, text.empty() ? "" : text.data(),
+                                              text.size(), SQLITE_STATIC, SQLITE_UTF8);
+                 }},
+      parameter);
+}
+
+Sqlite::Row currentRow(sqlite3_stmt* statement) {
+  Sqlite::Row row;
+  for (int column = 0; column < sqlite3_column_count(statement); ++column) {
+    if (sqlite3_column_type(statement, column) == SQLITE_INTEGER) {
+      row.cells.emplace_back(sqlite3_column_int64(statement, column));
+    } else {
+      const unsigned char* text = sqlite3_column_text(statement, column);
+      row.cells.emplace_back(std::string(text, text + sqlite3_column_bytes(statement, column)));
+    }
+  }
+  return row;
+}
+
+}  // namespace
+
+Sqlite::Transaction::Transaction(Sqlite& database) : database_(database) {
+  database_.script("BEGIN IMMEDIATE");
+}
+
+Sqlite::Transaction::~Transaction() {
+  // After a commit, and after some errors, no transaction is open.
+  if (sqlite3_get_autocommit(database_.handle_.get()) == 0) {
+    sqlite3_exec(database_.handle_.get(), "ROLLBACK", nullptr, nullptr, nullptr);
+  }
+}
+
+void Sqlite::Transaction::commit() {
+  database_.script("COMMIT");
+}
+
+Sqlite::Sqlite(std::string path) : path_(std::move(path)), handle_(nullptr, sqlite3_close) {
+  const int status = sqlite3_open(path_.c_str(), std::out_ptr(handle_));
+  require(status, SQLITE_OK);
+  sqlite3_busy_timeout(handle_.get(), kBusyMilliseconds);
+  // EXTRA also syncs the journal's removal, without which a power cut could undo a commit.
+  script("PRAGMA foreign_keys = ON; PRAGMA synchronous = EXTRA");
+}
+
+void Sqlite::script(const char* sql) {
+  require(sqlite3_exec(handle_.get(), sql, nullptr, nullptr, nullptr), SQLITE_OK);
+}
+
+std::vector<Sqlite::Row> Sqlite::run(const char* sql, std::initializer_list<Parameter> parameters) {
+  std::unique_ptr<sqlite3_stmt, int (*)(sqlite3_stmt*)> statement(nullptr, sqlite3_finalize);
+  require(sqlite3_prepare_v2(handle_.get(), sql, -1, std::out_ptr(statement), nullptr), SQLITE_OK);
+  int index = 0;
+  for (const Parameter& parameter : parameters) {
+    require(bind(statement.get(), ++index, parameter), SQLITE_OK);
+  }
+  std::vector<Row> rows;
+  int status = sqlite3_step(statement.get());
+  for (; status == SQLITE_ROW; status = sqlite3_step(statement.get())) {
+    rows.push_back(currentRow(statement.get()));
+  }
+  require(status, SQLITE_DONE);
+  return rows;
+}
+
+void Sqlite::require(int status, int expected) const {
+  if (status != expected) {
+    throwError(ErrorKind::External, ErrorCode::General, "Cannot use the metadata store {}: {}",
+               path_, sqlite3_errmsg(handle_.get()));
+  }
+}
+
+}  // namespace tarn
