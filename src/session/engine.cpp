@@ -1,0 +1,17 @@
+#include "session/engine.h"
+
+namespace tarn {
+
+Engine::Engine(const EngineOptions& options)
+    : defaults_{.settings = {.timeZone = options.timeZone}},
+      memory_("--memory-limit", options.memoryLimit),
+      store_(openSqliteStore(options.dataDirectory)),
+      extensions_(options.makeExtensions(memory_)),
+      catalogs_(*store_, extensions_),
+      executor_(options.workers, memory_, extensions_) {}
+
+std::chrono::seconds Engine::uptime() const {
+  return std::chrono::floor<std::chrono::seconds>(std::chrono::steady_clock::now() - started_);
+}
+
+}  // namespace tarn

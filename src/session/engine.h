@@ -1,0 +1,58 @@
+// Everything that sessions share. Nothing is global, so a process may run several engines.
+#pragma once
+
+#include <chrono>
+#include <filesystem>
+#include <functional>
+#include <memory>
+#include <optional>
+#include <string>
+
+#include "base/memory_budget.h"
+#include "catalog/catalog_manager.h"
+#include "catalog/extensions.h"
+#include "exec/executor.h"
+#include "meta/metadata_store.h"
+#include "session/session_registry.h"
+#include "session/variables.h"
+
+namespace tarn {
+
+struct EngineOptions {
+  /// Without one, catalogs last as long as the engine.
+  std::optional<std::filesystem::path> dataDirectory;
+  size_t memoryLimit = MemoryBudget::kUnlimited;
+  size_t workers = 1;
+  /// The zone that sessions start in.
+  std::string timeZone = "UTC";
+  /// Makes the sources and sinks, whose caches reserve from the engine's budget.
+  std::function<Extensions(MemoryBudget&)> makeExtensions;
+};
+
+/// Thread-safe. It must outlive its sessions.
+class Engine {
+ public:
+  explicit Engine(const EngineOptions& options);
+
+  const Extensions& extensions() const { return extensions_; }
+  const MemoryBudget& memory() const { return memory_; }
+  CatalogManager& catalogs() { return catalogs_; }
+  Executor& executor() { return executor_; }
+  SessionRegistry& sessions() { return sessions_; }
+
+  /// What a new session starts with, which is also what @@global.name reads.
+  const Variables& defaults() const { return defaults_; }
+  std::chrono::seconds uptime() const;
+
+ private:
+  const std::chrono::steady_clock::time_point started_ = std::chrono::steady_clock::now();
+  const Variables defaults_;
+  MemoryBudget memory_;
+  const std::unique_ptr<MetadataStore> store_;
+  const Extensions extensions_;
+  CatalogManager catalogs_;
+  Executor executor_;
+  SessionRegistry sessions_;
+};
+
+}  // namespace tarn

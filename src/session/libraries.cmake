@@ -1,0 +1,1 @@
+set_property(SOURCE src/session/version.cpp PROPERTY COMPILE_DEFINITIONS TARN_VERSION="${PROJECT_VERSION}")

@@ -1,0 +1,18 @@
+// Instants as the clock in a session's time zone shows them.
+#pragma once
+
+#include <cstdint>
+#include <string_view>
+
+#include "vector/value.h"
+
+namespace tarn {
+
+/// A DATETIME in whole seconds. `instant` is in microseconds since 1970. An unknown zone is a user
+/// error.
+Value localDateTime(int64_t instant, std::string_view zone);
+
+/// Whether it is an IANA name, or an offset such as "+08:00".
+bool isTimeZone(std::string_view zone);
+
+}  // namespace tarn

@@ -1,0 +1,22 @@
+#include "session/result.h"
+
+namespace tarn {
+
+Result Result::ofRows(Schema schema, const std::vector<Row>& rows) {
+  if (rows.empty()) {
+    return {std::move(schema), nullptr};
+  }
+  std::optional<Batch> batch = Batch{.rows = rows.size()};
+  for (size_t column = 0; column < schema.size(); ++column) {
+    std::vector<Value> values;
+    values.reserve(rows.size());
+    for (const Row& row : rows) {
+      values.push_back(row.at(column));
+    }
+    batch->columns.push_back(Column::fromValues(schema[column].type, values));
+  }
+  return {std::move(schema),
+          [batch = std::move(batch)]() mutable { return std::exchange(batch, std::nullopt); }};
+}
+
+}  // namespace tarn

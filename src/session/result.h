@@ -1,0 +1,36 @@
+#pragma once
+
+#include <functional>
+#include <optional>
+#include <utility>
+#include <vector>
+
+#include "vector/column.h"
+
+namespace tarn {
+
+/// What a statement gives: a stream of batches, or nothing but success. Used by one thread at a
+/// time. Destroying it before the end stops the query.
+class Result {
+ public:
+  using Source = std::move_only_function<std::optional<Batch>()>;
+  using Row = std::vector<Value>;
+
+  /// Success without a result set.
+  Result() = default;
+  Result(Schema schema, Source source) : schema_(std::move(schema)), source_(std::move(source)) {}
+  /// For the few rows of a SHOW or an EXPLAIN. Values past the last column are left out.
+  static Result ofRows(Schema schema, const std::vector<Row>& rows);
+
+  bool hasResultSet() const { return !schema_.empty(); }
+  const Schema& schema() const { return schema_; }
+
+  /// Blocks for the next batch, which has rows; nothing at the end. Throws if the query fails.
+  std::optional<Batch> next() { return source_ ? source_() : std::nullopt; }
+
+ private:
+  Schema schema_;
+  Source source_;
+};
+
+}  // namespace tarn

@@ -1,0 +1,104 @@
+#include "session/session.h"
+
+#include <utility>
+
+#include "session/engine.h"
+#include "session/statement_context.h"
+#include "session/statements/statements.h"
+#include "sql/parser.h"
+
+namespace tarn {
+namespace {
+
+/// The order matters: a query stops before the tables that it pinned are let go.
+struct RunningStatement {
+  std::unique_ptr<StatementContext> context;
+  Result result;
+};
+
+}  // namespace
+
+Session::Session(Engine& engine, std::function<void()> disconnect)
+    : engine_(engine), disconnect_(std::move(disconnect)), state_{.variables = engine.defaults()} {
+  state_.id = engine_.sessions().add(*this);
+}
+
+Session::~Session() {
+  engine_.sessions().remove(state_.id);
+}
+
+void Session::logIn(Identity identity) {
+  state_.identity = std::move(identity);
+}
+
+Result Session::execute(std::string_view text, SourcePosition origin) {
+  ast::Statement statement;
+  try {
+    statement = parseStatement(text, origin);
+  } catch (...) {
+    fail();
+  }
+  return execute(statement);
+}
+
+Result Session::execute(const ast::Statement& statement) {
+  check(!state_.identity.user.empty(), "a statement has an identity");
+  if (!std::holds_alternative<ast::ShowWarnings>(statement)) {
+    state_.diagnostics.clear();
+  }
+  RunningStatement running;
+  try {
+    running.context = std::make_unique<StatementContext>(engine_, state_, beginStatement());
+    running.result =
+        std::visit([&](const auto& parsed) { return run(parsed, *running.context); }, statement);
+  } catch (...) {
+    fail();
+  }
+  Schema schema = running.result.schema();
+  return {std::move(schema), [this, running = std::move(running)]() mutable {
+            try {
+              return running.result.next();
+            } catch (...) {
+              fail();
+            }
+          }};
+}
+
+Schema Session::columnsOf(const std::string& table, const std::string& pattern) {
+  StatementContext context(engine_, state_, beginStatement());
+  return shownColumns({.table = ast::NamedTable{{table}}, .like = pattern}, context);
+}
+
+void Session::reset() {
+  state_.variables = engine_.defaults();
+  state_.diagnostics.clear();
+}
+
+void Session::interrupt() {
+  const std::scoped_lock lock(mutex_);
+  cancellation_->interrupt();
+}
+
+void Session::kill() {
+  const std::scoped_lock lock(mutex_);
+  killed_ = true;
+  cancellation_->interrupt();
+  disconnect_();
+}
+
+std::shared_ptr<Cancellation> Session::beginStatement() {
+  const std::scoped_lock lock(mutex_);
+  if (killed_) {
+    cancellation_->throwIfCancelled();
+  }
+  cancellation_ = std::make_shared<Cancellation>();
+  return cancellation_;
+}
+
+void Session::fail() {
+  const Error error = Error::current();
+  state_.diagnostics = {{Diagnostic::Level::Error, error.code(), error.what()}};
+  throw Error(error);
+}
+
+}  // namespace tarn

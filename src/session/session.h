@@ -1,0 +1,64 @@
+// One user's conversation with the engine, from a shell or over any protocol.
+#pragma once
+
+#include <functional>
+#include <memory>
+#include <mutex>
+#include <string_view>
+
+#include "access/identity.h"
+#include "base/cancellation.h"
+#include "session/result.h"
+#include "session/session_state.h"
+#include "sql/position.h"
+#include "sql/statement.h"
+
+namespace tarn {
+
+class Engine;
+
+/// Used by one thread at a time, except that any thread may call interrupt() and kill().
+class Session {
+ public:
+  /// `disconnect` hangs up on the client. kill() calls it from any thread, and it must be quick.
+  Session(Engine& engine, std::function<void()> disconnect);
+  Session(const Session&) = delete;
+  Session& operator=(const Session&) = delete;
+  ~Session();
+
+  /// Says whose statements these are. Call it before the first of them.
+  void logIn(Identity identity);
+
+  /// These two start a statement, and throw Error. Destroy the result before starting another.
+  /// `origin` is where `text` begins in its script.
+  Result execute(std::string_view text, SourcePosition origin = {});
+  Result execute(const ast::Statement& statement);
+
+  /// The columns whose names are LIKE `pattern`, of a table in the current database.
+  Schema columnsOf(const std::string& table, const std::string& pattern);
+
+  /// Puts the variables back to their defaults. The current database stays.
+  void reset();
+
+  const SessionState& state() const { return state_; }
+
+  /// Cancels the statement that is running, if one is.
+  void interrupt();
+  /// Cancels that statement and all later ones, and hangs up.
+  void kill();
+
+ private:
+  std::shared_ptr<Cancellation> beginStatement();
+  /// Keeps the exception in flight for SHOW WARNINGS, and throws it as an Error.
+  [[noreturn]] void fail();
+
+  Engine& engine_;
+  const std::function<void()> disconnect_;
+  SessionState state_;
+
+  std::mutex mutex_;
+  std::shared_ptr<Cancellation> cancellation_ = std::make_shared<Cancellation>();
+  bool killed_ = false;
+};
+
+}  // namespace tarn

@@ -1,0 +1,71 @@
+#include "session/statement_context.h"
+
+#include <algorithm>
+#include <chrono>
+#include <utility>
+
+#include "session/local_time.h"
+#include "session/version.h"
+#include "vector/calendar.h"
+
+namespace tarn {
+namespace {
+
+bool isAnyOf(std::string_view name, std::initializer_list<std::string_view> names) {
+  return std::ranges::contains(names, name);
+}
+
+}  // namespace
+
+StatementContext::StatementContext(Engine& engine, SessionState& state,
+                                   std::shared_ptr<Cancellation> cancellation)
+    : engine_(engine),
+      state_(state),
+      cancellation_(std::move(cancellation)),
+      startedAt_(std::chrono::system_clock::now().time_since_epoch() /
+                 std::chrono::microseconds(1)),
+      catalogs_(engine.catalogs().current()),
+      tables_(*catalogs_, state.current, engine.extensions(), state.variables.settings) {}
+
+Value StatementContext::systemVariable(std::string_view name, bool global) const {
+  return findVariable(name).get(global ? engine_.defaults() : state_.variables);
+}
+
+std::optional<Value> StatementContext::function(std::string_view name) const {
+  if (isAnyOf(name, {"database", "schema"})) {
+    const std::string& database = state_.current.database;
+    return database.empty() ? Value::null(TypeKind::String) : Value::string(database);
+  }
+  if (name == "current_catalog") {
+    return Value::string(state_.current.catalog);
+  }
+  if (isAnyOf(name, {"user", "session_user"})) {
+    return Value::string(fmt::format("'{}'@'{}'", state_.identity.user, state_.identity.host));
+  }
+  if (name == "current_user") {
+    return Value::string(fmt::format("'{}'@'%'", state_.identity.user));
+  }
+  if (name == "connection_id") {
+    return Value::bigInt(state_.id);
+  }
+  if (name == "version") {
+    return Value::string(std::string(kMysqlVersion));
+  }
+  return clockFunction(name);
+}
+
+std::optional<Value> StatementContext::clockFunction(std::string_view name) const {
+  if (isAnyOf(name, {"now", "current_timestamp", "localtime", "localtimestamp"})) {
+    return localDateTime(startedAt_, settings().timeZone);
+  }
+  if (isAnyOf(name, {"curdate", "current_date"})) {
+    const Value now = localDateTime(startedAt_, settings().timeZone);
+    return Value::integer(TypeKind::Date, dayOf(static_cast<int64_t>(now.asInteger())));
+  }
+  if (name == "utc_timestamp") {
+    return localDateTime(startedAt_, "UTC");
+  }
+  return std::nullopt;
+}
+
+}  // namespace tarn

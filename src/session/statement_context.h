@@ -1,0 +1,42 @@
+#pragma once
+
+#include <cstdint>
+#include <memory>
+
+#include "base/cancellation.h"
+#include "catalog/statement_tables.h"
+#include "planner/planner.h"
+#include "session/engine.h"
+#include "session/session_state.h"
+
+namespace tarn {
+
+/// All that one statement works with. It fixes the statement's catalogs and its clock.
+class StatementContext final : private SessionValues {
+ public:
+  /// `engine` and `state` must outlive it.
+  StatementContext(Engine& engine, SessionState& state, std::shared_ptr<Cancellation> cancellation);
+
+  Engine& engine() { return engine_; }
+  SessionState& state() { return state_; }
+  const Settings& settings() const { return state_.variables.settings; }
+  const std::shared_ptr<Cancellation>& cancellation() const { return cancellation_; }
+  const CatalogSet& catalogs() const { return *catalogs_; }
+  StatementTables& tables() { return tables_; }
+  PlanningContext planning() { return {state_.identity, settings(), *this, tables_}; }
+
+ private:
+  Value systemVariable(std::string_view name, bool global) const override;
+  std::optional<Value> function(std::string_view name) const override;
+  std::optional<Value> clockFunction(std::string_view name) const;
+
+  Engine& engine_;
+  SessionState& state_;
+  const std::shared_ptr<Cancellation> cancellation_;
+  /// Microseconds since 1970.
+  const int64_t startedAt_;
+  const std::shared_ptr<const CatalogSet> catalogs_;
+  StatementTables tables_;
+};
+
+}  // namespace tarn

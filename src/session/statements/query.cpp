@@ -1,0 +1,67 @@
+// Queries, and EXPLAIN.
+#include <utility>
+
+#include "session/statements/statements.h"
+
+namespace tarn {
+namespace {
+
+std::unique_ptr<RunningQuery> start(const PhysicalPlan& plan, StatementContext& context) {
+  context.cancellation()->throwIfCancelled();
+  return context.engine().executor().start(plan, context.settings(), context.cancellation());
+}
+
+ast::Query withSelectLimit(ast::Query query, uint64_t limit) {
+  if (limit != Variables::kNoSelectLimit && !query.limit && !query.outfile) {
+    query.limit = limit;
+  }
+  return query;
+}
+
+std::vector<std::string> runAndExplain(const ast::Query& query, StatementContext& context) {
+  const PhysicalPlan plan = planQuery(query, context.planning());
+  const std::unique_ptr<RunningQuery> running = start(plan, context);
+  while (running->next()) {
+  }
+  return explainProfile(plan, running->profile());
+}
+
+std::vector<std::string> explain(const ast::Explain& statement, StatementContext& context) {
+  const ast::Query query =
+      withSelectLimit(*statement.query, context.state().variables.sqlSelectLimit);
+  const auto after = [&](PlanStage stage) {
+    return explainQuery(query, stage, context.planning());
+  };
+  switch (statement.mode) {
+    case ast::ExplainMode::Analyzed:
+      return after(PlanStage::Analyzed);
+    case ast::ExplainMode::Rewritten:
+      return after(PlanStage::Rewritten);
+    case ast::ExplainMode::Optimized:
+      return after(PlanStage::Optimized);
+    case ast::ExplainMode::Physical:
+      return after(PlanStage::Physical);
+    case ast::ExplainMode::Analyze:
+      return runAndExplain(query, context);
+  }
+  std::unreachable();
+}
+
+}  // namespace
+
+Result run(const ast::QueryStatement& statement, StatementContext& context) {
+  const PhysicalPlan plan =
+      planQuery(withSelectLimit(*statement.query, context.state().variables.sqlSelectLimit),
+                context.planning());
+  return {plan->schema, [query = start(plan, context)] { return query->next(); }};
+}
+
+Result run(const ast::Explain& statement, StatementContext& context) {
+  std::vector<Result::Row> rows;
+  for (std::string& line : explain(statement, context)) {
+    rows.push_back({Value::string(std::move(line))});
+  }
+  return Result::ofRows({{"Explain String", TypeKind::String}}, rows);
+}
+
+}  // namespace tarn

@@ -1,0 +1,37 @@
+// Running each kind of statement. A file of this folder holds one family of them.
+#pragma once
+
+#include "session/result.h"
+#include "session/statement_context.h"
+#include "sql/statement.h"
+
+namespace tarn {
+
+// query.cpp
+Result run(const ast::QueryStatement& statement, StatementContext& context);
+Result run(const ast::Explain& statement, StatementContext& context);
+
+// catalog.cpp
+Result run(const ast::CreateCatalog& statement, StatementContext& context);
+Result run(const ast::DropCatalog& statement, StatementContext& context);
+Result run(const ast::Switch& statement, StatementContext& context);
+Result run(const ast::Use& statement, StatementContext& context);
+
+// show.cpp
+Result run(const ast::ShowCatalogs& statement, StatementContext& context);
+Result run(const ast::ShowDatabases& statement, StatementContext& context);
+Result run(const ast::ShowTables& statement, StatementContext& context);
+Result run(const ast::ShowColumns& statement, StatementContext& context);
+Result run(const ast::ShowVariables& statement, StatementContext& context);
+Result run(const ast::ShowWarnings& statement, StatementContext& context);
+/// The columns that `statement` lists.
+Schema shownColumns(const ast::ShowColumns& statement, StatementContext& context);
+
+// set.cpp
+Result run(const ast::Set& statement, StatementContext& context);
+
+// control.cpp
+Result run(const ast::Transaction& statement, StatementContext& context);
+Result run(const ast::Kill& statement, StatementContext& context);
+
+}  // namespace tarn
