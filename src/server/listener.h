@@ -1,0 +1,63 @@
+// Accepting TCP clients, for any protocol.
+//
+// Each client has a thread of its own, which spends its life blocked on the socket or on a query's
+// next batch; the executor's workers do the computing. A slow reader so holds back its own query
+// and nothing else. One more thread accepts clients, and watches for those that hung up or timed
+// out.
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <string>
+
+#include "base/error.h"
+#include "server/transport.h"
+
+namespace tarn {
+
+/// One client's exchange with a server.
+class Conversation {
+ public:
+  virtual ~Conversation() = default;
+
+  /// Talks until the client leaves.
+  virtual void run() = 0;
+  /// Called from another thread, perhaps many times: stops all work and makes run() return soon.
+  virtual void abort() = 0;
+};
+
+/// Called on the accepting thread, so it must not wait for a client.
+class Protocol {
+ public:
+  virtual ~Protocol() = default;
+
+  /// `transport` outlives the result.
+  virtual std::unique_ptr<Conversation> begin(Transport& transport) = 0;
+  /// Tells a client, in one short write, why it will not be served.
+  virtual void refuse(Transport& transport, const Error& reason) = 0;
+};
+
+struct ListenerOptions {
+  /// An address on loopback, or "localhost".
+  std::string host = "127.0.0.1";
+  /// Zero takes any free port.
+  uint16_t port = 0;
+  size_t maxConnections = 1024;
+};
+
+/// Serves from construction on. The destructor aborts every conversation and waits for its end.
+class Listener {
+ public:
+  /// `protocol` must outlive it. Throws if it cannot listen.
+  Listener(const ListenerOptions& options, Protocol& protocol);
+  ~Listener();
+
+  /// The address and the port that it is bound to.
+  std::string endpoint() const;
+
+ private:
+  class Impl;
+  std::unique_ptr<Impl> impl_;
+};
+
+}  // namespace tarn

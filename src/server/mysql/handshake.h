@@ -1,0 +1,30 @@
+// The exchange that opens a connection, up to the server's verdict.
+//
+// The server greets with caching_sha2_password, since MySQL 9's clients may lack the older
+// mysql_native_password. A client that asks for the older one is given it.
+#pragma once
+
+#include <chrono>
+#include <cstdint>
+#include <string>
+
+#include "server/mysql/packet_channel.h"
+
+namespace tarn::mysql {
+
+/// How long each step of logging in may take.
+inline constexpr std::chrono::seconds kLoginPatience(10);
+
+struct LoginRequest {
+  std::string user;
+  bool gavePassword = false;
+  /// May be empty.
+  std::string database;
+  /// Whether a query may hold several statements.
+  bool multiStatements = false;
+};
+
+/// Throws a user error if the client does not follow the protocol. The caller answers the request.
+LoginRequest handshake(PacketChannel& channel, uint32_t connectionId);
+
+}  // namespace tarn::mysql

@@ -1,0 +1,191 @@
+// One client's connection: logging in, then answering its commands one at a time.
+#include "server/mysql/mysql_protocol.h"
+
+#include <utility>
+
+#include "access/authentication.h"
+#include "base/log.h"
+#include "server/mysql/handshake.h"
+#include "server/mysql/responses.h"
+#include "session/engine.h"
+#include "session/session.h"
+#include "sql/script.h"
+
+namespace tarn::mysql {
+namespace {
+
+enum class Command : uint8_t {
+  Quit = 0x01,
+  InitDatabase = 0x02,
+  Query = 0x03,
+  FieldList = 0x04,
+  Statistics = 0x09,
+  Ping = 0x0E,
+  Prepare = 0x16,
+  SendLongData = 0x18,
+  CloseStatement = 0x19,
+  ResetConnection = 0x1F,
+};
+
+/// A database as the protocol names it, without quotes: `database` or `catalog.database`.
+ast::Use useStatement(std::string_view name) {
+  const size_t dot = name.find('.');
+  if (dot == std::string_view::npos) {
+    return {{std::string(name)}};
+  }
+  return {{std::string(name.substr(0, dot)), std::string(name.substr(dot + 1))}};
+}
+
+class Connection final : public Conversation {
+ public:
+  Connection(Engine& engine, Transport& transport)
+      : engine_(engine),
+        transport_(transport),
+        channel_(transport, kLoginPatience),
+        session_(engine, [&transport] { transport.hangUp(); }) {}
+
+  void run() override {
+    open_ = answer([this] { logIn(); });
+    while (open_) {
+      answer([this] { serveCommand(); });
+    }
+    channel_.flush();
+  }
+
+  void abort() override { session_.kill(); }
+
+ private:
+  /// Runs `step`, and says whether it succeeded. If it did not, the client is sent the error.
+  template <typename Step>
+  bool answer(Step step) {
+    try {
+      step();
+      return true;
+    } catch (const Disconnected&) {
+      throw;
+    } catch (...) {
+      const Error error = Error::current();
+      if (error.kind() == ErrorKind::Internal) {
+        logError(fmt::format("Connection {}: {}", session_.state().id, error.what()));
+      }
+      sendError(channel_, error);
+      return false;
+    }
+  }
+
+  void logIn() {
+    const LoginRequest request = handshake(channel_, session_.state().id);
+    Identity identity{.user = request.user, .host = transport_.clientAddress()};
+    authenticate(identity, request.gavePassword);
+    session_.logIn(std::move(identity));
+    multiStatements_ = request.multiStatements;
+    if (!request.database.empty()) {
+      session_.execute(useStatement(request.database));
+    }
+    sendOk(channel_, status());
+  }
+
+  void serveCommand() {
+    const Variables& variables = session_.state().variables;
+    channel_.setWritePatience(std::chrono::seconds(variables.netWriteTimeout));
+    const std::string payload =
+        channel_.receive(kMaxAllowedPacket, std::chrono::seconds(variables.waitTimeout));
+    PayloadReader fields(payload);
+    switch (const auto command = static_cast<Command>(fields.fixed(1))) {
+      case Command::Query:
+        return query(fields.rest());
+      case Command::InitDatabase:
+        return sendResult(session_.execute(useStatement(fields.rest())), false);
+      case Command::FieldList:
+        return listFields(fields);
+      case Command::Statistics:
+        return channel_.send(statistics());
+      case Command::Ping:
+        return sendOk(channel_, status());
+      case Command::ResetConnection:
+        session_.reset();
+        return sendOk(channel_, status());
+      case Command::Quit:
+        open_ = false;
+        return;
+      case Command::Prepare:
+        throwUser(ErrorCode::NotSupported, "Tarn does not support prepared statements");
+      case Command::SendLongData:
+      case Command::CloseStatement:
+        // The client waits for no answer to these.
+        return;
+      default:
+        throwUser(ErrorCode::UnknownCommand, "Unknown command {}", std::to_underlying(command));
+    }
+  }
+
+  void query(std::string_view text) {
+    Script script(text);
+    std::optional<StatementText> statement = multiStatements_ ? script.next() : std::nullopt;
+    if (!statement) {
+      return sendResult(session_.execute(text), false);
+    }
+    while (statement) {
+      const StatementText current = *std::exchange(statement, script.next());
+      sendResult(session_.execute(current.text, current.origin), statement.has_value());
+    }
+  }
+
+  void sendResult(Result result, bool moreResults) {
+    if (!result.hasResultSet()) {
+      return sendOk(channel_, status(moreResults));
+    }
+    // Most queries that fail do so before their first row, and then the error is the whole answer.
+    std::optional<Batch> batch = result.next();
+    sendResultHeader(channel_, result.schema(), status(moreResults));
+    for (; batch; batch = result.next()) {
+      sendRows(channel_, *batch);
+      // The next batch may be long in coming, and the client should not wait for it to see this.
+      channel_.flush();
+    }
+    sendEof(channel_, status(moreResults));
+  }
+
+  void listFields(PayloadReader& fields) {
+    const std::string table(fields.terminated());
+    const std::string pattern(fields.terminated());
+    sendFieldList(channel_, table, session_.columnsOf(table, pattern.empty() ? "%" : pattern),
+                  status());
+  }
+
+  /// The mysql client looks for the uptime at the start.
+  std::string statistics() {
+    return fmt::format("Uptime: {}  Threads: {}  Memory reserved: {}", engine_.uptime().count(),
+                       engine_.sessions().size(), formatBytes(engine_.memory().reserved()));
+  }
+
+  Status status(bool moreResults = false) const {
+    return {.autocommit = session_.state().variables.autocommit,
+            .moreResults = moreResults,
+            .warnings = session_.state().diagnostics.size()};
+  }
+
+  Engine& engine_;
+  Transport& transport_;
+  PacketChannel channel_;
+  Session session_;
+  bool multiStatements_ = false;
+  bool open_ = false;
+};
+
+}  // namespace
+}  // namespace tarn::mysql
+
+namespace tarn {
+
+std::unique_ptr<Conversation> MysqlProtocol::begin(Transport& transport) {
+  return std::make_unique<mysql::Connection>(engine_, transport);
+}
+
+void MysqlProtocol::refuse(Transport& transport, const Error& reason) {
+  mysql::PacketChannel channel(transport, mysql::kLoginPatience);
+  mysql::sendError(channel, reason);
+  channel.flush();
+}
+
+}  // namespace tarn
