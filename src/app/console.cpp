@@ -1,0 +1,81 @@
+#include "app/console.h"
+
+#include <chrono>
+#include <cstdio>
+#include <utility>
+
+#include "access/authentication.h"
+#include "app/output/terminal_text.h"
+#include "app/signals.h"
+#include "base/counters.h"
+
+namespace tarn {
+namespace {
+
+/// The number of rows, or nothing if there is no result set.
+std::optional<uint64_t> print(Result result, OutputFormat format) {
+  if (!result.hasResultSet()) {
+    return std::nullopt;
+  }
+  const std::unique_ptr<ResultWriter> writer = makeResultWriter(format, result.schema());
+  uint64_t rows = 0;
+  std::string text;
+  while (const std::optional<Batch> batch = result.next()) {
+    rows += batch->rows;
+    writer->append(*batch, text);
+    writeOut(text);
+    text.clear();
+  }
+  writer->finish(text);
+  writeOut(text);
+  return rows;
+}
+
+std::string describeRows(uint64_t rows) {
+  return fmt::format("{} row{}", formatCounterValue(rows, CounterUnit::Count),
+                     rows == 1 ? "" : "s");
+}
+
+}  // namespace
+
+Console::Console(Engine& engine, const ConsoleOptions& options)
+    : options_(options), session_(engine, [this] { killed_ = true; }) {
+  session_.logIn({.user = std::string(kRootUser), .host = "localhost"});
+}
+
+bool Console::run(std::string_view script) {
+  const InterruptWatch watch([this] { session_.interrupt(); });
+  Script statements(script);
+  while (const std::optional<StatementText> statement = statements.next()) {
+    try {
+      if (watch.interrupted()) {
+        throwUser(ErrorCode::Cancelled, "The script was interrupted");
+      }
+      runStatement(*statement);
+    } catch (const Error& error) {
+      const std::string line =
+          options_.interactive ? "" : fmt::format(" at line {}", statement->origin.line);
+      fmt::println(stderr, "ERROR {} ({}){}: {}", std::to_underlying(error.code()),
+                   error.sqlState(), line, printable(error.what()));
+      return false;
+    }
+  }
+  return true;
+}
+
+void Console::runStatement(const StatementText& statement) {
+  const auto start = std::chrono::steady_clock::now();
+  const std::optional<uint64_t> rows =
+      print(session_.execute(statement.text, statement.origin), options_.format);
+  const std::chrono::duration<double> elapsed = std::chrono::steady_clock::now() - start;
+  if (!rows) {
+    for (const Diagnostic& warning : state().diagnostics) {
+      fmt::println(stderr, "Warning: {}", printable(warning.message));
+    }
+  }
+  if (options_.interactive) {
+    writeOut(fmt::format("{} ({:.3f} s)\n\n", rows ? describeRows(*rows) : "OK", elapsed.count()));
+  }
+}
+
+}  // namespace tarn

@@ -1,0 +1,10 @@
+find_package(CLI11 REQUIRED)
+find_package(mimalloc REQUIRED)
+pkg_check_modules(libedit REQUIRED IMPORTED_TARGET libedit)
+target_link_libraries(tarn_app PRIVATE CLI11::CLI11 PkgConfig::libedit PkgConfig::utf8proc)
+
+# CLI11 runs once, and optimizing it takes longer than anything else in the build.
+set_property(SOURCE src/app/command_line.cpp PROPERTY COMPILE_OPTIONS -O1)
+
+add_executable(tarn src/app/main.cpp)
+target_link_libraries(tarn PRIVATE mimalloc tarn_app)

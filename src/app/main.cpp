@@ -1,0 +1,34 @@
+// The tarn executable.
+#include <cstdio>
+#include <variant>
+
+#include <fmt/format.h>
+#include <mimalloc-new-delete.h>
+
+#include "app/command_line.h"
+#include "app/serve_command.h"
+#include "app/sql_command.h"
+#include "base/error.h"
+#include "base/overloaded.h"
+
+namespace {
+
+/// A query frees and takes the same amounts again and again, and to fault a page back in costs more
+/// than to fill it. So freed pages stay with the process for this long.
+constexpr long kPurgeDelayMilliseconds = 3000;
+
+}  // namespace
+
+int main(int argc, char** argv) {
+  using namespace tarn;
+  mi_option_set_default(mi_option_purge_delay, kPurgeDelayMilliseconds);
+  try {
+    return std::visit(Overloaded{[](const SqlCommand& command) { return runSql(command); },
+                                 [](const ServeCommand& command) { return runServe(command); },
+                                 [](const Exit& exit) { return exit.status; }},
+                      parseCommandLine(argc, argv));
+  } catch (...) {
+    fmt::println(stderr, "tarn: {}", Error::current().what());
+    return 1;
+  }
+}

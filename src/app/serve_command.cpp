@@ -1,0 +1,54 @@
+#include "app/serve_command.h"
+
+#include <sys/resource.h>
+
+#include "app/assembly.h"
+#include "app/signals.h"
+#include "base/log.h"
+#include "server/listener.h"
+#include "server/mysql/mysql_protocol.h"
+#include "session/version.h"
+
+namespace tarn {
+namespace {
+
+/// The usual soft limit, 1024, is less than the connections and their files need.
+void raiseDescriptorLimit() {
+  rlimit limit{};
+  if (getrlimit(RLIMIT_NOFILE, &limit) == 0) {
+    limit.rlim_cur = limit.rlim_max;
+    setrlimit(RLIMIT_NOFILE, &limit);
+  }
+}
+
+}  // namespace
+
+int runServe(const ServeCommand& command) {
+  const BlockedSignals stop({SIGINT, SIGTERM});
+  // A log that nobody reads any more is no reason to die.
+  std::signal(SIGPIPE, SIG_IGN);
+  raiseDescriptorLimit();
+
+  std::vector<std::filesystem::path> allowed = command.allowedFolders;
+  if (allowed.empty()) {
+    allowed.push_back(std::filesystem::current_path());
+  }
+  const std::unique_ptr<Engine> engine = assembleEngine(command.engine, allowed);
+  MysqlProtocol mysql(*engine);
+  const Listener listener({.host = command.host, .port = command.mysqlPort}, mysql);
+
+  logInfo(fmt::format("{}, with a memory limit of {}", releaseName(),
+                      formatBytes(engine->memory().limit())));
+  for (const std::filesystem::path& folder : allowed) {
+    logInfo(fmt::format("SQL may use the files under {}", folder.string()));
+  }
+  if (!command.engine.dataDirectory) {
+    logInfo("Without --data-dir, catalogs last only until the server stops");
+  }
+  logInfo(fmt::format("Listening for MySQL clients on {}", listener.endpoint()));
+  stop.wait();
+  logInfo("Stopping");
+  return 0;
+}
+
+}  // namespace tarn

@@ -1,0 +1,78 @@
+#include "app/shell.h"
+
+#include <algorithm>
+#include <array>
+
+#include "app/line_editor.h"
+#include "app/output/terminal_text.h"
+#include "base/names.h"
+#include "session/version.h"
+
+namespace tarn {
+namespace {
+
+/// Whether the text leaves no statement, quote or comment open.
+bool isComplete(std::string_view text) {
+  Script script(text);
+  bool terminated = true;
+  while (const std::optional<StatementText> statement = script.next()) {
+    terminated = statement->terminated;
+  }
+  return terminated;
+}
+
+bool asksToQuit(std::string_view line) {
+  constexpr auto kWords = std::to_array<std::string_view>({"quit", "exit", "\\q"});
+  const std::optional<StatementText> first = Script(line).next();
+  return first && std::ranges::contains(kWords, toLowerAscii(first->text));
+}
+
+std::string promptFor(const CurrentDatabase& current) {
+  if (!current.database.empty()) {
+    return printable(fmt::format("{}.{}> ", current.catalog, current.database));
+  }
+  return printable(current.catalog == kInternalCatalog ? "tarn" : current.catalog) + "> ";
+}
+
+/// Reads lines until they make whole statements. Empty after Ctrl-C; nothing if it is time to go.
+std::optional<std::string> readStatements(LineEditor& editor, const std::string& prompt) {
+  const std::string continuation = fmt::format("{:>{}}", "-> ", displayWidth(prompt));
+  std::string text;
+  while (true) {
+    const auto [ending, line] = editor.read(text.empty() ? prompt : continuation);
+    if (ending != LineEditor::Ending::Enter) {
+      writeOut("\n");
+      return ending == LineEditor::Ending::Interrupt ? std::optional("") : std::nullopt;
+    }
+    if (text.empty() && asksToQuit(line)) {
+      return std::nullopt;
+    }
+    // Looking only when the answer can have changed keeps a long paste linear.
+    const bool mayEnd = text.empty() || line.contains(';') || line.contains("*/");
+    text += line;
+    if (mayEnd && isComplete(text)) {
+      return text;
+    }
+  }
+}
+
+}  // namespace
+
+void runShell(Console& console, const std::optional<std::filesystem::path>& historyFile) {
+  LineEditor editor(historyFile);
+  writeOut(fmt::format("{}. End a statement with ';'. Ctrl-C cancels, and Ctrl-D leaves.\n",
+                       releaseName()));
+  while (!console.killed()) {
+    const std::optional<std::string> text =
+        readStatements(editor, promptFor(console.state().current));
+    if (!text) {
+      return;
+    }
+    if (Script(*text).next()) {
+      editor.remember(text->substr(0, text->find_last_not_of('\n') + 1));
+      console.run(*text);
+    }
+  }
+}
+
+}  // namespace tarn
