@@ -15,6 +15,7 @@ import pyarrow.parquet as pq
 from tools.places import ROOT, cached_folder
 
 DATABASE = "tpch"
+QUERY_NUMBERS = range(1, 23)
 TABLES = ("customer", "lineitem", "nation", "orders", "part", "partsupp", "region", "supplier")
 # pyarrow's own default for the rows of a row group.
 PYARROW_ROW_GROUP = 1024 * 1024
@@ -97,4 +98,4 @@ def queries() -> dict[int, str]:
 
     digest = hashlib.sha256(requirements.read_bytes()).hexdigest()[:12]
     folder = cached_folder(f"tpch/queries-{digest}", extract)
-    return {number: (folder / f"{number}.sql").read_text() for number in range(1, 23)}
+    return {number: (folder / f"{number}.sql").read_text() for number in QUERY_NUMBERS}

@@ -1,0 +1,48 @@
+"""Checks Tarn's answer to a TPC-H query against DuckDB's."""
+
+import math
+from collections import Counter
+from collections.abc import Sequence
+from decimal import Decimal
+from itertools import groupby
+
+Row = Sequence[object]
+
+# DuckDB averages and divides decimals in DOUBLE, so that much of its answer may be noise.
+DOUBLE_NOISE = 1e-12
+
+
+def same_value(ours: object, theirs: object) -> bool:
+    if isinstance(ours, Decimal) and isinstance(theirs, float):
+        # Doris's quotients are decimals, cut off at a fixed scale.
+        last_digit = 10.0 ** int(ours.as_tuple().exponent)
+        return abs(float(ours) - theirs) <= last_digit + abs(theirs) * DOUBLE_NOISE
+    if isinstance(ours, float) and isinstance(theirs, float):
+        return math.isclose(ours, theirs, rel_tol=DOUBLE_NOISE)
+    return ours == theirs
+
+
+def same_row(ours: Row, theirs: Row) -> bool:
+    return len(ours) == len(theirs) and all(map(same_value, ours, theirs))
+
+
+def order_columns(sql: str, labels: Sequence[str]) -> list[int]:
+    """The positions of the columns that a query's last ORDER BY names."""
+    _, found, clause = sql.upper().rpartition("ORDER BY")
+    keys = [key.split()[0].rstrip(";") for key in clause.split(",")] if found else []
+    return [[label.upper() for label in labels].index(key) for key in keys]
+
+
+def difference(ours: Sequence[Row], theirs: Sequence[Row], order: Sequence[int]) -> str | None:
+    """What is wrong with our rows, if anything. Rows that tie on `order` may swap places."""
+    if len(ours) != len(theirs):
+        return f"Tarn gave {len(ours)} rows, and DuckDB {len(theirs)}"
+    start = 0
+    for _, tied in groupby(theirs, key=lambda row: [row[column] for column in order]):
+        expected = list(tied)
+        actual = ours[start : start + len(expected)]
+        in_place = all(map(same_row, actual, expected))
+        if not in_place and Counter(map(tuple, actual)) != Counter(map(tuple, expected)):
+            return f"from row {start + 1}, Tarn gave {actual[:3]}, and DuckDB {expected[:3]}"
+        start += len(expected)
+    return None
