@@ -1,0 +1,28 @@
+// Making aggregate calls, and what rules need to know to take them apart.
+#pragma once
+
+#include <string_view>
+#include <vector>
+
+#include "plan/logical_plan.h"
+#include "planner/workspace.h"
+
+namespace tarn::planner {
+
+/// Resolves the function, casts the arguments and adds the result's column. Throws a user error if
+/// the function does not take such arguments.
+logical::AggregateCall makeAggregateCall(std::string_view name, std::vector<ExprPtr> arguments,
+                                         bool distinct, Workspace& workspace);
+
+/// The index of a call among `calls` that must give the same value; `calls.size()` if none does.
+size_t findEqualCall(const std::vector<logical::AggregateCall>& calls,
+                     const logical::AggregateCall& call);
+
+/// Whether summing `argument` leaves so much room that no real number of rows overflows. Only then
+/// may a rewrite compute a sum that the query did not ask for.
+bool hasRoomToSum(const ExprPtr& argument);
+
+/// A count, with 0 in place of the NULL that a missing group leaves.
+ExprPtr zeroIfNull(const ExprPtr& count);
+
+}  // namespace tarn::planner

@@ -1,0 +1,201 @@
+// The FROM clause: tables, and the joins between them.
+#include <algorithm>
+
+#include "base/error.h"
+#include "base/overloaded.h"
+#include "expr/traversal.h"
+#include "planner/analyze/analyzer.h"
+#include "planner/analyze/expression_binder.h"
+
+namespace tarn::planner {
+namespace {
+
+void qualify(NamedRows& rows, const ast::Name& table) {
+  for (NamedColumn& column : rows.columns) {
+    column.table = table;
+  }
+}
+
+NamedRows scanOf(const TablePtr& table, Workspace& workspace) {
+  logical::Scan scan{.table = workspace.addTable(table)};
+  std::vector<NamedColumn> columns;
+  for (const auto& [name, type] : table->reference().schema) {
+    columns.push_back({.name = name, .id = workspace.addColumn(name, type)});
+    scan.columns.emplace_back(columns.back().id, scan.columns.size());
+  }
+  return {.plan = makeNode(std::move(scan)), .columns = std::move(columns)};
+}
+
+NamedRows analyzeNamedTable(const ast::Name& name, const Environment& environment) {
+  for (const CommonTable* common = environment.commonTables; common != nullptr && name.size() == 1;
+       common = common->previous) {
+    if (common->name == name.front()) {
+      Renaming renaming;
+      NamedRows rows = common->rows;
+      rows.plan = copyPlan(rows.plan, renaming, environment.workspace);
+      for (NamedColumn& column : rows.columns) {
+        column.id = renaming.at(column.id);
+      }
+      qualify(rows, name);
+      return rows;
+    }
+  }
+  TableResolver& tables = environment.context.tables;
+  const TableName qualified = tables.qualify(name);
+  NamedRows rows = scanOf(tables.table(qualified), environment.workspace);
+  qualify(rows, {qualified.catalog, qualified.database, qualified.table});
+  return rows;
+}
+
+/// The logical plan has no right joins: `swapped` says that the inputs change places instead.
+struct JoinShape {
+  JoinKind kind = JoinKind::Inner;
+  bool swapped = false;
+
+  bool keepsOneInput() const { return kind == JoinKind::LeftSemi || kind == JoinKind::LeftAnti; }
+};
+
+JoinShape shapeOf(ast::JoinType type) {
+  using enum ast::JoinType;
+  const bool swapped = type == Right || type == RightSemi || type == RightAnti;
+  switch (type) {
+    case Left:
+    case Right:
+      return {.kind = JoinKind::Left, .swapped = swapped};
+    case LeftSemi:
+    case RightSemi:
+      return {.kind = JoinKind::LeftSemi, .swapped = swapped};
+    case LeftAnti:
+    case RightAnti:
+      return {.kind = JoinKind::LeftAnti, .swapped = swapped};
+    case Full:
+      return {.kind = JoinKind::Full};
+    default:
+      return {.kind = JoinKind::Inner};
+  }
+}
+
+void requireDistinctTables(const NamedRows& left, const NamedRows& right) {
+  const ast::Name* checked = nullptr;
+  for (const NamedColumn& column : right.columns) {
+    if (column.table.empty() || (checked != nullptr && *checked == column.table)) {
+      continue;
+    }
+    checked = &column.table;
+    if (std::ranges::contains(left.columns, column.table, &NamedColumn::table)) {
+      throwUser(ErrorCode::DuplicateAlias, "Not unique table/alias: '{}'", column.table.back());
+    }
+  }
+}
+
+LogicalPlan joinOn(JoinKind kind, LogicalPlan left, LogicalPlan right, const ast::Expr& on,
+                   std::span<const NamedColumn> columns, const Environment& environment) {
+  QueryBlock block(makeJoin(JoinKind::Inner, left, right), environment.workspace);
+  ExprPtr condition =
+      ExpressionBinder({.name = "on clause"}, columns, block, environment).bindCondition(on);
+  if (block.hasPending() && kind == JoinKind::Inner) {
+    block.filter(condition);
+    return block.plan();
+  }
+  // Each subquery is joined to the input that it reads. If it reads both it goes to the right one,
+  // which makes this a dependent join.
+  for (const ColumnId column : columnsOf(*condition)) {
+    const ExprPtr read = environment.workspace.read(column);
+    LogicalPlan& input = block.inputsOf(read).intersects(right->output) ? right : left;
+    block.replacePlan(input);
+    block.prepare(read);
+    input = block.plan();
+  }
+  if (kind == JoinKind::Full && left->output.intersects(right->free)) {
+    throwUser(ErrorCode::NotSupported,
+              "A subquery in the ON clause of a FULL JOIN that reads both sides is not supported");
+  }
+  return makeJoin(kind, std::move(left), std::move(right), conjunctsOf(condition));
+}
+
+/// Each USING column becomes one, in the place of the left one.
+NamedRows joinUsing(JoinShape shape, NamedRows left, NamedRows right,
+                    std::span<const std::string> names, const Environment& environment) {
+  Workspace& workspace = environment.workspace;
+  const auto find = [](NamedRows& rows, const std::string& name) {
+    const NamedColumn& column = Scope{.columns = rows.columns}.resolve({name}, "from clause");
+    return rows.columns.begin() + (&column - rows.columns.data());
+  };
+  std::vector<ExprPtr> conditions;
+  std::vector<logical::Assignment> merges;
+  for (const std::string& name : names) {
+    const auto inLeft = find(left, name);
+    const auto inRight = find(right, name);
+    const std::vector<ExprPtr> operands = {readColumn(*inLeft, workspace),
+                                           readColumn(*inRight, workspace)};
+    conditions.push_back(makeCall(op::kEqual, operands));
+    if (shape.keepsOneInput()) {
+      continue;
+    }
+    NamedColumn merged{.name = inLeft->name, .id = shape.swapped ? inRight->id : inLeft->id};
+    if (shape.kind == JoinKind::Full) {
+      const ExprPtr either = makeCoalesce(operands);
+      merged.id = merges.emplace_back(workspace.addColumn(name, either->type), either).column;
+    }
+    inLeft->needsQualifier = true;
+    inRight->needsQualifier = true;
+    left.columns.insert(inLeft, std::move(merged));
+  }
+  NamedRows& first = shape.swapped ? right : left;
+  const NamedRows& second = shape.swapped ? left : right;
+  const LogicalPlan plan = makeProject(
+      makeJoin(shape.kind, first.plan, second.plan, std::move(conditions)), std::move(merges));
+  if (shape.keepsOneInput()) {
+    return {.plan = plan, .columns = std::move(first.columns)};
+  }
+  left.columns.append_range(right.columns);
+  return {.plan = plan, .columns = std::move(left.columns)};
+}
+
+NamedRows analyzeJoin(const ast::Join& join, const Environment& environment) {
+  NamedRows left = analyzeFrom(*join.left, environment);
+  NamedRows right = analyzeFrom(*join.right, environment);
+  requireDistinctTables(left, right);
+  const JoinShape shape = shapeOf(join.type);
+  if (!join.usingColumns.empty()) {
+    return joinUsing(shape, std::move(left), std::move(right), join.usingColumns, environment);
+  }
+  std::vector<NamedColumn> columns = left.columns;
+  columns.append_range(right.columns);
+  if (shape.swapped) {
+    std::swap(left, right);
+  }
+  const LogicalPlan plan = join.condition ? joinOn(shape.kind, left.plan, right.plan,
+                                                   *join.condition, columns, environment)
+                                          : makeJoin(shape.kind, left.plan, right.plan);
+  return {.plan = plan, .columns = std::move(shape.keepsOneInput() ? left.columns : columns)};
+}
+
+}  // namespace
+
+NamedRows analyzeFrom(const ast::TableRef& table, const Environment& environment) {
+  TableResolver& tables = environment.context.tables;
+  NamedRows rows = std::visit(
+      Overloaded{
+          [&](const ast::NamedTable& named) { return analyzeNamedTable(named.name, environment); },
+          [&](const ast::PathTable& path) {
+            return scanOf(tables.path(path.path), environment.workspace);
+          },
+          [&](const ast::FunctionTable& function) {
+            return scanOf(tables.function(function.name, function.arguments),
+                          environment.workspace);
+          },
+          [&](const ast::DerivedTable& derived) {
+            return analyzeQuery(*derived.query, environment);
+          },
+          [&](const ast::Join& join) { return analyzeJoin(join, environment); },
+      },
+      table.node);
+  if (!table.alias.empty()) {
+    qualify(rows, {table.alias});
+  }
+  applyColumnAliases(table.columnAliases, table.alias, rows.columns);
+  return rows;
+}
+
+}  // namespace tarn::planner

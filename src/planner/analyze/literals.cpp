@@ -1,0 +1,142 @@
+#include "planner/analyze/literals.h"
+
+#include <algorithm>
+#include <array>
+#include <limits>
+
+#include "base/error.h"
+#include "base/names.h"
+
+namespace tarn::planner {
+namespace {
+
+constexpr int kDefaultDecimalScale = 9;
+
+struct TypeSpelling {
+  std::string_view name;
+  TypeKind kind;
+};
+
+constexpr auto kTypeSpellings = std::to_array<TypeSpelling>({
+    {"bigint", TypeKind::BigInt},     {"binary", TypeKind::Binary},
+    {"bool", TypeKind::Boolean},      {"boolean", TypeKind::Boolean},
+    {"char", TypeKind::String},       {"date", TypeKind::Date},
+    {"datetime", TypeKind::DateTime}, {"datetimev2", TypeKind::DateTime},
+    {"datev2", TypeKind::Date},       {"decimal", TypeKind::Decimal},
+    {"decimalv3", TypeKind::Decimal}, {"double", TypeKind::Double},
+    {"float", TypeKind::Float},       {"int", TypeKind::Int},
+    {"integer", TypeKind::Int},       {"largeint", TypeKind::LargeInt},
+    {"signed", TypeKind::BigInt},     {"smallint", TypeKind::SmallInt},
+    {"string", TypeKind::String},     {"text", TypeKind::String},
+    {"tinyint", TypeKind::TinyInt},   {"unsigned", TypeKind::LargeInt},
+    {"varbinary", TypeKind::Binary},  {"varchar", TypeKind::String},
+});
+
+/// NULL if the text is not such a value.
+Value parse(const std::string& text, const Type& type) {
+  return makeCast(makeLiteral(Value::string(text)), type)->value;
+}
+
+Value parseOrThrow(const std::string& text, const Type& type) {
+  Value value = parse(text, type);
+  if (value.isNull()) {
+    throwUser(ErrorCode::WrongValue, "Incorrect {} value: '{}'", toUpperAscii(type.toString()),
+              text);
+  }
+  return value;
+}
+
+template <typename T>
+bool fits(Int128 number) {
+  return number >= std::numeric_limits<T>::min() && number <= std::numeric_limits<T>::max();
+}
+
+Value integerValue(const std::string& text) {
+  const Value wide = parse(text, TypeKind::LargeInt);
+  if (wide.isNull()) {
+    return parseOrThrow(text, TypeKind::Double);
+  }
+  const Int128 number = wide.asInteger();
+  if (fits<int16_t>(number)) {
+    return Value::integer(fits<int8_t>(number) ? TypeKind::TinyInt : TypeKind::SmallInt, number);
+  }
+  if (fits<int64_t>(number)) {
+    return Value::integer(fits<int32_t>(number) ? TypeKind::Int : TypeKind::BigInt, number);
+  }
+  return wide;
+}
+
+Value decimalValue(const std::string& text) {
+  const size_t point = text.find('.');
+  const size_t scale = text.size() - point - 1;
+  const size_t precision = std::max<size_t>(point - text.find_first_not_of("-0") + scale, 1);
+  if (precision > Type::kMaxPrecision) {
+    return parseOrThrow(text, TypeKind::Double);
+  }
+  return parseOrThrow(text, Type::decimal(static_cast<int>(precision), static_cast<int>(scale)));
+}
+
+Value timestampValue(const std::string& text) {
+  const size_t point = text.find('.');
+  const size_t end = std::min(text.find_first_not_of("0123456789", point + 1), text.size());
+  const size_t digits = point == std::string::npos ? 0 : end - point - 1;
+  return parseOrThrow(
+      text, Type::dateTime(static_cast<int>(std::min<size_t>(digits, Type::kMaxDateTimeScale))));
+}
+
+Value valueOf(const ast::Literal& literal) {
+  switch (literal.kind) {
+    case ast::LiteralKind::Null:
+      return {};
+    case ast::LiteralKind::Boolean:
+      return Value::boolean(literal.text == "true");
+    case ast::LiteralKind::Integer:
+      return integerValue(literal.text);
+    case ast::LiteralKind::Decimal:
+      return decimalValue(literal.text);
+    case ast::LiteralKind::Double:
+      return parseOrThrow(literal.text, TypeKind::Double);
+    case ast::LiteralKind::String:
+      return Value::string(literal.text);
+    case ast::LiteralKind::Date:
+      return parseOrThrow(literal.text, TypeKind::Date);
+    case ast::LiteralKind::Timestamp:
+      return timestampValue(literal.text);
+  }
+  throwInternal("a literal has an unknown kind");
+}
+
+}  // namespace
+
+ExprPtr bindLiteral(const ast::Literal& literal) {
+  return makeLiteral(valueOf(literal));
+}
+
+ExprPtr bindCast(const ExprPtr& operand, const ast::TypeName& type) {
+  const auto* spelling = std::ranges::find(kTypeSpellings, type.name, &TypeSpelling::name);
+  if (spelling == kTypeSpellings.end()) {
+    throwUser(ErrorCode::NotSupported, "CAST to {} is not supported", toUpperAscii(type.name));
+  }
+  const std::vector<int>& parameters = type.parameters;
+  if (spelling->kind == TypeKind::Decimal) {
+    return makeCast(operand,
+                    parameters.empty()
+                        ? Type::decimal(Type::kMaxPrecision, kDefaultDecimalScale)
+                        : Type::decimal(parameters[0], parameters.size() == 2 ? parameters[1] : 0));
+  }
+  if (parameters.empty()) {
+    return makeCast(operand, spelling->kind);
+  }
+  if (parameters.size() == 1 && spelling->kind == TypeKind::DateTime) {
+    return makeCast(operand, Type::dateTime(parameters[0]));
+  }
+  if (parameters.size() == 1 && spelling->kind == TypeKind::String) {
+    return makeCall("substring", {makeCast(operand, TypeKind::String),
+                                  makeLiteral(Value::integer(TypeKind::Int, 1)),
+                                  makeLiteral(Value::integer(TypeKind::Int, parameters[0]))});
+  }
+  throwUser(ErrorCode::WrongArguments, "The type {} does not take such parameters",
+            toUpperAscii(type.name));
+}
+
+}  // namespace tarn::planner

@@ -1,0 +1,40 @@
+// Finding columns by name. Column names ignore case; the names of tables and above do not.
+#pragma once
+
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "expr/expression.h"
+#include "sql/ast.h"
+
+namespace tarn::planner {
+
+struct NamedColumn {
+  std::string name;
+  ColumnId id = 0;
+  /// The table's alias, or its name in three parts, or nothing.
+  ast::Name table;
+  /// Only `table.name` and `table.*` find it, because USING has merged it with another.
+  bool needsQualifier = false;
+
+  /// `qualifier` may leave out the table's outer parts, or be empty.
+  bool isIn(std::span<const std::string> qualifier) const;
+};
+
+/// The columns of one FROM clause, and through `outer` those of the queries around it.
+struct Scope {
+  std::span<const NamedColumn> columns;
+  const Scope* outer = nullptr;
+
+  /// The different columns of this scope alone that `name` could mean.
+  std::vector<const NamedColumn*> matches(const ast::Name& name) const;
+
+  /// The match in the innermost scope that has one. If there are none or several it throws an error
+  /// that names `clause`, and that may suggest a column or one of `aliases`.
+  const NamedColumn& resolve(const ast::Name& name, std::string_view clause,
+                             std::vector<std::string> aliases = {}) const;
+};
+
+}  // namespace tarn::planner

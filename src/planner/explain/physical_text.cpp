@@ -1,0 +1,167 @@
+// Physical plans as text. Below a join comes the input that probes, then the one that builds.
+#include <algorithm>
+#include <cmath>
+
+#include <fmt/ranges.h>
+
+#include "expr/expression_text.h"
+#include "expr/traversal.h"
+#include "planner/explain/node_text.h"
+#include "planner/explain/plan_text.h"
+
+namespace tarn::planner {
+namespace {
+
+/// Larger estimates are shown with an exponent.
+constexpr double kMaxPlainRows = 1e15;
+
+ColumnNames namesIn(const Schema& schema) {
+  return [&schema](ColumnId position) { return schema[position].name; };
+}
+
+/// Names the columns of a node's inputs, side by side.
+ColumnNames inputNames(const PhysicalNode& node) {
+  return [&node](ColumnId position) {
+    const Schema& first = node.inputs.front()->schema;
+    return position < first.size() ? first[position].name
+                                   : node.inputs.back()->schema[position - first.size()].name;
+  };
+}
+
+NodeText describe(const physical::Scan& scan, const PhysicalNode& /*node*/) {
+  const TableHandle& handle = scan.handle;
+  const ColumnNames inTable = namesIn(handle.table.schema);
+  const ColumnNames inHandle = [&](ColumnId position) { return inTable(handle.columns[position]); };
+  NodeText text{.title = "Scan " + handle.table.name};
+  text.add("columns", columnTexts(handle.columns, inTable));
+  text.add("pushed", expressionTexts(handle.predicates, inTable));
+  text.add("residual", expressionTexts(conjunctsOf(scan.residual), inHandle));
+  text.add("runtime filters", runtimeFilterTexts(scan.runtimeFilters, inTable));
+  if (handle.limit) {
+    text.add("limit", {std::to_string(*handle.limit)});
+  }
+  return text;
+}
+
+NodeText describe(const physical::Values& /*values*/, const PhysicalNode& /*node*/) {
+  return {.title = "Values"};
+}
+
+NodeText describe(const physical::Filter& filter, const PhysicalNode& node) {
+  return {.title = "Filter " + expressionText(*filter.predicate, inputNames(node))};
+}
+
+NodeText describe(const physical::Project& project, const PhysicalNode& node) {
+  std::vector<std::string> texts = expressionTexts(project.expressions, inputNames(node));
+  for (size_t i = 0; i < texts.size(); ++i) {
+    if (texts[i] != node.schema[i].name) {
+      texts[i] += " AS " + node.schema[i].name;
+    }
+  }
+  return {.title = fmt::format("Project {}", fmt::join(texts, ", "))};
+}
+
+NodeText describe(const physical::Expand& expand, const PhysicalNode& node) {
+  NodeText text{.title = "Expand"};
+  for (const std::vector<ExprPtr>& projection : expand.projections) {
+    text.add("as", expressionTexts(projection, inputNames(node)));
+  }
+  return text;
+}
+
+NodeText describe(const physical::Join& join, const PhysicalNode& node) {
+  NodeText text = joinText(join.kind, join.nullAware, join.keys, namesIn(node.inputs[0]->schema),
+                           namesIn(node.inputs[1]->schema));
+  text.add("residual", expressionTexts(conjunctsOf(join.residual), inputNames(node)));
+  text.add("mark test", expressionTexts({&join.markTest, 1}, inputNames(node)));
+  return text;
+}
+
+NodeText describe(const physical::Aggregate& aggregate, const PhysicalNode& node) {
+  NodeText text{.title = "Aggregate"};
+  if (!aggregate.keys.empty()) {
+    text.title +=
+        fmt::format(" by {}", fmt::join(columnTexts(aggregate.keys, inputNames(node)), ", "));
+  }
+  std::vector<std::string> calls;
+  for (const auto& [function, arguments] : aggregate.calls) {
+    calls.push_back(fmt::format("{}({}{})", function, arguments.empty() ? "*" : "",
+                                fmt::join(columnTexts(arguments, inputNames(node)), ", ")));
+  }
+  text.add("calls", calls);
+  return text;
+}
+
+NodeText describe(const physical::Sort& sort, const PhysicalNode& node) {
+  return sortText(sort, inputNames(node));
+}
+
+NodeText describe(const physical::Limit& limit, const PhysicalNode& /*node*/) {
+  return limitText(limit);
+}
+
+NodeText describe(const physical::UnionAll& /*all*/, const PhysicalNode& /*node*/) {
+  return {.title = "UnionAll"};
+}
+
+NodeText describe(const physical::Share& share, const PhysicalNode& /*node*/) {
+  return {.title = fmt::format("Share {}", share.sharedId)};
+}
+
+NodeText describe(const physical::SharedScan& scan, const PhysicalNode& /*node*/) {
+  return {.title = fmt::format("SharedScan {}", scan.sharedId)};
+}
+
+NodeText describe(const physical::Export& out, const PhysicalNode& /*node*/) {
+  return {.title = fmt::format("Export {} to '{}'", out.target.format, out.target.path)};
+}
+
+std::string estimateText(double rows) {
+  return rows < kMaxPlainRows ? formatCounterValue(std::llround(rows), CounterUnit::Count)
+                              : fmt::format("{:.1e}", rows);
+}
+
+void addMeasures(const PhysicalNode& node, const QueryProfile* profile, NodeText& text) {
+  const std::string estimate = estimateText(node.estimatedRows);
+  if (profile == nullptr || !profile->nodes.contains(node.id)) {
+    text.title +=
+        fmt::format("  (estimated {}{})", estimate, profile == nullptr ? "" : ", not run");
+    return;
+  }
+  const NodeProfile& measured = profile->nodes.at(node.id);
+  text.title += fmt::format("  (estimated {}, actual {}, {})", estimate,
+                            formatCounterValue(measured.rows, CounterUnit::Count),
+                            formatCounterValue(measured.nanoseconds, CounterUnit::Nanoseconds));
+  std::vector<std::string> counters;
+  for (const auto& [name, unit, value] : measured.counters.entries) {
+    counters.push_back(fmt::format("{} {}", name, formatCounterValue(value, unit)));
+  }
+  text.add("counters", counters);
+}
+
+void write(const PhysicalNode& node, size_t depth, const QueryProfile* profile,
+           std::vector<std::string>& lines) {
+  NodeText text =
+      std::visit([&](const auto& operation) { return describe(operation, node); }, node.operation);
+  addMeasures(node, profile, text);
+  text.write(depth, lines);
+  for (const PhysicalPlan& input : node.inputs) {
+    write(*input, depth + 1, profile, lines);
+  }
+}
+
+}  // namespace
+
+std::vector<std::string> physicalPlanText(const PhysicalPlan& plan, const QueryProfile* profile) {
+  std::vector<std::string> lines;
+  write(*plan, 0, profile, lines);
+  if (profile != nullptr) {
+    lines.push_back(
+        fmt::format("Total {}, peak memory {}",
+                    formatCounterValue(profile->wallNanoseconds, CounterUnit::Nanoseconds),
+                    formatCounterValue(profile->peakReservedBytes, CounterUnit::Bytes)));
+  }
+  return lines;
+}
+
+}  // namespace tarn::planner

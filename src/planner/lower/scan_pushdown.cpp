@@ -1,0 +1,54 @@
+#include "planner/lower/scan_pushdown.h"
+
+#include <algorithm>
+
+#include "expr/traversal.h"
+#include "planner/predicates.h"
+#include "planner/properties.h"
+
+namespace tarn::planner {
+
+physical::Scan lowerScan(const logical::Scan& scan, std::span<const ExprPtr> conjuncts,
+                         std::optional<uint64_t> limit, const std::vector<ColumnId>& output,
+                         const Workspace& workspace) {
+  const Table& table = workspace.table(scan.table);
+  physical::Scan result{.handle = {.table = table.reference()}};
+  const auto inSchema = [&](ColumnId column) { return sourceOf(scan.columns, column); };
+  // Has the source produce a column, and gives its position among those.
+  const auto produce = [&](ColumnId column) -> ColumnId {
+    std::vector<ColumnId>& columns = result.handle.columns;
+    const size_t position = std::ranges::find(columns, inSchema(column)) - columns.begin();
+    if (position == columns.size()) {
+      columns.push_back(inSchema(column));
+    }
+    return position;
+  };
+
+  for (const ColumnId column : output) {
+    result.output.push_back(produce(column));
+  }
+  std::vector<ExprPtr> residual;
+  for (const ExprPtr& conjunct : conjuncts) {
+    const ExprPtr predicate = renumberColumns(conjunct, inSchema);
+    const bool offers = workspace.settings().enablePredicatePushdown && isMovable(conjunct) &&
+                        !columnsOf(*conjunct).empty();
+    const Pushdown answer = offers ? table.offer(*predicate) : Pushdown::Unacceptable;
+    if (answer != Pushdown::Unacceptable) {
+      result.handle.predicates.push_back(predicate);
+    }
+    if (answer != Pushdown::Acceptable) {
+      residual.push_back(renumberColumns(conjunct, produce));
+    }
+  }
+  for (const auto& [filter, column] : scan.runtimeFilters) {
+    result.runtimeFilters.emplace_back(filter, result.handle.columns[produce(column)]);
+  }
+  if (residual.empty()) {
+    result.handle.limit = limit;
+  } else {
+    result.residual = makeAnd(std::move(residual));
+  }
+  return result;
+}
+
+}  // namespace tarn::planner

@@ -1,0 +1,71 @@
+// Guesses at the size of plans, with no ANALYZE: from the row counts, bounds and distinct counts
+// that tables know, and by trying scan predicates on their samples. Guesses never decide a result.
+//
+// Rows are counted as if there were no runtime filters.
+#pragma once
+
+#include <map>
+#include <optional>
+#include <span>
+#include <unordered_map>
+
+#include "planner/building.h"
+#include "planner/optimize/selectivity.h"
+#include "planner/workspace.h"
+
+namespace tarn::planner {
+
+/// What a join's conditions do to a row of its left input.
+struct MatchGuess {
+  double matchesPerRow = 0;
+  /// The share of left rows that have any match.
+  double matchedShare = 0;
+
+  /// How many rows the join gives for each left row. `kind` is not a right or full one.
+  double rowsPerLeftRow(JoinKind kind) const;
+};
+
+/// Remembers what it has worked out. Plans must have no free columns.
+class Estimator {
+ public:
+  /// Keeps products of many tables finite.
+  static constexpr double kMaxRows = 1e100;
+
+  /// Samples cost I/O, so they are worth taking only if there are joins to plan.
+  Estimator(Workspace& workspace, bool useSamples)
+      : workspace_(workspace), useSamples_(useSamples) {}
+
+  /// At least 1.
+  double rows(const LogicalPlan& plan);
+  ColumnGuess column(const LogicalPlan& plan, ColumnId column);
+  /// The distinct combinations of `keys`.
+  double groups(const LogicalPlan& plan, const ColumnSet& keys);
+  /// `left` supplies those columns of the join that `right` does not.
+  MatchGuess matches(const logical::Join& join, const ColumnGuesses& left,
+                     const LogicalPlan& right);
+  /// The cost of producing the plan's rows, in the units of costs.h.
+  double work(const LogicalPlan& plan);
+
+ private:
+  ColumnGuesses columnsOf(const LogicalPlan& plan);
+  double computeRows(const LogicalPlan& plan);
+  double joinRows(const logical::Join& join, const LogicalPlan& plan);
+  double filterSelectivity(std::span<const ExprPtr> conjuncts, const LogicalPlan& input);
+  std::optional<double> sampledSelectivity(std::span<const ExprPtr> conjuncts,
+                                           const logical::Scan& scan, double formula);
+  ColumnGuess definedColumn(const LogicalPlan& plan, ColumnId column);
+  ColumnGuess scanColumn(const logical::Scan& scan, const LogicalPlan& plan, ColumnId column);
+  void narrowByFilter(const logical::Filter& filter, const LogicalPlan& input, ColumnId column,
+                      ColumnGuess& guess);
+  void narrowByJoin(const logical::Join& join, const LogicalPlan& plan, ColumnId column,
+                    ColumnGuess& guess);
+
+  Workspace& workspace_;
+  bool useSamples_;
+  std::unordered_map<LogicalPlan, double> rows_;
+  std::map<std::pair<LogicalPlan, ColumnId>, ColumnGuess> columns_;
+  /// By table, and by a predicate over positions in its schema.
+  std::map<uint32_t, ExprMap<double>> sampled_;
+};
+
+}  // namespace tarn::planner

@@ -1,0 +1,128 @@
+// Eager aggregation. If all of an aggregate's arguments come from one input of the join below it,
+// that input can first be grouped by the columns that the join and the keys read. The join repeats
+// a partial group as often as it would have repeated each of its rows, and the aggregate above
+// combines the partial results.
+#include <algorithm>
+
+#include "planner/aggregate_calls.h"
+#include "planner/optimize/costs.h"
+#include "planner/optimize/rules.h"
+#include "planner/predicates.h"
+#include "planner/properties.h"
+
+namespace tarn::planner {
+namespace {
+
+/// Estimates are rough, so the saving must be this many times the cost.
+constexpr double kRequiredGain = 1.25;
+
+bool canRunInSteps(const logical::AggregateCall& call, const LogicalPlan& input, bool isPadded) {
+  // A padded row has no partial result, so the call must skip such a row as well.
+  const auto fits = [&](const ExprPtr& argument) {
+    return isMovable(argument) && input->output.containsAll(ColumnSet::of(argument)) &&
+           !(isPadded && nullPropagatingColumns(argument).empty());
+  };
+  const bool combines = call.function == "count" || call.function == "min" ||
+                        call.function == "max" ||
+                        (call.function == "sum" && hasRoomToSum(call.arguments.front()));
+  return combines && std::ranges::all_of(call.arguments, fits);
+}
+
+class AggregatePusher {
+ public:
+  AggregatePusher(Workspace& workspace, Estimator& estimator)
+      : workspace_(workspace), estimator_(estimator) {}
+
+  LogicalPlan push(const LogicalPlan& plan) {
+    const auto* aggregate = plan->as<logical::Aggregate>();
+    const auto* join = aggregate == nullptr ? nullptr : plan->input()->as<logical::Join>();
+    if (join == nullptr || !operatorTraits(*plan->input()).deterministic ||
+        (join->kind != JoinKind::Inner && join->kind != JoinKind::Left &&
+         join->kind != JoinKind::Right)) {
+      return plan;
+    }
+    for (const size_t side : {0, 1}) {
+      const LogicalPlan& input = plan->input()->inputs[side];
+      const bool isPadded = side == 0 ? padsLeft(join->kind) : padsRight(join->kind);
+      const ColumnSet keys = (aggregate->keys | plan->input()->reads) & input->output;
+      const auto fits = [&](const auto& call) { return canRunInSteps(call, input, isPadded); };
+      if (canGroupBy(keys) && std::ranges::all_of(aggregate->calls, fits) &&
+          pays(plan, input, keys)) {
+        return split(*aggregate, plan->input(), side, keys, isPadded);
+      }
+    }
+    return plan;
+  }
+
+ private:
+  /// Grouping would merge 0 and -0, which a join's condition might tell apart.
+  bool canGroupBy(const ColumnSet& keys) const {
+    return !keys.empty() && std::ranges::none_of(keys, [&](ColumnId key) {
+      const Type& type = workspace_.column(key).type;
+      return type.isNested() || type.isFloating();
+    });
+  }
+
+  double costOfGroupingRow(const ColumnSet& keys, double groups) const {
+    double total = cost::lookUp(groups);
+    for (const ColumnId key : keys) {
+      total += workspace_.column(key).type.isBytes() ? cost::kStringKey : cost::kFixedKey;
+    }
+    return total;
+  }
+
+  bool pays(const LogicalPlan& plan, const LogicalPlan& input, const ColumnSet& keys) {
+    const LogicalPlan& join = plan->input();
+    const double rows = estimator_.rows(input);
+    const double groups = estimator_.groups(input, keys);
+    const double perJoinedRow =
+        cost::lookUp(estimator_.rows(join->right())) +
+        (static_cast<double>(plan->reads.size()) * cost::kCopyValue) +
+        costOfGroupingRow(std::get<logical::Aggregate>(plan->operation).keys,
+                          estimator_.rows(plan));
+    const double saved = estimator_.rows(join) * (1 - (groups / rows)) * perJoinedRow;
+    const double spent = (rows * costOfGroupingRow(keys, groups)) + (groups * cost::kNewGroup);
+    return saved > spent * kRequiredGain;
+  }
+
+  LogicalPlan split(const logical::Aggregate& aggregate, const LogicalPlan& join, size_t side,
+                    const ColumnSet& keys, bool isPadded) {
+    logical::Aggregate partial{.keys = keys};
+    logical::Aggregate total{.keys = aggregate.keys};
+    std::vector<logical::Assignment> counts;
+    for (logical::AggregateCall call : aggregate.calls) {
+      const ColumnId result = std::exchange(call.column, workspace_.addColumnLike(call.column));
+      ExprPtr step = workspace_.read(call.column);
+      if (call.function == "count") {
+        // count(*) counts a padded row.
+        if (isPadded && call.arguments.empty()) {
+          step = makeCoalesce({step, makeLiteral(Value::bigInt(1))});
+        }
+        total.calls.push_back(makeAggregateCall("sum", {step}, false, workspace_));
+        counts.emplace_back(result, zeroIfNull(workspace_.read(total.calls.back().column)));
+      } else {
+        total.calls.push_back({.column = result, .function = call.function, .arguments = {step}});
+      }
+      partial.calls.push_back(std::move(call));
+    }
+    std::vector<LogicalPlan> inputs = join->inputs;
+    inputs[side] = push(makeNode(std::move(partial), {inputs[side]}));
+    LogicalPlan joined = withInputs(join, std::move(inputs));
+    if (workspace_.settings().enableJoinReorder) {
+      joined = buildSmallerInput(joined, estimator_);
+    }
+    return makeProject(makeNode(std::move(total), {joined}), std::move(counts));
+  }
+
+  Workspace& workspace_;
+  Estimator& estimator_;
+};
+
+}  // namespace
+
+LogicalPlan pushAggregates(const LogicalPlan& plan, Workspace& workspace, Estimator& estimator) {
+  AggregatePusher pusher(workspace, estimator);
+  return rewriteBottomUp(plan, [&](const LogicalPlan& node) { return pusher.push(node); });
+}
+
+}  // namespace tarn::planner

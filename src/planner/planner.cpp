@@ -1,0 +1,146 @@
+// The stages of planning, and the order of the rules in each.
+#include "planner/planner.h"
+
+#include <algorithm>
+#include <set>
+
+#include "base/error.h"
+#include "expr/constant_folding.h"
+#include "planner/analyze/analyzer.h"
+#include "planner/analyze/expression_binder.h"
+#include "planner/explain/plan_text.h"
+#include "planner/lower/lowering.h"
+#include "planner/optimize/rules.h"
+#include "planner/rewrite/rules.h"
+
+namespace tarn {
+namespace planner {
+namespace {
+
+bool hasJoin(const LogicalPlan& plan) {
+  return plan->as<logical::Join>() != nullptr || std::ranges::any_of(plan->inputs, hasJoin);
+}
+
+/// Takes one query through the stages.
+class Planner {
+ public:
+  Planner(const ast::Query& query, const PlanningContext& context)
+      : workspace_(context.settings),
+        query_(analyzeStatement(query, {.context = context, .workspace = workspace_})) {}
+
+  std::vector<std::string> explain(PlanStage stage) {
+    if (stage == PlanStage::Physical) {
+      return physicalPlanText(plan(), nullptr);
+    }
+    if (stage >= PlanStage::Rewritten) {
+      rewrite();
+    }
+    if (stage >= PlanStage::Optimized) {
+      Estimator estimator = makeEstimator();
+      optimize(estimator);
+    }
+    return logicalPlanText(query_, workspace_);
+  }
+
+  PhysicalPlan plan() {
+    rewrite();
+    Estimator estimator = makeEstimator();
+    optimize(estimator);
+    return lower(query_, workspace_, estimator);
+  }
+
+ private:
+  void rewrite() {
+    const Settings& settings = workspace_.settings();
+    prune();
+    query_.root = inlineShared(query_.root, workspace_);
+    applyIf(settings.enableConstantFolding, foldExpressions);
+    prune();
+    apply(decorrelate);
+    query_.root = inlineShared(query_.root, workspace_);
+    apply(simplifyNullHandling);
+    applyIf(settings.enablePredicatePushdown, pushPredicates);
+    applyIf(settings.enablePredicatePushdown, inferPredicates);
+    applyIf(settings.enableConstantFolding, foldExpressions);
+    apply(pushLimits);
+    apply(mergeAggregateCalls);
+    prune();
+    apply(expandDistinctCalls);
+  }
+
+  void optimize(Estimator& estimator) {
+    const Settings& settings = workspace_.settings();
+    applyIf(settings.enableJoinReorder, orderJoins, estimator);
+    applyIf(settings.enableAggregatePushdown, pushAggregates, estimator);
+    applyIf(settings.enableSharedSubplans, shareEqualSubplans, estimator);
+    apply(extractJoinKeys);
+    prune();
+    RuntimeFilterId nextFilter = 0;
+    applyIf(settings.enableRuntimeFilter, [&](const LogicalPlan& plan, Workspace&) {
+      return planRuntimeFilters(plan, estimator, nextFilter);
+    });
+  }
+
+  Estimator makeEstimator() {
+    const auto joins = [&](uint32_t sharedId) { return hasJoin(workspace_.shared(sharedId)); };
+    return {workspace_, hasJoin(query_.root) ||
+                            std::ranges::any_of(workspace_.sharedBelow(query_.root), joins)};
+  }
+
+  void prune() { query_.root = pruneColumns(query_.root, ColumnSet(query_.columns), workspace_); }
+
+  /// Applies a rule to the query and to every shared subplan, also to those that the rule makes.
+  void apply(const auto& rule, auto&... arguments) {
+    query_.root = rule(query_.root, workspace_, arguments...);
+    std::set<uint32_t> done;
+    for (bool more = true; more;) {
+      more = false;
+      for (const uint32_t sharedId : workspace_.sharedBelow(query_.root)) {
+        if (done.insert(sharedId).second) {
+          workspace_.replaceShared(sharedId,
+                                   rule(workspace_.shared(sharedId), workspace_, arguments...));
+          more = true;
+        }
+      }
+    }
+  }
+
+  void applyIf(bool enabled, const auto& rule, auto&... arguments) {
+    if (enabled) {
+      apply(rule, arguments...);
+    }
+  }
+
+  Workspace workspace_;
+  LogicalQuery query_;
+};
+
+}  // namespace
+}  // namespace planner
+
+PhysicalPlan planQuery(const ast::Query& query, const PlanningContext& context) {
+  return planner::Planner(query, context).plan();
+}
+
+std::vector<std::string> explainQuery(const ast::Query& query, PlanStage stage,
+                                      const PlanningContext& context) {
+  return planner::Planner(query, context).explain(stage);
+}
+
+std::vector<std::string> explainProfile(const PhysicalPlan& plan, const QueryProfile& profile) {
+  return planner::physicalPlanText(plan, &profile);
+}
+
+Value evaluateStandalone(const ast::Expr& expr, const PlanningContext& context) {
+  planner::Workspace workspace(context.settings);
+  const planner::Environment environment{.context = context, .workspace = workspace};
+  planner::QueryBlock block(planner::makeSingleRow(), workspace);
+  const ExprPtr bound =
+      planner::ExpressionBinder({.name = "field list"}, {}, block, environment).bind(expr);
+  if (block.hasPending()) {
+    throwUser(ErrorCode::NotSupported, "A subquery is not supported outside a query");
+  }
+  return evaluateConstant(bound);
+}
+
+}  // namespace tarn

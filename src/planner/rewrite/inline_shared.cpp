@@ -1,0 +1,76 @@
+// Every common table starts out shared. A copy in place of each reader lets predicates and runtime
+// filters in, so only subplans that are read twice stay shared: those that are costly, and those
+// that might give different rows the second time.
+#include <algorithm>
+#include <map>
+
+#include "planner/building.h"
+#include "planner/properties.h"
+#include "planner/rewrite/rules.h"
+
+namespace tarn::planner {
+namespace {
+
+/// Tables that each read the one before twice would double the plan at every step.
+constexpr size_t kMaxCopiedNodes = 50;
+
+void countReaders(const LogicalPlan& plan, std::map<uint32_t, size_t>& readers) {
+  if (const auto* scan = plan->as<logical::SharedScan>()) {
+    ++readers[scan->sharedId];
+  }
+  for (const LogicalPlan& input : plan->inputs) {
+    countReaders(input, readers);
+  }
+}
+
+size_t countNodes(const LogicalPlan& plan) {
+  size_t count = 1;
+  for (const LogicalPlan& input : plan->inputs) {
+    count += countNodes(input);
+  }
+  return count;
+}
+
+bool isCostly(const LogicalPlan& plan) {
+  return plan->as<logical::Join>() != nullptr || plan->as<logical::Aggregate>() != nullptr ||
+         std::ranges::any_of(plan->inputs, isCostly);
+}
+
+bool mayRunRepeatedly(const LogicalPlan& plan, const Settings& settings) {
+  return isRepeatable(plan) && countNodes(plan) <= kMaxCopiedNodes &&
+         !(settings.enableSharedSubplans && isCostly(plan));
+}
+
+}  // namespace
+
+LogicalPlan inlineShared(const LogicalPlan& root, Workspace& workspace) {
+  const std::vector<uint32_t> sharedIds = workspace.sharedBelow(root);
+  std::map<uint32_t, size_t> readers;
+  countReaders(root, readers);
+  for (const uint32_t sharedId : sharedIds) {
+    countReaders(workspace.shared(sharedId), readers);
+  }
+
+  std::vector<uint32_t> inlined;
+  const auto replaceReader = [&](const LogicalPlan& plan) {
+    const auto* scan = plan->as<logical::SharedScan>();
+    if (scan == nullptr || !std::ranges::contains(inlined, scan->sharedId)) {
+      return plan;
+    }
+    Renaming renaming;
+    for (const auto& [column, source] : scan->columns) {
+      renaming.emplace(source, column);
+    }
+    return copyPlan(workspace.shared(scan->sharedId), renaming, workspace);
+  };
+  for (const uint32_t sharedId : sharedIds) {
+    const LogicalPlan plan = rewriteBottomUp(workspace.shared(sharedId), replaceReader);
+    workspace.replaceShared(sharedId, plan);
+    if (readers[sharedId] == 1 || mayRunRepeatedly(plan, workspace.settings())) {
+      inlined.push_back(sharedId);
+    }
+  }
+  return rewriteBottomUp(root, replaceReader);
+}
+
+}  // namespace tarn::planner

@@ -1,0 +1,36 @@
+// The rewrites that need no estimates, one to a file. planner.cpp gives their order.
+//
+// Every rule keeps the rows, and every column that is read from above. None lets an expression that
+// can fail see a row that the query keeps from it, or changes how often a random one is computed.
+#pragma once
+
+#include "plan/logical_plan.h"
+#include "planner/workspace.h"
+
+namespace tarn::planner {
+
+// These two take a query's root, and see to its shared subplans themselves.
+
+/// Puts a copy of a shared subplan in place of its readers, where sharing it would not pay.
+LogicalPlan inlineShared(const LogicalPlan& root, Workspace& workspace);
+/// Drops what is computed only for columns that nothing reads.
+LogicalPlan pruneColumns(const LogicalPlan& root, const ColumnSet& result, Workspace& workspace);
+
+// The others take one tree.
+
+/// Leaves no join whose right input reads its left. Throws for what it cannot unnest.
+LogicalPlan decorrelate(const LogicalPlan& plan, Workspace& workspace);
+LogicalPlan foldExpressions(const LogicalPlan& plan, Workspace& workspace);
+/// Drops the care for NULLs where there are provably none.
+LogicalPlan simplifyNullHandling(const LogicalPlan& plan, Workspace& workspace);
+LogicalPlan pushPredicates(const LogicalPlan& plan, Workspace& workspace);
+/// From `a = b` and `a < 5`, adds `b < 5`. It expects pushed predicates, and pushes its own.
+LogicalPlan inferPredicates(const LogicalPlan& plan, Workspace& workspace);
+/// Moves limits down and into sorts, and drops sorts whose order is lost.
+LogicalPlan pushLimits(const LogicalPlan& plan, Workspace& workspace);
+/// Computes equal calls once, after splitting averages into sums and counts.
+LogicalPlan mergeAggregateCalls(const LogicalPlan& plan, Workspace& workspace);
+/// Leaves no DISTINCT call.
+LogicalPlan expandDistinctCalls(const LogicalPlan& plan, Workspace& workspace);
+
+}  // namespace tarn::planner

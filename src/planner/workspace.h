@@ -1,0 +1,59 @@
+// What the stages of planning one query have in common: its columns, its tables and its shared
+// subplans. Plans refer to all three by number.
+#pragma once
+
+#include <deque>
+#include <map>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include "base/settings.h"
+#include "catalog/table.h"
+#include "plan/logical_plan.h"
+
+namespace tarn::planner {
+
+/// Used by one thread. References that it returns last as long as it does.
+class Workspace {
+ public:
+  /// `settings` must outlive it.
+  explicit Workspace(const Settings& settings) : settings_(settings) {}
+
+  const Settings& settings() const { return settings_; }
+
+  /// The name is only for EXPLAIN and errors.
+  ColumnId addColumn(std::string name, Type type);
+  /// A new column that is named and typed after `expr`.
+  ColumnId addColumnFor(const ExprPtr& expr);
+  /// A new column that is named and typed after another.
+  ColumnId addColumnLike(ColumnId column);
+  void nameColumn(ColumnId column, std::string name) { columns_[column].name = std::move(name); }
+  const Field& column(ColumnId column) const { return columns_[column]; }
+  ExprPtr read(ColumnId column) const { return makeColumn(column, columns_[column].type); }
+  /// An expression's text, with the names of its columns.
+  std::string text(const ExprPtr& expr) const;
+
+  /// The same table always gets the same number.
+  uint32_t addTable(const TablePtr& table);
+  const Table& table(uint32_t table) const { return *tables_[table]; }
+  /// Asks the table only once for each position.
+  const ColumnStatistics& statistics(uint32_t table, ColumnId position);
+
+  /// `plan` must have no free columns.
+  uint32_t addShared(LogicalPlan plan);
+  const LogicalPlan& shared(uint32_t sharedId) const { return shared_[sharedId]; }
+  /// The new plan must give every column that is read from the old one.
+  void replaceShared(uint32_t sharedId, LogicalPlan plan) { shared_[sharedId] = std::move(plan); }
+  /// The shared subplans that `root` needs, each after those that it reads.
+  std::vector<uint32_t> sharedBelow(const LogicalPlan& root) const;
+
+ private:
+  const Settings& settings_;
+  std::deque<Field> columns_;
+  std::vector<TablePtr> tables_;
+  std::map<std::pair<uint32_t, ColumnId>, ColumnStatistics> statistics_;
+  std::deque<LogicalPlan> shared_;
+};
+
+}  // namespace tarn::planner
