@@ -13,9 +13,16 @@ void Cancellation::interrupt() {
 }
 
 void Cancellation::throwIfCancelled() const {
-  if (cancelled() && reason_) {
-    throw Error(*reason_);
+  if (cancelled()) {
+    throw Error(reason());
   }
+}
+
+const Error& Cancellation::reason() const {
+  if (!reason_) {
+    throwInternal("the statement has not been cancelled");
+  }
+  return *reason_;
 }
 
 }  // namespace tarn

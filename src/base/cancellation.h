@@ -18,6 +18,8 @@ class Cancellation {
 
   bool cancelled() const { return cancelled_.load(std::memory_order_acquire); }
   void throwIfCancelled() const;
+  /// Requires cancelled().
+  const Error& reason() const;
   /// Happens on the first cancel(), so that waiters can wake.
   Event& event() { return event_; }
 

@@ -102,6 +102,9 @@ ExprPtr makeIn(ExprPtr needle, std::vector<ExprPtr> items);
 /// The same node over other children of the same types.
 ExprPtr withChildren(const Expr& expr, std::vector<ExprPtr> children);
 
+/// The kernel and own traits of a Call.
+ScalarBinding bindCall(const Expr& call);
+
 bool sameExpr(const Expr& left, const Expr& right);
 
 /// For unordered containers keyed by an expression's structure.

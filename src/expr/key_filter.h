@@ -1,0 +1,73 @@
+// Runtime filters: what a join knows about its keys, in a form that a scan can test quickly.
+#pragma once
+
+#include <atomic>
+#include <cstdint>
+#include <memory>
+#include <optional>
+#include <vector>
+
+#include "base/memory_budget.h"
+#include "expr/bounds.h"
+#include "vector/column.h"
+
+namespace tarn {
+
+/// The least and greatest of some integers.
+struct KeyRange {
+  int64_t min = INT64_MAX;
+  int64_t max = INT64_MIN;
+
+  /// Of the values of a flat column, if its type is held as an integer of up to 64 bits.
+  static std::optional<KeyRange> of(const Column& keys);
+
+  bool empty() const { return min > max; }
+  /// max - min, which may not fit in a signed integer.
+  uint64_t span() const {
+    return empty() ? 0 : static_cast<uint64_t>(max) - static_cast<uint64_t>(min);
+  }
+};
+
+/// A set of keys that never rejects a member and always rejects NULL. Integers from a dense enough
+/// range are an exact bitmap. Anything else is a Bloom filter with four bits in one word for each
+/// key, which passes about one stranger in two hundred. Immutable.
+class KeyFilter {
+ public:
+  /// `keys` is flat and at full width. The filter's memory is added to `memory`.
+  KeyFilter(const ColumnPtr& keys, MemoryReservation& memory);
+
+  /// Writes the rows that may be members, as selectTrue() does.
+  size_t select(const ColumnPtr& column, uint32_t* selected) const;
+  /// False only if no member lies within the bounds.
+  bool mayMatch(const ColumnBounds& bounds) const;
+
+ private:
+  void fillBitmap(const Column& keys, KeyRange range);
+  void fillBloom(const ColumnPtr& keys);
+
+  std::optional<KeyRange> range_;
+  bool exact_ = false;
+  size_t wordCount_ = 0;
+  Buffer words_;
+  /// The members of a small Bloom filter of integers, ascending; they make pruning exact.
+  std::vector<int64_t> members_;
+};
+
+/// Where a filter appears once its join has been built. Thread-safe.
+class RuntimeFilterSlot {
+ public:
+  /// At most once.
+  void publish(std::unique_ptr<const KeyFilter> filter) {
+    filter_ = std::move(filter);
+    published_.store(filter_.get(), std::memory_order_release);
+  }
+
+  /// Null until then.
+  const KeyFilter* get() const { return published_.load(std::memory_order_acquire); }
+
+ private:
+  std::unique_ptr<const KeyFilter> filter_;
+  std::atomic<const KeyFilter*> published_ = nullptr;
+};
+
+}  // namespace tarn
