@@ -1,0 +1,119 @@
+#include "exec/aggregate/group_layout.h"
+
+#include <algorithm>
+#include <concepts>
+#include <cstring>
+
+#include "vector/dispatch.h"
+#include "vector/hash.h"
+#include "vector/ordering.h"
+#include "vector/reshape.h"
+
+namespace tarn {
+namespace {
+
+constexpr size_t kWordBytes = sizeof(uint64_t);
+
+size_t wordsFor(size_t bytes) {
+  return (bytes + kWordBytes - 1) / kWordBytes;
+}
+
+}  // namespace
+
+GroupLayout::GroupLayout(std::span<const Type> keyTypes,
+                         std::span<const AggregateSignature> calls) {
+  size_t bytes = 0;
+  for (const Type& type : keyTypes) {
+    keys_.push_back({.type = type, .offset = bytes});
+    bytes += type.isBytes() ? 0 : widthOf(type.physical());
+  }
+  nullFlagsOffset_ = bytes;
+  const bool hasStrings = std::ranges::any_of(keyTypes, &Type::isBytes);
+  fixedWords_ =
+      std::max<size_t>(wordsFor(bytes + ((keys_.size() + 7) / 8)), 1) + (hasStrings ? 1 : 0);
+  for (Key& key : keys_) {
+    if (key.type.isBytes()) {
+      key.offset = keyWords() * kWordBytes;
+      ++stringCount_;
+    }
+  }
+  rowWords_ = keyWords();
+  for (const AggregateSignature& signature : calls) {
+    calls_.push_back({.function = makeAggregate(signature), .offset = rowWords_ * kWordBytes});
+    rowWords_ += wordsFor(calls_.back().function->stateSize());
+  }
+}
+
+States GroupLayout::states(uint64_t* rows, size_t call) const {
+  return {.first = reinterpret_cast<std::byte*>(rows) + calls_[call].offset,
+          .stride = rowWords_ * kWordBytes};
+}
+
+void GroupLayout::packKeys(const Batch& keys, uint64_t* packed) const {
+  const size_t rows = keys.rows;
+  const size_t stride = keyWords() * kWordBytes;
+  auto* bytes = reinterpret_cast<uint8_t*>(packed);
+  std::memset(bytes, 0, rows * stride);
+  const Buffer stringHashes = stringCount_ > 0 ? Buffer::zeroed<uint64_t>(rows) : Buffer();
+
+  for (size_t i = 0; i < keys_.size(); ++i) {
+    const ColumnPtr column = flatten(keys.columns[i]);
+    uint8_t* __restrict out = bytes + keys_[i].offset;
+    dispatchScalar(column->physical(), [&]<typename T> {
+      const T* __restrict values = column->values<T>();
+      for (size_t row = 0; row < rows; ++row) {
+        const T value = canonical(values[row]);
+        std::memcpy(out + (row * stride), &value, sizeof(T));
+      }
+      for (size_t row = 0; column->mayHaveNulls() && row < rows; ++row) {
+        if (column->isNull(row)) {
+          std::memset(out + (row * stride), 0, sizeof(T));
+          bytes[(row * stride) + nullFlagsOffset_ + (i / 8)] |= 1U << (i % 8);
+        }
+      }
+    });
+    if (column->physical() == Physical::String) {
+      combineColumnHash(keys.columns[i], stringHashes.as<uint64_t>());
+    }
+  }
+  for (size_t row = 0; stringHashes && row < rows; ++row) {
+    packed[(row * keyWords()) + fixedWords_ - 1] = stringHashes.as<uint64_t>()[row];
+  }
+}
+
+ColumnPtr GroupLayout::unpackKey(size_t key, const uint64_t* rows, size_t count) const {
+  const size_t stride = rowWords_ * kWordBytes;
+  const auto* bytes = reinterpret_cast<const uint8_t*>(rows);
+  const uint8_t* flags = bytes + nullFlagsOffset_ + (key / 8);
+  const unsigned flag = 1U << (key % 8);
+  return dispatchScalar(keys_[key].type.physical(), [&]<typename T> {
+    const Buffer values = Buffer::allocate<T>(count);
+    T* __restrict out = values.as<T>();
+    const uint8_t* first = bytes + keys_[key].offset;
+    StringArena arena;
+    unsigned anyFlags = 0;
+    for (size_t row = 0; row < count; ++row) {
+      std::memcpy(&out[row], first + (row * stride), sizeof(T));
+      if constexpr (std::same_as<T, StringView>) {
+        out[row] = arena.store(out[row]);
+      }
+      anyFlags |= flags[row * stride];
+    }
+    const auto isValid = [&](size_t row) { return (flags[row * stride] & flag) == 0; };
+    const Buffer validity = (anyFlags & flag) != 0 ? bits::generate(count, isValid) : Buffer();
+    return Column::flat(keys_[key].type, count, values, validity, arena.owners());
+  });
+}
+
+Batch GroupLayout::finish(uint64_t* rows, size_t count) const {
+  Batch batch{.rows = count};
+  for (size_t key = 0; key < keys_.size(); ++key) {
+    batch.columns.push_back(unpackKey(key, rows, count));
+  }
+  for (size_t call = 0; call < calls_.size(); ++call) {
+    batch.columns.push_back(function(call).finish(states(rows, call), count));
+  }
+  return batch;
+}
+
+}  // namespace tarn

@@ -1,0 +1,62 @@
+// How one group lies in memory: a row of 64-bit words.
+//
+//   | fixed-width keys, NULL flags, zeros | hash of the strings | string views | aggregate states |
+//   |<------------ compared and hashed as words -------------->|
+//
+// Keys are packed by width and made canonical, so equal keys have equal words, and a few small keys
+// take one word together. The hash word is there only with strings, whose bytes are then compared
+// only when all else agrees.
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <span>
+#include <vector>
+
+#include "function/aggregate_function.h"
+#include "vector/column.h"
+
+namespace tarn {
+
+/// Immutable.
+class GroupLayout {
+ public:
+  GroupLayout(std::span<const Type> keyTypes, std::span<const AggregateSignature> calls);
+
+  size_t fixedWords() const { return fixedWords_; }
+  size_t stringCount() const { return stringCount_; }
+  size_t keyWords() const { return fixedWords_ + (2 * stringCount_); }
+  size_t rowWords() const { return rowWords_; }
+
+  size_t callCount() const { return calls_.size(); }
+  const AggregateFunction& function(size_t call) const { return *calls_[call].function; }
+  States states(uint64_t* rows, size_t call) const;
+
+  /// Writes keyWords() words for each row. Long strings still point into the batch.
+  void packKeys(const Batch& keys, uint64_t* packed) const;
+  /// The keys, then the results, of whole rows. The batch owns its strings.
+  Batch finish(uint64_t* rows, size_t count) const;
+
+ private:
+  struct Key {
+    Type type;
+    /// In bytes from the row's start.
+    size_t offset = 0;
+  };
+
+  struct Call {
+    std::unique_ptr<const AggregateFunction> function;
+    size_t offset = 0;
+  };
+
+  ColumnPtr unpackKey(size_t key, const uint64_t* rows, size_t count) const;
+
+  std::vector<Key> keys_;
+  std::vector<Call> calls_;
+  size_t nullFlagsOffset_ = 0;
+  size_t fixedWords_ = 0;
+  size_t stringCount_ = 0;
+  size_t rowWords_ = 0;
+};
+
+}  // namespace tarn

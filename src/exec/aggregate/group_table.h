@@ -1,0 +1,59 @@
+#pragma once
+
+#include <cstdint>
+#include <vector>
+
+#include "base/memory_budget.h"
+#include "exec/aggregate/group_layout.h"
+
+namespace tarn {
+
+/// Rows of words that start with a packed key.
+struct KeyRows {
+  uint64_t* first = nullptr;
+  size_t stride = 0;
+  size_t count = 0;
+
+  const uint64_t* operator[](size_t row) const { return first + (row * stride); }
+};
+
+/// Writes the hash of each row's key. A table uses its low bits, and partitions its high bits.
+void hashKeys(const GroupLayout& layout, KeyRows keys, uint64_t* hashes);
+
+/// Numbers groups in the order in which they appear, and keeps their rows side by side. Its users
+/// keep it small enough for the cache, so the slots are bare group numbers. One thread's.
+class GroupTable {
+ public:
+  GroupTable(const GroupLayout& layout, MemoryBudget& memory);
+
+  size_t size() const { return size_; }
+  /// They move when the table grows.
+  uint64_t* rows() const { return rows_.as<uint64_t>(); }
+  KeyRows keys() const { return {rows(), layout_.rowWords(), size_}; }
+
+  /// Writes each key's group, adding those that are new with empty states. New long strings are
+  /// copied to `arena`; without one they must outlive the table.
+  void findOrAdd(KeyRows keys, uint32_t* groups, StringArena* arena);
+
+  /// Makes room for this many groups in all.
+  void reserve(size_t groups);
+  /// Forgets the groups and keeps the memory.
+  void clear();
+
+ private:
+  template <size_t kFixedWords>
+  void probe(KeyRows keys, uint32_t* groups, StringArena* arena);
+
+  const GroupLayout& layout_;
+  MemoryReservation memory_;
+  Buffer rows_;
+  size_t size_ = 0;
+  /// The rows from `size_` up to this one are all zeros.
+  size_t cleared_ = 0;
+  size_t capacity_ = 0;
+  /// A group's number plus one, or zero.
+  std::vector<uint32_t> slots_;
+  std::vector<uint64_t> hashes_;
+};
+
+}  // namespace tarn

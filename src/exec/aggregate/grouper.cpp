@@ -1,0 +1,99 @@
+#include "exec/aggregate/grouper.h"
+
+#include <algorithm>
+
+#include "vector/reshape.h"
+#include "vector/selection.h"
+
+namespace tarn {
+namespace {
+
+constexpr size_t kMostCombinations = size_t{1} << 14;
+constexpr uint32_t kUnseen = UINT32_MAX;
+
+}  // namespace
+
+Grouper::Grouper(const GroupLayout& layout, MemoryBudget& memory, bool useDictionaries)
+    : layout_(layout), table_(layout, memory), useDictionaries_(useDictionaries) {}
+
+const uint32_t* Grouper::group(const Batch& keys, StringArena& arena) {
+  groups_.resize(std::max(groups_.size(), keys.rows));
+  if (useDictionaries_ && adoptDictionaries(keys)) {
+    groupByIndices(keys, arena);
+  } else {
+    groupByValue(keys, groups_.data(), arena);
+  }
+  return groups_.data();
+}
+
+void Grouper::clear() {
+  table_.clear();
+  dictionaries_.clear();
+}
+
+void Grouper::groupByValue(const Batch& keys, uint32_t* groups, StringArena& arena) {
+  packed_.resize(std::max(packed_.size(), keys.rows * layout_.keyWords()));
+  layout_.packKeys(keys, packed_.data());
+  table_.findOrAdd({packed_.data(), layout_.keyWords(), keys.rows}, groups, &arena);
+}
+
+bool Grouper::adoptDictionaries(const Batch& keys) {
+  size_t combinations = 1;
+  for (const ColumnPtr& key : keys.columns) {
+    if (!key->isDictionary() || key->mayHaveNulls()) {
+      return false;
+    }
+    combinations *= key->base()->size();
+    if (combinations > kMostCombinations) {
+      return false;
+    }
+  }
+  if (!std::ranges::equal(keys.columns, dictionaries_, {}, &Column::base)) {
+    dictionaries_.resize(keys.columns.size());
+    std::ranges::transform(keys.columns, dictionaries_.begin(), &Column::base);
+    known_.assign(combinations, kUnseen);
+  }
+  return !keys.columns.empty();
+}
+
+void Grouper::groupByIndices(const Batch& keys, StringArena& arena) {
+  const size_t rows = keys.rows;
+  combinations_.assign(keys.columns[0]->indices(), keys.columns[0]->indices() + rows);
+  uint32_t* __restrict combinations = combinations_.data();
+  for (const ColumnPtr& key : std::span(keys.columns).subspan(1)) {
+    const uint32_t radix = key->base()->size();
+    const uint32_t* __restrict indices = key->indices();
+    for (size_t row = 0; row < rows; ++row) {
+      combinations[row] = (combinations[row] * radix) + indices[row];
+    }
+  }
+
+  uint32_t* __restrict groups = groups_.data();
+  const auto lookUp = [&] {
+    const uint32_t* __restrict known = known_.data();
+    uint32_t highest = 0;
+    for (size_t row = 0; row < rows; ++row) {
+      groups[row] = known[combinations[row]];
+      highest = std::max(highest, groups[row]);
+    }
+    return highest != kUnseen;
+  };
+  if (lookUp()) {
+    return;
+  }
+  std::vector<uint32_t> firstRows;
+  for (uint32_t row = 0; row < rows; ++row) {
+    if (known_[combinations[row]] == kUnseen) {
+      known_[combinations[row]] = 0;
+      firstRows.push_back(row);
+    }
+  }
+  std::vector<uint32_t> found(firstRows.size());
+  groupByValue(take(keys, firstRows), found.data(), arena);
+  for (size_t i = 0; i < found.size(); ++i) {
+    known_[combinations[firstRows[i]]] = found[i];
+  }
+  lookUp();
+}
+
+}  // namespace tarn

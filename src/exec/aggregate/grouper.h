@@ -1,0 +1,41 @@
+#pragma once
+
+#include <vector>
+
+#include "exec/aggregate/group_table.h"
+
+namespace tarn {
+
+/// Finds the group of each row of a batch. One thread's.
+///
+/// When all keys are dictionaries with few entries between them, their indices address an array of
+/// group numbers, and only the first row with each combination is packed and hashed.
+class Grouper {
+ public:
+  Grouper(const GroupLayout& layout, MemoryBudget& memory, bool useDictionaries);
+
+  /// Valid until the next call.
+  const uint32_t* group(const Batch& keys, StringArena& arena);
+
+  const GroupTable& table() const { return table_; }
+  void clear();
+
+ private:
+  void groupByValue(const Batch& keys, uint32_t* groups, StringArena& arena);
+  /// Makes `known_` fit the batch's dictionaries, if they are such that it can.
+  bool adoptDictionaries(const Batch& keys);
+  void groupByIndices(const Batch& keys, StringArena& arena);
+
+  const GroupLayout& layout_;
+  GroupTable table_;
+  bool useDictionaries_;
+  std::vector<uint64_t> packed_;
+  std::vector<uint32_t> groups_;
+
+  std::vector<ColumnPtr> dictionaries_;
+  /// For each combination of their entries, its group if it has been seen.
+  std::vector<uint32_t> known_;
+  std::vector<uint32_t> combinations_;
+};
+
+}  // namespace tarn

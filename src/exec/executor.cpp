@@ -1,0 +1,202 @@
+// Runs a query's stages in turn, and its tasks in time slices on the shared workers.
+#include "exec/executor.h"
+
+#include <algorithm>
+#include <chrono>
+#include <deque>
+#include <utility>
+
+#include "base/thread_pool.h"
+#include "exec/batch_queue.h"
+#include "exec/parking.h"
+#include "exec/plan_compiler.h"
+#include "exec/scan/scanner_scheduler.h"
+#include "vector/reshape.h"
+
+namespace tarn {
+namespace {
+
+using Clock = std::chrono::steady_clock;
+
+/// How long a task runs before it lets another have its worker.
+constexpr auto kTimeSlice = std::chrono::milliseconds(2);
+/// How far a query runs ahead of its client.
+constexpr size_t kResultQueueBytes = size_t{4} << 20;
+/// I/O threads mostly wait, so there are more of them than cores.
+constexpr size_t kIoThreadsPerWorker = 4;
+
+class ResultSink final : public Sink {
+ public:
+  explicit ResultSink(BatchQueue* results) : results_(results) {}
+
+  // Detached, so that a slow client keeps no page or hash table alive.
+  EventPtr consume(const Batch& input) override { return results_->push(detach(input)); }
+
+ private:
+  BatchQueue* results_;
+};
+
+/// The state that a query's tasks keep alive while they are queued, running or parked.
+class Execution : public std::enable_shared_from_this<Execution> {
+ public:
+  Execution(std::shared_ptr<QueryContext> context, ThreadPool& workers)
+      : context_(std::move(context)),
+        workers_(workers),
+        results_(kResultQueueBytes, {context_->memory(), "a query's result"}) {}
+
+  QueryContext& context() { return *context_; }
+  BatchQueue& results() { return results_; }
+
+  void start(std::vector<Stage> stages) {
+    stages_.assign(std::make_move_iterator(stages.begin()), std::make_move_iterator(stages.end()));
+    context_->cancellation().event().subscribe([weak = weak_from_this()] {
+      if (const auto self = weak.lock()) {
+        self->results_.close();
+        self->parking_.wakeAll();
+      }
+    });
+    startStage();
+  }
+
+ private:
+  /// Called by one thread at a time: the starter, and then the last task of each stage.
+  void startStage() {
+    tasks_.clear();
+    try {
+      while (tasks_.empty() && !stages_.empty() && !context_->cancellation().cancelled()) {
+        tasks_ = stages_.front()();
+        current_ = std::move(stages_.front());
+        stages_.pop_front();
+      }
+    } catch (...) {
+      context_->cancellation().cancel(Error::current());
+    }
+    const size_t count = tasks_.size();
+    if (count == 0) {
+      current_ = nullptr;
+      stages_.clear();
+      results_.close();
+      return;
+    }
+    running_ = count;
+    for (size_t task = 0; task < count; ++task) {
+      schedule(task);
+    }
+  }
+
+  void schedule(size_t task) {
+    workers_.submit([self = shared_from_this(), task] { self->run(task); });
+  }
+
+  void run(size_t task) {
+    try {
+      for (auto sliceEnd = Clock::now() + kTimeSlice; !context_->cancellation().cancelled();) {
+        const Task::Progress progress = tasks_[task]->step();
+        if (progress.done) {
+          break;
+        }
+        if (progress.wait) {
+          return parking_.park(progress.wait,
+                               [self = shared_from_this(), task] { self->schedule(task); });
+        }
+        if (Clock::now() >= sliceEnd) {
+          if (workers_.hasBacklog()) {
+            return schedule(task);
+          }
+          sliceEnd = Clock::now() + kTimeSlice;
+        }
+      }
+    } catch (...) {
+      context_->cancellation().cancel(Error::current());
+    }
+    tasks_[task] = nullptr;
+    if (--running_ == 0) {
+      startStage();
+    }
+  }
+
+  std::shared_ptr<QueryContext> context_;
+  ThreadPool& workers_;
+  BatchQueue results_;
+  Parking parking_;
+  std::deque<Stage> stages_;
+  Stage current_;
+  Tasks tasks_;
+  std::atomic<size_t> running_ = 0;
+};
+
+class QueryHandle final : public RunningQuery {
+ public:
+  QueryHandle(std::shared_ptr<Execution> execution, EventPtr released)
+      : execution_(std::move(execution)), released_(std::move(released)) {}
+
+  ~QueryHandle() override {
+    execution_->context().cancellation().interrupt();
+    execution_ = nullptr;
+    released_->wait();
+  }
+
+  std::optional<Batch> next() override {
+    while (true) {
+      SourceStep step = execution_->results().pop();
+      execution_->context().cancellation().throwIfCancelled();
+      if (auto* batch = std::get_if<Batch>(&step)) {
+        return std::move(*batch);
+      }
+      if (std::holds_alternative<EndOfRows>(step)) {
+        elapsed_ = Clock::now() - start_;
+        return std::nullopt;
+      }
+      std::get<EventPtr>(step)->wait();
+    }
+  }
+
+  QueryProfile profile() override {
+    QueryProfile profile = execution_->context().profile();
+    profile.wallNanoseconds = elapsed_.count();
+    return profile;
+  }
+
+ private:
+  std::shared_ptr<Execution> execution_;
+  /// Happens when the last task or scanner has let go of the query's context.
+  EventPtr released_;
+  Clock::time_point start_ = Clock::now();
+  std::chrono::nanoseconds elapsed_{};
+};
+
+}  // namespace
+
+Executor::Executor(size_t workers, MemoryBudget& memory, const Extensions& extensions)
+    : memory_(memory),
+      extensions_(extensions),
+      scanners_(std::make_unique<ScannerScheduler>(workers * kIoThreadsPerWorker)),
+      workers_(std::make_unique<ThreadPool>(workers)) {}
+
+Executor::~Executor() = default;
+
+std::unique_ptr<RunningQuery> Executor::start(PhysicalPlan plan, const Settings& settings,
+                                              const std::shared_ptr<Cancellation>& cancellation) {
+  const auto released = std::make_shared<Event>();
+  // Operators refer into the plan, so it lives as long as the context.
+  const std::shared_ptr<QueryContext> context(new QueryContext(settings, workers_->size(), memory_),
+                                              [plan, released](QueryContext* ended) {
+                                                std::default_delete<QueryContext>()(ended);
+                                                released->signal();
+                                              });
+  const auto execution = std::make_shared<Execution>(context, *workers_);
+  std::vector<Stage> stages =
+      compilePlan(*plan, factoryOf<ResultSink>(&execution->results()),
+                  {.context = context, .extensions = extensions_, .scanners = *scanners_});
+
+  cancellation->event().subscribe([weak = std::weak_ptr(context), &outer = *cancellation] {
+    if (const auto running = weak.lock()) {
+      running->cancellation().cancel(outer.reason());
+    }
+  });
+  auto handle = std::make_unique<QueryHandle>(execution, released);
+  execution->start(std::move(stages));
+  return handle;
+}
+
+}  // namespace tarn

@@ -1,0 +1,43 @@
+#include "exec/plan_compiler.h"
+
+#include <utility>
+
+#include "expr/key_filter.h"
+
+namespace tarn {
+
+std::vector<Stage> compilePlan(const PhysicalNode& root, Factory<Sink> result,
+                               const NodeServices& services) {
+  PlanCompiler compiler(services);
+  compiler.compile(root, {.sink = {.make = std::move(result)}});
+  return std::move(compiler).finish();
+}
+
+void PlanCompiler::compile(const PhysicalNode& node, const Downstream& downstream) {
+  const NodeSite site{.compiler = *this, .node = node, .downstream = downstream};
+  std::visit([&](const auto& operation) { compileNode(operation, site); }, node.operation);
+}
+
+void PlanCompiler::addPipeline(Part<Source> source, Downstream downstream) {
+  addStage(pipelineStage(context(), std::move(source), std::move(downstream)));
+}
+
+std::shared_ptr<RuntimeFilterSlot> PlanCompiler::runtimeFilter(RuntimeFilterId id) {
+  return runtimeFilters_.try_emplace(id, std::make_shared<RuntimeFilterSlot>()).first->second;
+}
+
+void NodeSite::stream(size_t input, Factory<Transform> transform) const {
+  compiler.compile(*node.inputs[input], downstream.after({node.id, std::move(transform)}));
+}
+
+void NodeSite::collect(size_t input, Factory<Sink> sink, bool serial) const {
+  compiler.compile(*node.inputs[input], {.sink = {node.id, std::move(sink)}, .serial = serial});
+}
+
+void NodeSite::produce(Factory<Source> source, bool serial) const {
+  Downstream end = downstream;
+  end.serial = end.serial || serial;
+  compiler.addPipeline({node.id, std::move(source)}, std::move(end));
+}
+
+}  // namespace tarn

@@ -1,0 +1,88 @@
+// Cuts a physical plan into stages.
+//
+// Compiling a node means arranging for its rows to flow into a Downstream. A streaming node puts a
+// transform in front of it and compiles its input. A node that must see all its input compiles that
+// into a sink of its own, then adds a pipeline from a source of its own. Stages run in the order in
+// which they are added.
+#pragma once
+
+#include <map>
+#include <memory>
+#include <vector>
+
+#include "catalog/extensions.h"
+#include "exec/stage.h"
+#include "plan/physical_plan.h"
+
+namespace tarn {
+
+class RuntimeFilterSlot;
+class ScannerScheduler;
+struct RowStore;
+
+struct NodeServices {
+  std::shared_ptr<QueryContext> context;
+  const Extensions& extensions;
+  ScannerScheduler& scanners;
+};
+
+/// The plan must outlive the stages.
+std::vector<Stage> compilePlan(const PhysicalNode& root, Factory<Sink> result,
+                               const NodeServices& services);
+
+class PlanCompiler {
+ public:
+  explicit PlanCompiler(NodeServices services) : services_(std::move(services)) {}
+
+  const NodeServices& services() const { return services_; }
+  QueryContext& context() const { return *services_.context; }
+
+  void compile(const PhysicalNode& node, const Downstream& downstream);
+  void addPipeline(Part<Source> source, Downstream downstream);
+  void addStage(Stage stage) { stages_.push_back(std::move(stage)); }
+
+  std::shared_ptr<RuntimeFilterSlot> runtimeFilter(RuntimeFilterId id);
+  /// Set by a Share node, for the SharedScan nodes below it.
+  std::shared_ptr<RowStore>& sharedRows(uint32_t id) { return sharedRows_[id]; }
+
+  std::vector<Stage> finish() && { return std::move(stages_); }
+
+ private:
+  NodeServices services_;
+  std::vector<Stage> stages_;
+  std::map<RuntimeFilterId, std::shared_ptr<RuntimeFilterSlot>> runtimeFilters_;
+  std::map<uint32_t, std::shared_ptr<RowStore>> sharedRows_;
+};
+
+/// One node's compilation.
+struct NodeSite {
+  PlanCompiler& compiler;
+  const PhysicalNode& node;
+  const Downstream& downstream;
+
+  QueryContext& context() const { return compiler.context(); }
+
+  /// Sends the rows of an input through a transform of this node, and on downstream.
+  void stream(size_t input, Factory<Transform> transform) const;
+  /// Sends the rows of an input into a sink of this node.
+  void collect(size_t input, Factory<Sink> sink, bool serial = false) const;
+  /// Sends the rows of a source of this node downstream.
+  void produce(Factory<Source> source, bool serial = false) const;
+};
+
+// Each is defined beside its operator.
+void compileNode(const physical::Scan& scan, const NodeSite& site);
+void compileNode(const physical::Values& values, const NodeSite& site);
+void compileNode(const physical::Filter& filter, const NodeSite& site);
+void compileNode(const physical::Project& project, const NodeSite& site);
+void compileNode(const physical::Expand& expand, const NodeSite& site);
+void compileNode(const physical::Join& join, const NodeSite& site);
+void compileNode(const physical::Aggregate& aggregate, const NodeSite& site);
+void compileNode(const physical::Sort& sort, const NodeSite& site);
+void compileNode(const physical::Limit& limit, const NodeSite& site);
+void compileNode(const physical::UnionAll& unionAll, const NodeSite& site);
+void compileNode(const physical::Share& share, const NodeSite& site);
+void compileNode(const physical::SharedScan& scan, const NodeSite& site);
+void compileNode(const physical::Export& output, const NodeSite& site);
+
+}  // namespace tarn

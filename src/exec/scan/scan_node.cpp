@@ -1,0 +1,115 @@
+// The source at a plan's leaves. It takes batches from a scan's context, and applies whatever the
+// table's source did not: runtime filters, and the predicates that were partial or unacceptable.
+#include <algorithm>
+#include <utility>
+
+#include "exec/plan_compiler.h"
+#include "exec/row_filter.h"
+#include "exec/scan/scanner_context.h"
+
+namespace tarn {
+namespace {
+
+/// Lets a filter chain read a batch that is already decoded.
+class BatchLoader final : public ColumnLoader {
+ public:
+  explicit BatchLoader(const Batch& batch) : batch_(batch) {}
+
+  ColumnPtr load(const ColumnRequest& request) override {
+    const ColumnPtr& column = batch_.columns[request.column];
+    return request.rows.size() == batch_.rows ? column : take(column, request.rows);
+  }
+
+ private:
+  const Batch& batch_;
+};
+
+/// What one scan's tasks share. When their stage ends, it stops any scanner that still runs.
+struct SharedScan {
+  ~SharedScan() { scanners->stop(); }
+
+  std::shared_ptr<ScannerContext> scanners;
+  /// The runtime filters that are left to the node, on positions in the handle's columns.
+  std::vector<RuntimeFilterProbe> runtimeFilters;
+};
+
+class ScanNode final : public Source {
+ public:
+  ScanNode(const PhysicalNode* node, const std::shared_ptr<SharedScan>& shared, QueryContext* query)
+      : node_(node->id),
+        plan_(std::get<physical::Scan>(node->operation)),
+        query_(*query),
+        reader_(shared->scanners->openReader()),
+        allColumns_(sequence(0, plan_.handle.columns.size())) {
+    if (!shared->runtimeFilters.empty()) {
+      runtimeFilters_.emplace(std::span<const ExprPtr>(), shared->runtimeFilters,
+                              query_.settings());
+    }
+    if (plan_.residual) {
+      residual_.emplace(plan_.residual, query_.settings());
+    }
+  }
+
+  ~ScanNode() override {
+    if (runtimeFilters_) {
+      NodeProfile profile;
+      runtimeFilters_->report(profile.counters);
+      query_.record(node_, profile);
+    }
+  }
+
+  SourceStep next() override {
+    SourceStep step = reader_->next();
+    auto* batch = std::get_if<Batch>(&step);
+    if (batch == nullptr) {
+      return step;
+    }
+    if (runtimeFilters_) {
+      BatchLoader loader(*batch);
+      *batch = runtimeFilters_->read(loader, batch->rows, allColumns_);
+    }
+    if (batch->rows == 0) {
+      return step;
+    }
+    return residual_ ? residual_->apply(*batch, plan_.output) : pick(*batch, plan_.output);
+  }
+
+ private:
+  uint32_t node_;
+  const physical::Scan& plan_;
+  QueryContext& query_;
+  std::unique_ptr<Source> reader_;
+  std::vector<ColumnId> allColumns_;
+  std::optional<FilterChain> runtimeFilters_;
+  std::optional<RowFilter> residual_;
+};
+
+}  // namespace
+
+void compileNode(const physical::Scan& scan, const NodeSite& site) {
+  const NodeServices& services = site.compiler.services();
+  const auto source = services.extensions.scanSources.find(scan.handle.table.source);
+  check(source != services.extensions.scanSources.end(), "a table's source is not registered");
+  std::unique_ptr<TableScan> tableScan = source->second->scan(scan.handle);
+
+  ScanDescription description{.node = site.node.id, .handle = &scan.handle};
+  std::vector<RuntimeFilterProbe> leftToNode;
+  for (const physical::RuntimeFilterUse& use : scan.runtimeFilters) {
+    const auto slot = site.compiler.runtimeFilter(use.filter);
+    if (tableScan->traits().usesFilterChain) {
+      description.runtimeFilters.push_back({use.column, slot});
+    } else {
+      const auto position = std::ranges::find(scan.handle.columns, use.column);
+      check(position != scan.handle.columns.end(),
+            "a runtime filter tests a column that is not read");
+      leftToNode.push_back({static_cast<ColumnId>(position - scan.handle.columns.begin()), slot});
+    }
+  }
+  const auto shared = std::make_shared<SharedScan>(
+      std::make_shared<ScannerContext>(services.context, services.scanners, std::move(tableScan),
+                                       std::move(description)),
+      std::move(leftToNode));
+  site.produce(factoryOf<ScanNode>(&site.node, shared, &site.context()));
+}
+
+}  // namespace tarn

@@ -1,0 +1,230 @@
+#include "exec/scan/scanner_context.h"
+
+#include <algorithm>
+#include <utility>
+
+#include "base/overloaded.h"
+
+namespace tarn {
+
+/// Reads one split after another, with one filter chain that keeps what it has learnt.
+class ScannerContext::Lane final : public Source {
+ public:
+  explicit Lane(std::shared_ptr<ScannerContext> context)
+      : context_(std::move(context)),
+        query_(*context_->query_),
+        filters_(context_->description_.handle->predicates, context_->description_.runtimeFilters,
+                 query_.settings()),
+        environment_{.settings = query_.settings(),
+                     .filters = filters_,
+                     .memory = query_.memory(),
+                     .io = *context_,
+                     .cancellation = context_->cancellation_,
+                     .counters = profile_.counters} {}
+
+  ~Lane() override {
+    scanner_ = nullptr;
+    filters_.report(profile_.counters);
+    query_.record(context_->description_.node, profile_);
+  }
+
+  SourceStep next() override {
+    if (scanner_ == nullptr) {
+      auto claim = context_->claimSplit();
+      if (const auto* wait = std::get_if<EventPtr>(&claim)) {
+        return *wait;
+      }
+      if (std::holds_alternative<EndOfRows>(claim)) {
+        return EndOfRows();
+      }
+      unsettled_ = true;
+      scanner_ = context_->scan_->open(std::get<Split>(claim), environment_);
+    }
+    return std::visit(
+        Overloaded{[](ScanWait wait) -> SourceStep { return std::move(wait.until); },
+                   [this](Batch batch) -> SourceStep {
+                     settle({});
+                     return batch;
+                   },
+                   [this](ScanSubdivide parts) { return endSplit(std::move(parts.splits)); },
+                   [this](ScanEnd) { return endSplit({}); }},
+        scanner_->next());
+  }
+
+ private:
+  void settle(std::vector<Split> parts) {
+    check(unsettled_ || parts.empty(), "a scanner subdivided its split after giving rows");
+    if (std::exchange(unsettled_, false)) {
+      context_->settle(std::move(parts));
+    }
+  }
+
+  SourceStep endSplit(std::vector<Split> parts) {
+    settle(std::move(parts));
+    scanner_ = nullptr;
+    return Batch();
+  }
+
+  std::shared_ptr<ScannerContext> context_;
+  QueryContext& query_;
+  FilterChain filters_;
+  NodeProfile profile_;
+  ScanEnvironment environment_;
+  std::unique_ptr<Scanner> scanner_;
+  bool unsettled_ = false;
+};
+
+class ScannerContext::QueueReader final : public Source {
+ public:
+  explicit QueueReader(std::shared_ptr<ScannerContext> context) : context_(std::move(context)) {}
+
+  SourceStep next() override {
+    SourceStep step = context_->queue_.pop();
+    // A failure closes the queue, and must not pass for the end of the rows.
+    context_->cancellation_.throwIfCancelled();
+    return step;
+  }
+
+ private:
+  std::shared_ptr<ScannerContext> context_;
+};
+
+ScannerContext::ScannerContext(std::shared_ptr<QueryContext> query, ScannerScheduler& scheduler,
+                               std::unique_ptr<TableScan> scan, ScanDescription description)
+    : query_(std::move(query)),
+      scheduler_(scheduler),
+      scan_(std::move(scan)),
+      description_(std::move(description)),
+      queue_(kQueueBytes, {query_->memory(), "a scan's queue"}) {}
+
+std::unique_ptr<Source> ScannerContext::openReader() {
+  std::call_once(started_, [this] { start(); });
+  if (scan_->traits().blocks) {
+    return std::make_unique<QueueReader>(shared_from_this());
+  }
+  return std::make_unique<Lane>(shared_from_this());
+}
+
+void ScannerContext::start() {
+  query_->cancellation().event().subscribe([weak = weak_from_this()] {
+    if (const auto self = weak.lock()) {
+      self->stop();
+    }
+  });
+  if (scan_->traits().blocks) {
+    // Half the threads at most, so that a stalled source does not hold up all others.
+    const size_t lanes = std::max<size_t>(scheduler_.threadCount() / 2, 1);
+    fillingLanes_ = lanes;
+    for (size_t i = 0; i < lanes; ++i) {
+      schedule(std::make_shared<Lane>(shared_from_this()));
+    }
+  }
+}
+
+void ScannerContext::stop() {
+  cancellation_.interrupt();
+  queue_.close();
+  parking_.wakeAll();
+}
+
+void ScannerContext::fail(const Error& error) {
+  // What a scanner throws after it was told to stop is of no interest.
+  if (!cancellation_.cancelled()) {
+    query_->cancellation().cancel(error);
+  }
+}
+
+EventPtr ScannerContext::submit(std::function<void()> job) {
+  auto done = std::make_shared<Event>();
+  scheduler_.submit(this, [self = shared_from_this(), job = std::move(job), done]() mutable {
+    try {
+      if (!self->cancellation_.cancelled()) {
+        job();
+      }
+    } catch (...) {
+      self->fail(Error::current());
+    }
+    // What the job holds may be reserved from the query, which `self` keeps alive.
+    job = nullptr;
+    done->signal();
+  });
+  return done;
+}
+
+std::variant<Split, EventPtr, EndOfRows> ScannerContext::claimSplit() {
+  const std::scoped_lock lock(mutex_);
+  if (parts_.empty() && !listed_) {
+    if (listing_ == nullptr) {
+      listing_ = scan_->listSplits();
+    }
+    std::optional<Split> listed = listing_->next();
+    listed_ = !listed;
+    if (listed) {
+      parts_.push_back(*std::move(listed));
+    }
+  }
+  if (!parts_.empty()) {
+    Split split = std::move(parts_.front());
+    parts_.pop_front();
+    ++unsettled_;
+    return split;
+  }
+  if (unsettled_ == 0) {
+    return EndOfRows();
+  }
+  if (settled_ == nullptr) {
+    settled_ = std::make_shared<Event>();
+  }
+  return settled_;
+}
+
+void ScannerContext::settle(std::vector<Split> parts) {
+  EventPtr settled;
+  {
+    const std::scoped_lock lock(mutex_);
+    parts_.insert(parts_.begin(), std::make_move_iterator(parts.begin()),
+                  std::make_move_iterator(parts.end()));
+    --unsettled_;
+    settled.swap(settled_);
+  }
+  if (settled) {
+    settled->signal();
+  }
+}
+
+void ScannerContext::schedule(std::shared_ptr<Lane> lane) {
+  scheduler_.submit(this, [self = shared_from_this(), lane = std::move(lane)]() mutable {
+    try {
+      self->advance(std::move(lane));
+    } catch (...) {
+      self->fail(Error::current());
+    }
+  });
+}
+
+void ScannerContext::advance(std::shared_ptr<Lane> lane) {
+  if (cancellation_.cancelled()) {
+    return;
+  }
+  SourceStep step = lane->next();
+  if (std::holds_alternative<EndOfRows>(step)) {
+    lane = nullptr;
+    if (--fillingLanes_ == 0) {
+      queue_.close();
+    }
+    return;
+  }
+  EventPtr wait;
+  if (auto* batch = std::get_if<Batch>(&step)) {
+    wait = batch->rows > 0 ? queue_.push(std::move(*batch)) : nullptr;
+  } else {
+    wait = std::get<EventPtr>(step);
+  }
+  if (wait) {
+    parking_.park(wait, [this, lane = std::move(lane)] { schedule(lane); });
+  } else {
+    schedule(std::move(lane));
+  }
+}
+
+}  // namespace tarn

@@ -1,0 +1,45 @@
+// A subplan that runs once and is read several times.
+#include <atomic>
+
+#include "exec/plan_compiler.h"
+#include "exec/row_store.h"
+#include "vector/reshape.h"
+
+namespace tarn {
+namespace {
+
+class SharedScanSource final : public Source {
+ public:
+  SharedScanSource(const physical::SharedScan* plan, std::shared_ptr<const RowStore> store,
+                   std::shared_ptr<std::atomic<size_t>> next)
+      : output_(plan->output), store_(std::move(store)), next_(std::move(next)) {}
+
+  SourceStep next() override {
+    const size_t index = (*next_)++;
+    return index < store_->batches.size() ? SourceStep(pick(store_->batches[index], output_))
+                                          : EndOfRows();
+  }
+
+ private:
+  std::span<const ColumnId> output_;
+  std::shared_ptr<const RowStore> store_;
+  std::shared_ptr<std::atomic<size_t>> next_;
+};
+
+}  // namespace
+
+void compileNode(const physical::Share& share, const NodeSite& site) {
+  const auto store =
+      std::make_shared<RowStore>(MemoryReservation(site.context().memory(), "a shared subquery"));
+  site.collect(0, factoryOf<RowStoreSink>(store));
+  site.compiler.sharedRows(share.sharedId) = store;
+  site.stream(1, factoryOf<PassThrough>());
+}
+
+void compileNode(const physical::SharedScan& scan, const NodeSite& site) {
+  const std::shared_ptr<RowStore> store = site.compiler.sharedRows(scan.sharedId);
+  check(store != nullptr, "a shared scan lies outside its Share node");
+  site.produce(factoryOf<SharedScanSource>(&scan, store, std::make_shared<std::atomic<size_t>>()));
+}
+
+}  // namespace tarn

@@ -1,0 +1,43 @@
+// The order that a list of sort keys puts on rows.
+#pragma once
+
+#include <compare>
+#include <cstdint>
+#include <span>
+#include <vector>
+
+#include "plan/physical_plan.h"
+
+namespace tarn {
+
+/// Immutable. Rows are compared by a 64-bit prefix of their first key, which nearly always decides
+/// and needs no look at the columns, and only on a tie key by key.
+class RowOrder {
+ public:
+  RowOrder(std::span<const SortKey> keys, const Schema& schema);
+
+  /// For each row a number such that a lower number means an earlier row.
+  std::vector<uint64_t> prefixes(const Batch& batch) const;
+
+  /// Both batches are flat and at full width.
+  bool precedes(const Batch& left, uint32_t leftRow, const Batch& right, uint32_t rightRow) const;
+
+ private:
+  struct Key {
+    SortKey plan;
+    std::weak_ordering (*compare)(const Column&, uint32_t, const Column&, uint32_t);
+  };
+
+  std::vector<Key> keys_;
+};
+
+/// Rows in order, with their prefixes.
+struct SortedRun {
+  Batch rows;
+  std::vector<uint64_t> prefixes;
+
+  /// The first `limit` rows of a batch that is flat and at full width.
+  static SortedRun of(const Batch& batch, const RowOrder& order, uint64_t limit);
+};
+
+}  // namespace tarn
