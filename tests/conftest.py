@@ -2,8 +2,11 @@
 
 import os
 import subprocess
+import time
 from pathlib import Path
 
+import pyarrow as pa
+import pyarrow.parquet as pq
 import pytest
 
 from tools.places import ROOT, TARN
@@ -70,3 +73,59 @@ def tarn(tmp_path):
         )
 
     return run
+
+
+@pytest.fixture
+def warehouse(tmp_path):
+    """A folder for a 'files' catalog, written by pyarrow: shop.items, shop.orders and hr.staff."""
+    tables = {
+        "shop/items": {"id": [1, 2, 3], "name": ["pen", "ink", None]},
+        "shop/orders": {"item": [1, 1, 2]},
+        "hr/staff": {"id": [7]},
+    }
+    for name, columns in tables.items():
+        folder = tmp_path / "warehouse" / name
+        folder.mkdir(parents=True)
+        pq.write_table(pa.table(columns), folder / "data.parquet")
+    return tmp_path / "warehouse"
+
+
+@pytest.fixture
+def create_lake(warehouse):
+    """The statement that makes `warehouse` the catalog `lake`."""
+    return f"CREATE CATALOG lake PROPERTIES ('type' = 'files', 'warehouse' = '{warehouse}')"
+
+
+@pytest.fixture(scope="session")
+def endless_query():
+    """Gives no row for hours, and takes no memory."""
+    return 'SELECT count(*) FROM numbers("number" = "1000000000000000") WHERE number % 7 = 3'
+
+
+@pytest.fixture(scope="session")
+def eventually():
+    """Waits until a function returns something true, and fails the test if it never does."""
+
+    def wait(condition):
+        deadline = time.monotonic() + PATIENCE_SECONDS
+        while not condition():
+            assert time.monotonic() < deadline, "it never happened"
+            time.sleep(0.02)
+
+    return wait
+
+
+@pytest.fixture(scope="session")
+def is_computing():
+    """Whether a process uses the processor during the next third of a second."""
+
+    def ticks(process):
+        fields = Path(f"/proc/{process.pid}/stat").read_text().rpartition(")")[2].split()
+        return int(fields[11]) + int(fields[12])
+
+    def check(process):
+        before = ticks(process)
+        time.sleep(0.3)
+        return ticks(process) > before + 2
+
+    return check

@@ -1,0 +1,32 @@
+#include "connector/builtin.h"
+
+#include <memory>
+
+#include "connector/files/file_functions.h"
+#include "connector/files/files_catalog.h"
+#include "connector/filescan/file_export.h"
+#include "connector/filescan/file_scan.h"
+#include "connector/filescan/file_store.h"
+#include "connector/numbers/numbers.h"
+#include "format/parquet/parquet_format.h"
+#include "io/local_file_system.h"
+
+namespace tarn {
+
+void registerBuiltinSources(Extensions& extensions, const SourceOptions& options,
+                            MemoryBudget& memory) {
+  const auto fileSystem = makeLocalFileSystem({options.allowedFolders, options.deniedFolders});
+  const auto parquet = parquet::makeFormat();
+  const auto store = std::make_shared<FileStore>(fileSystem, std::vector{parquet}, memory);
+
+  extensions.scanSources.emplace(kFileScanSource, makeFileScanSource(store));
+  extensions.pathTables = makePathTables(store);
+  extensions.tableFunctions.emplace("local", makeLocalFunction(store));
+  extensions.connectors.emplace("files", makeFilesConnector(store));
+  extensions.fileSinks.emplace(parquet->name(), makeFileSink(fileSystem, parquet));
+
+  extensions.scanSources.emplace(kNumbersSource, makeNumbersSource());
+  extensions.tableFunctions.emplace("numbers", makeNumbersFunction());
+}
+
+}  // namespace tarn

@@ -1,0 +1,97 @@
+#include "connector/filescan/file_table.h"
+
+#include <utility>
+#include <vector>
+
+#include <xxhash.h>
+
+#include "base/serialization.h"
+#include "connector/filescan/column_profile.h"
+#include "connector/filescan/file_scan.h"
+#include "connector/filescan/schema_merge.h"
+
+namespace tarn {
+namespace {
+
+/// What it takes every footer to know.
+struct TableSummary {
+  Schema schema;
+  /// As in TableFiles.
+  std::vector<uint64_t> fileStarts = {0};
+
+  size_t retainedBytes() const {
+    return sizeof(*this) + (schema.size() * sizeof(Field)) + (fileStarts.size() * sizeof(uint64_t));
+  }
+};
+
+TableSummary summarize(FileStore& store, const PinnedFiles& pinned) {
+  TableSummary summary;
+  SchemaMerger merger;
+  for (const FileVersion& file : pinned.files) {
+    const FileMetadataPtr metadata = store.metadata(pinned.format, file);
+    merger.add(metadata->schema(), file.path);
+    summary.fileStarts.push_back(summary.fileStarts.back() + metadata->rows());
+  }
+  if (merger.schema().empty()) {
+    throwData("Cannot read '{}': it has no columns", pinned.files.front().path);
+  }
+  summary.schema = merger.schema();
+  return summary;
+}
+
+std::string digestOf(std::string_view bytes) {
+  const XXH128_hash_t hash = XXH3_128bits(bytes.data(), bytes.size());
+  return fmt::format("{:016x}{:016x}", hash.high64, hash.low64);
+}
+
+class FileTable final : public Table {
+ public:
+  FileTable(FileStorePtr store, std::string name, PinnedFiles pinned, const Settings& settings)
+      : store_(std::move(store)),
+        pinned_(std::move(pinned)),
+        settings_{.timeZone = settings.timeZone},
+        reference_{.source = std::string(kFileScanSource),
+                   .name = std::move(name),
+                   .state = serialize(pinned_)} {
+    reference_.version = digestOf(reference_.state);
+    summary_ = store_->cache().findOrMake<TableSummary>(
+        fmt::format("table {}", reference_.version), [&] { return summarize(*store_, pinned_); });
+    reference_.schema = summary_->schema;
+  }
+
+  const TableReference& reference() const override { return reference_; }
+  Pushdown offer(const Expr& /*predicate*/) const override { return Pushdown::Acceptable; }
+
+  double estimatedRows() const override { return static_cast<double>(summary_->fileStarts.back()); }
+  ColumnStatistics statistics(ColumnId column) const override { return profile(column)->statistics; }
+  ColumnPtr sample(ColumnId column) const override { return profile(column)->sample; }
+
+ private:
+  std::shared_ptr<const ColumnProfile> profile(ColumnId column) const {
+    const bool zoned = reference_.schema[column].type.is(TypeKind::DateTime);
+    const std::string key = fmt::format("column {} {} {}", reference_.version, column,
+                                        zoned ? settings_.timeZone : "");
+    const TableFiles files{.store = *store_,
+                           .pinned = pinned_,
+                           .schema = reference_.schema,
+                           .fileStarts = summary_->fileStarts};
+    return store_->cache().findOrMake<ColumnProfile>(
+        key, [&] { return profileColumn(files, column, settings_); });
+  }
+
+  FileStorePtr store_;
+  PinnedFiles pinned_;
+  /// Only the zone is the statement's, as profiles are shared among statements.
+  Settings settings_;
+  TableReference reference_;
+  std::shared_ptr<const TableSummary> summary_;
+};
+
+}  // namespace
+
+TablePtr openFileTable(const FileStorePtr& store, std::string name, PinnedFiles pinned,
+                       const Settings& settings) {
+  return std::make_shared<FileTable>(store, std::move(name), std::move(pinned), settings);
+}
+
+}  // namespace tarn

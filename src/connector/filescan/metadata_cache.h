@@ -1,0 +1,60 @@
+// What has been learnt about files, kept for the next statement.
+#pragma once
+
+#include <list>
+#include <memory>
+#include <mutex>
+#include <string>
+#include <string_view>
+#include <unordered_map>
+
+#include "base/memory_budget.h"
+
+namespace tarn {
+
+/// Immutable values of any type, which leave in the order of their last use. A key names the
+/// version of whatever its value came from, so entries are never stale, only unused. Thread-safe.
+class MetadataCache {
+ public:
+  /// It holds at most `capacity` bytes, and only what `memory` grants.
+  MetadataCache(size_t capacity, MemoryBudget& memory)
+      : capacity_(capacity), memory_(memory, "the metadata cache") {}
+
+  /// Null if it is not there. T is the type that was inserted under the key.
+  template <typename T>
+  std::shared_ptr<const T> find(std::string_view key) {
+    return std::static_pointer_cast<const T>(findAny(key));
+  }
+
+  /// Does nothing if the key is there, or if there is no room for the value alone.
+  void insert(std::string key, std::shared_ptr<const void> value, size_t bytes);
+
+  /// The cached value, or else `make()`, which is a T and runs without the lock.
+  template <typename T, typename Make>
+  std::shared_ptr<const T> findOrMake(const std::string& key, Make make) {
+    std::shared_ptr<const T> value = find<T>(key);
+    if (!value) {
+      value = std::make_shared<const T>(make());
+      insert(key, value, value->retainedBytes());
+    }
+    return value;
+  }
+
+ private:
+  struct Entry {
+    std::string key;
+    std::shared_ptr<const void> value;
+    size_t bytes;
+  };
+
+  std::shared_ptr<const void> findAny(std::string_view key);
+
+  std::mutex mutex_;
+  size_t capacity_;
+  MemoryReservation memory_;
+  /// The most recently used comes first.
+  std::list<Entry> entries_;
+  std::unordered_map<std::string_view, std::list<Entry>::iterator> byKey_;
+};
+
+}  // namespace tarn

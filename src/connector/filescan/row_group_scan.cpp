@@ -1,0 +1,109 @@
+#include "connector/filescan/row_group_scan.h"
+
+#include <algorithm>
+#include <set>
+
+namespace tarn {
+
+bool enterRowGroup(const MappedFile& file, size_t rowGroup, const ScanEnvironment& environment) {
+  const std::span<const ColumnId> tested = environment.filters.columns();
+  std::vector<ColumnBounds> bounds(tested.empty() ? 0 : tested.back() + 1);
+  if (environment.settings.enableStatisticsPruning) {
+    for (const ColumnId column : tested) {
+      const std::optional<size_t> position = file.positions[column];
+      bounds[column] = position ? file.metadata->bounds({.rowGroup = rowGroup, .column = *position},
+                                                        environment.settings.timeZone)
+                                : ColumnBounds{.mayHaveValues = false};
+    }
+  }
+  return environment.filters.enter(bounds);
+}
+
+RowGroupScan::RowGroupScan(const MappedFile& file, RowRange& rows, const InputFile& input,
+                           std::span<const ColumnId> output, const ScanEnvironment& environment)
+    : file_(file),
+      output_(output),
+      filters_(environment.filters),
+      context_{.file = input,
+               .settings = environment.settings,
+               .memory = environment.memory,
+               .counters = environment.counters},
+      readers_(file.positions.size()) {
+  const std::span<const uint64_t> starts = file.metadata->rowGroupStarts();
+  rowGroup_ = std::ranges::upper_bound(starts, rows.begin) - starts.begin() - 1;
+  first_ = next_ = rows.begin - starts[rowGroup_];
+  rows.begin = std::min(rows.end, starts[rowGroup_ + 1]);
+  end_ = rows.begin - starts[rowGroup_];
+  // A runtime filter may have arrived since the file was subdivided.
+  if (!enterRowGroup(file, rowGroup_, environment)) {
+    prune(kRowGroupsPruned);
+  }
+}
+
+std::vector<ByteRange> RowGroupScan::missingBytes() const {
+  std::vector<ByteRange> missing;
+  if (done()) {
+    return missing;
+  }
+  std::set<ColumnId> columns(output_.begin(), output_.end());
+  columns.insert_range(filters_.columns());
+  for (const ColumnId column : columns) {
+    if (const std::optional<size_t> position = file_.positions[column]) {
+      const ByteRange extent = file_.metadata->extent({.rowGroup = rowGroup_, .column = *position});
+      if (!context_.file.isAtHand(extent)) {
+        missing.push_back(extent);
+      }
+    }
+  }
+  return missing;
+}
+
+Batch RowGroupScan::read(uint64_t rows) {
+  if (next_ == first_ && !done()) {
+    if (!dictionariesMayMatch()) {
+      prune("row groups pruned by dictionary");
+    } else if (first_ == 0) {
+      context_.counters.add("row groups read", 1);
+    }
+  }
+  const uint64_t window = std::min(rows, end_ - next_);
+  Batch batch = window == 0 ? Batch() : filters_.read(*this, window, output_);
+  next_ += window;
+  return batch;
+}
+
+ColumnPtr RowGroupScan::load(const ColumnRequest& request) {
+  ChunkReader* reader = readerOf(request.column);
+  if (reader == nullptr) {
+    return Column::constant(Value::null((*file_.schema)[request.column].type), request.rows.size());
+  }
+  return reader->read(next_, request.rows, request.forFilter);
+}
+
+ChunkReader* RowGroupScan::readerOf(ColumnId column) {
+  const std::optional<size_t> position = file_.positions[column];
+  if (position && !readers_[column]) {
+    readers_[column] =
+        file_.metadata->openChunk({.rowGroup = rowGroup_, .column = *position}, context_);
+  }
+  return readers_[column].get();
+}
+
+bool RowGroupScan::dictionariesMayMatch() {
+  if (!context_.settings.enableStatisticsPruning || !context_.settings.enableDictionaryExecution) {
+    return true;
+  }
+  return std::ranges::all_of(filters_.columns(), [this](ColumnId column) {
+    ChunkReader* reader = readerOf(column);
+    const ColumnPtr entries = reader != nullptr ? reader->completeDictionary() : nullptr;
+    return !entries || filters_.mayMatchDictionary(column, entries);
+  });
+}
+
+/// A row group that several workers share is counted by the one that has its start.
+void RowGroupScan::prune(std::string_view counter) {
+  context_.counters.add(counter, first_ == 0 ? 1 : 0);
+  next_ = end_;
+}
+
+}  // namespace tarn

@@ -1,0 +1,65 @@
+// Reading one row group through a scan's filters, whatever the file's format.
+#pragma once
+
+#include <memory>
+#include <optional>
+#include <span>
+#include <string_view>
+#include <vector>
+
+#include "catalog/scan_source.h"
+#include "connector/filescan/file_store.h"
+#include "connector/filescan/row_ranges.h"
+
+namespace tarn {
+
+inline constexpr std::string_view kRowGroupsPruned = "row groups pruned";
+
+/// A file as a part of a table.
+struct MappedFile {
+  /// The table's.
+  const Schema* schema = nullptr;
+  /// As matchColumns() gives them.
+  std::vector<std::optional<size_t>> positions;
+  FileMetadataPtr metadata;
+};
+
+/// Tells the filters a row group's bounds. Returns false if none of its rows can pass.
+bool enterRowGroup(const MappedFile& file, size_t rowGroup, const ScanEnvironment& environment);
+
+/// A column's reader is made when the filters first ask for it, so a chunk that no surviving row
+/// needs is never touched. The arguments must outlive it.
+class RowGroupScan final : private ColumnLoader {
+ public:
+  /// Takes the rows that lie in one row group off the front of `rows`. Does no I/O.
+  RowGroupScan(const MappedFile& file, RowRange& rows, const InputFile& input,
+               std::span<const ColumnId> output, const ScanEnvironment& environment);
+
+  /// What should be fetched before the first read().
+  std::vector<ByteRange> missingBytes() const;
+
+  bool done() const { return next_ == end_; }
+  /// Those of the next `rows` rows, or of all that are left, that pass the filters.
+  Batch read(uint64_t rows);
+
+ private:
+  ColumnPtr load(const ColumnRequest& request) override;
+  /// Null for a column that the file lacks.
+  ChunkReader* readerOf(ColumnId column);
+  bool dictionariesMayMatch();
+  void prune(std::string_view counter);
+
+  const MappedFile& file_;
+  std::span<const ColumnId> output_;
+  FilterChain& filters_;
+  ReadContext context_;
+  size_t rowGroup_;
+  /// Rows are counted from the start of the row group.
+  uint64_t first_;
+  uint64_t next_;
+  uint64_t end_;
+  /// By column id.
+  std::vector<std::unique_ptr<ChunkReader>> readers_;
+};
+
+}  // namespace tarn

@@ -1,0 +1,88 @@
+#include "connector/filescan/schema_merge.h"
+
+#include <utility>
+
+#include "base/error.h"
+#include "base/names.h"
+
+namespace tarn {
+namespace {
+
+/// What identifies each column across files: its name in lower case or, where several columns of
+/// the schema share that, its exact name and how often that came before.
+std::vector<std::string> keysOf(const Schema& schema) {
+  std::vector<std::string> keys;
+  std::unordered_map<std::string, size_t> folded;
+  for (const Field& field : schema) {
+    ++folded[keys.emplace_back(toLowerAscii(field.name))];
+  }
+  std::unordered_map<std::string_view, size_t> exact;
+  for (size_t i = 0; i < schema.size(); ++i) {
+    keys[i] = folded[keys[i]] == 1 ? fmt::format(":{}", keys[i])
+                                   : fmt::format("{}:{}", exact[schema[i].name]++, schema[i].name);
+  }
+  return keys;
+}
+
+}  // namespace
+
+void SchemaMerger::add(const Schema& file, std::string_view path) {
+  if (file == schema_) {
+    return;
+  }
+  const size_t earlierColumns = schema_.size();
+  std::vector<std::string> keys = keysOf(file);
+  for (size_t i = 0; i < file.size(); ++i) {
+    const auto [known, isNew] = byKey_.emplace(std::move(keys[i]), schema_.size());
+    if (!isNew) {
+      mergeType(known->second, file[i].type, path);
+      continue;
+    }
+    const size_t namesake =
+        byFoldedName_.emplace(toLowerAscii(file[i].name), schema_.size()).first->second;
+    if (namesake < earlierColumns) {
+      throwData("Cannot match the columns of '{}' with those of '{}': several are named '{}'", path,
+                origins_[namesake], file[i].name);
+    }
+    schema_.push_back(file[i]);
+    origins_.emplace_back(path);
+  }
+}
+
+void SchemaMerger::mergeType(size_t position, const Type& type, std::string_view path) {
+  Field& column = schema_[position];
+  if (column.type.is(TypeKind::Null)) {
+    column.type = type;
+    origins_[position] = path;
+  }
+  const bool bothUnsupported =
+      type.is(TypeKind::Unsupported) && column.type.is(TypeKind::Unsupported);
+  if (type != column.type && !type.is(TypeKind::Null) && !bothUnsupported) {
+    throwData("Column '{}' is {} in '{}' but {} in '{}', so they cannot be read as one table",
+              column.name, column.type.toString(), origins_[position], type.toString(), path);
+  }
+}
+
+std::vector<std::optional<size_t>> matchColumns(const Schema& table, const Schema& file) {
+  std::vector<std::optional<size_t>> positions(table.size());
+  if (table == file) {
+    for (size_t i = 0; i < table.size(); ++i) {
+      positions[i] = i;
+    }
+    return positions;
+  }
+  std::unordered_map<std::string, size_t> inFile;
+  for (size_t i = 0; std::string& key : keysOf(file)) {
+    inFile.emplace(std::move(key), i++);
+  }
+  const std::vector<std::string> keys = keysOf(table);
+  for (size_t i = 0; i < table.size(); ++i) {
+    const auto found = inFile.find(keys[i]);
+    if (found != inFile.end() && !file[found->second].type.is(TypeKind::Null)) {
+      positions[i] = found->second;
+    }
+  }
+  return positions;
+}
+
+}  // namespace tarn

@@ -1,0 +1,59 @@
+#include "connector/property_reader.h"
+
+#include <algorithm>
+#include <charconv>
+
+#include <fmt/ranges.h>
+
+#include "base/error.h"
+#include "base/names.h"
+
+namespace tarn {
+
+PropertyReader::PropertyReader(const Properties& properties, std::string_view owner,
+                               const std::vector<std::string>& known)
+    : owner_(owner) {
+  for (const auto& [written, value] : properties) {
+    const std::string key = toLowerAscii(written);
+    if (!std::ranges::contains(known, key)) {
+      const std::string suggestion = didYouMean(key, known);
+      throwUser(ErrorCode::WrongArguments, "Unknown property '{}' for {}{}", written, owner,
+                suggestion.empty() ? fmt::format(". It takes {}", fmt::join(known, ", "))
+                                   : suggestion);
+    }
+    if (!properties_.emplace(key, value).second) {
+      throwUser(ErrorCode::WrongArguments, "Property '{}' is given twice for {}", key, owner);
+    }
+  }
+}
+
+std::optional<std::string> PropertyReader::text(std::string_view key) const {
+  const auto found = properties_.find(key);
+  return found == properties_.end() ? std::nullopt : std::optional(found->second);
+}
+
+std::string PropertyReader::requiredText(std::string_view key) const {
+  const std::optional<std::string> value = text(key);
+  if (!value || value->empty()) {
+    throwUser(ErrorCode::WrongArguments, "Property '{}' is required for {}", key, owner_);
+  }
+  return *value;
+}
+
+std::optional<int64_t> PropertyReader::integer(std::string_view key) const {
+  return text(key).transform([&](const std::string& digits) {
+    int64_t number = 0;
+    const char* const end = digits.data() + digits.size();
+    if (std::from_chars(digits.data(), end, number) != std::from_chars_result{end, {}}) {
+      reject(key, "a whole number that fits a BIGINT");
+    }
+    return number;
+  });
+}
+
+void PropertyReader::reject(std::string_view key, std::string_view expected) const {
+  throwUser(ErrorCode::WrongArguments, "Property '{}' for {} must be {}, not '{}'", key, owner_,
+            expected, text(key).value_or(""));
+}
+
+}  // namespace tarn

@@ -1,0 +1,111 @@
+// What a columnar file format implements. Splits, pruning, filters, late materialization and the
+// matching of columns across files are shared by all formats, in connector/filescan.
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <optional>
+#include <span>
+#include <string>
+#include <string_view>
+
+#include "base/counters.h"
+#include "base/memory_budget.h"
+#include "base/settings.h"
+#include "expr/bounds.h"
+#include "io/file_system.h"
+#include "vector/column.h"
+
+namespace tarn {
+
+/// What a reader works with. All of it outlives the reader.
+struct ReadContext {
+  const InputFile& file;
+  const Settings& settings;
+  MemoryBudget& memory;
+  Counters& counters;
+};
+
+/// One column in one row group.
+struct ChunkId {
+  size_t rowGroup = 0;
+  /// A position in the file's schema.
+  size_t column = 0;
+};
+
+/// Reads one chunk from front to back, touching only what is asked for. Used by one thread at a
+/// time. Its columns may outlive it. Corrupt bytes give a data error that names file and column.
+class ChunkReader {
+ public:
+  virtual ~ChunkReader() = default;
+
+  /// The values at rows `start + rows[i]` of the row group. `rows` is ascending and not empty, and
+  /// all of them lie past the rows of earlier calls. Strings keep their dictionary; other types do
+  /// if `keepDictionary` is set.
+  virtual ColumnPtr read(uint64_t start, Rows rows, bool keepDictionary) = 0;
+
+  /// Entries among which is every value of the chunk, or null if the file has no such list.
+  virtual ColumnPtr completeDictionary() = 0;
+};
+
+/// What a file says about itself. Immutable and thread-safe.
+class FileMetadata {
+ public:
+  virtual ~FileMetadata() = default;
+
+  virtual const Schema& schema() const = 0;
+  /// The number of each row group's first row, then the number of rows in the file.
+  virtual std::span<const uint64_t> rowGroupStarts() const = 0;
+  virtual size_t retainedBytes() const = 0;
+
+  /// The rest are not for columns of an unsupported type. Instants are bounded as they read in
+  /// `timeZone`.
+  virtual ColumnBounds bounds(ChunkId chunk, std::string_view timeZone) const = 0;
+  /// The writer's word on the number of distinct values, which is only an estimate.
+  virtual std::optional<uint64_t> distinctValues(ChunkId chunk) const = 0;
+  /// The bytes that a reader of the chunk may touch.
+  virtual ByteRange extent(ChunkId chunk) const = 0;
+  /// Does no I/O. This object must outlive the reader.
+  virtual std::unique_ptr<ChunkReader> openChunk(ChunkId chunk,
+                                                 const ReadContext& context) const = 0;
+
+  size_t rowGroups() const { return rowGroupStarts().size() - 1; }
+  uint64_t rows() const { return rowGroupStarts().back(); }
+};
+
+/// Encodes batches into one file. Used by one thread at a time.
+class FormatWriter {
+ public:
+  virtual ~FormatWriter() = default;
+
+  virtual void write(const Batch& batch) = 0;
+  /// Roughly the size that the file would have if it ended now.
+  virtual uint64_t expectedSize() const = 0;
+  /// Writes all that is left. It does not close the file.
+  virtual void finish() = 0;
+};
+
+struct WriteOptions {
+  Schema schema;
+  /// Doris's name for a codec, in lower case; empty for the format's default.
+  std::string compression;
+};
+
+/// Thread-safe.
+class FileFormat {
+ public:
+  virtual ~FileFormat() = default;
+
+  /// In lower case. It is also the usual file extension.
+  virtual std::string_view name() const = 0;
+
+  /// Blocks. Throws a data error that names the file and the cause.
+  virtual std::shared_ptr<const FileMetadata> readMetadata(const InputFile& file,
+                                                           MemoryBudget& memory) const = 0;
+
+  /// Throws a user error for options that it cannot take. `file` and `memory` outlive the writer.
+  virtual std::unique_ptr<FormatWriter> openWriter(OutputFile& file, const WriteOptions& options,
+                                                   MemoryBudget& memory) const = 0;
+};
+
+}  // namespace tarn

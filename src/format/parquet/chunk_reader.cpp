@@ -1,0 +1,286 @@
+// A request is cut at page boundaries. For each part:
+//   1. Headers are read up to the page that holds it. Pages in between stay unread.
+//   2. The definition levels turn row numbers into value positions, unless the page has no NULLs.
+//   3. The page's decoder gives the values at just those positions.
+//   4. They are converted, or, if they are indices, joined with the dictionary. That is read when
+//      the first page needs it, and converted once.
+#include "format/parquet/chunk_reader.h"
+
+#include <algorithm>
+#include <cstring>
+#include <optional>
+#include <utility>
+#include <vector>
+
+#include "format/parquet/conversion.h"
+#include "format/parquet/encoding/byte_stream_split.h"
+#include "format/parquet/encoding/delta.h"
+#include "format/parquet/encoding/delta_bytes.h"
+#include "format/parquet/encoding/dictionary.h"
+#include "format/parquet/encoding/plain.h"
+#include "format/parquet/encoding/rle.h"
+#include "format/parquet/page_nulls.h"
+#include "format/parquet/page_reader.h"
+#include "vector/reshape.h"
+
+namespace tarn::parquet {
+namespace {
+
+/// Other kinds of error name what they need to themselves.
+[[noreturn]] void throwWithin(const Error& error, const InputFile& file,
+                              const ColumnLayout& column) {
+  if (error.kind() != ErrorKind::Data) {
+    throw Error(error);
+  }
+  throw error.within(
+      fmt::format("Cannot read column '{}' of '{}'", column.field.name, file.version().path));
+}
+
+[[noreturn]] void refuseEncoding(PageEncoding encoding, std::string_view use) {
+  throwError(ErrorKind::Data, ErrorCode::NotSupported, "encoding {} is not supported for {}",
+             nameOf(encoding), use);
+}
+
+ValueDecoderPtr decodeValues(const EncodedValues& page, PageEncoding encoding, PhysicalType type) {
+  const bool isInteger = type == PhysicalType::Int32 || type == PhysicalType::Int64;
+  const bool isByteArray = type == PhysicalType::ByteArray;
+  if (encoding == PageEncoding::Plain) {
+    return decodePlain(page, type);
+  }
+  if (encoding == PageEncoding::Rle && type == PhysicalType::Boolean) {
+    return decodeRleBooleans(page);
+  }
+  if (encoding == PageEncoding::DeltaBinaryPacked && isInteger) {
+    return decodeDeltas(page);
+  }
+  if (encoding == PageEncoding::DeltaLengthByteArray && isByteArray) {
+    return decodeDeltaLengths(page);
+  }
+  if (encoding == PageEncoding::DeltaByteArray &&
+      (isByteArray || type == PhysicalType::FixedBytes)) {
+    return decodeDeltaPrefixes(page, type);
+  }
+  if (encoding == PageEncoding::ByteStreamSplit && !isByteArray && type != PhysicalType::Boolean) {
+    return decodeByteStreams(page);
+  }
+  refuseEncoding(encoding, nameOf(type));
+}
+
+/// Joins the parts of one request. If they have a dictionary in common, the result keeps it.
+ColumnPtr join(const Type& type, std::span<const ColumnPtr> parts, size_t size) {
+  const auto keyed = std::ranges::find_if(parts, &Column::isDictionary);
+  // A constant part is all NULLs.
+  if (keyed == parts.end() || std::ranges::any_of(parts, &Column::isFlat)) {
+    return concatenate(type, parts);
+  }
+  std::vector<ColumnPtr> indices;
+  for (const ColumnPtr& part : parts) {
+    indices.push_back(part->isConstant() ? Column::constant(Value::null(TypeKind::Int), part->size())
+                                         : Column::flat(TypeKind::Int, part->size(), part->data(),
+                                                        part->validity()));
+  }
+  const ColumnPtr joined = concatenate(TypeKind::Int, indices);
+  return Column::dictionary((*keyed)->base(), size, joined->data(), joined->validity());
+}
+
+class ParquetChunkReader final : public ChunkReader {
+ public:
+  ParquetChunkReader(const ColumnLayout& column, const ColumnChunk& chunk,
+                     const ReadContext& context)
+      : column_(column),
+        chunk_(chunk),
+        context_(context),
+        pages_(chunk, context),
+        converter_(column, context.settings.timeZone),
+        pageMemory_(context.memory, "a Parquet page"),
+        dictionaryMemory_(context.memory, "a Parquet dictionary") {}
+
+  ColumnPtr read(uint64_t start, Rows rows, bool keepDictionary) override {
+    if (type().is(TypeKind::Null)) {
+      return nulls(rows.size());
+    }
+    const bool keep =
+        context_.settings.enableDictionaryExecution && (keepDictionary || type().isBytes());
+    return namingColumn([&] { return readRows(start, rows, keep); });
+  }
+
+  ColumnPtr completeDictionary() override {
+    if (!chunk_.onlyDictionaryPages || type().is(TypeKind::Null)) {
+      return nullptr;
+    }
+    return namingColumn([&] {
+      if (pageEnd_ == 0) {
+        nextDataPage();
+      }
+      return dictionaryPage_ && dictionaryPage_->header.values > 0 ? dictionary() : nullptr;
+    });
+  }
+
+ private:
+  const Type& type() const { return column_.field.type; }
+  ColumnPtr nulls(size_t count) const { return Column::constant(Value::null(type()), count); }
+
+  template <typename Work>
+  ColumnPtr namingColumn(Work work) {
+    try {
+      return work();
+    } catch (const Error& error) {
+      throwWithin(error, context_.file, column_);
+    }
+  }
+
+  ColumnPtr readRows(uint64_t start, Rows rows, bool keepDictionary) {
+    const size_t size = rows.size();
+    std::vector<ColumnPtr> parts;
+    while (!rows.empty()) {
+      seek(start + rows.front());
+      const auto beyond = start + rows.back() < pageEnd_
+                              ? rows.end()
+                              : std::ranges::lower_bound(rows, pageEnd_ - start);
+      const auto base = static_cast<uint32_t>(start - (pageEnd_ - page_.header.values));
+      ColumnPtr part = readFromPage({.base = base, .offsets = {rows.begin(), beyond}});
+      if (!keepDictionary && part->isDictionary()) {
+        part = decode(part);
+      }
+      if (part->size() == size) {
+        return part;
+      }
+      parts.push_back(std::move(part));
+      rows = {beyond, rows.end()};
+    }
+    return join(type(), parts, size);
+  }
+
+  ColumnPtr readFromPage(const Selection& rows) {
+    if (!nulls_.any()) {
+      return readValues(rows);
+    }
+    const PageNulls::Located located = nulls_.locate(rows);
+    if (located.values.size() == 0) {
+      return nulls(rows.size());
+    }
+    ColumnPtr values = readValues(located.values);
+    return values->size() == rows.size()
+               ? values
+               : take(values, located.sources)->withValidity(located.validity);
+  }
+
+  ColumnPtr readValues(const Selection& positions) {
+    StoredValues stored = decoder_->read(positions);
+    return isDictionary(page_.header.encoding)
+               ? Column::dictionary(dictionary(), positions.size(), std::move(stored.values))
+               : converter_.convert(std::move(stored), positions.size());
+  }
+
+  /// Makes the page that holds `row` ready to be read.
+  void seek(uint64_t row) {
+    while (row >= pageEnd_) {
+      if (pageEnd_ > 0 && !pageIsOpen_) {
+        context_.counters.add("pages skipped", 1);
+      }
+      nextDataPage();
+    }
+    if (!pageIsOpen_) {
+      openPage();
+    }
+  }
+
+  void nextDataPage() {
+    // The last page goes first, so that the allocator can hand out its warm memory again.
+    decoder_.reset();
+    pageMemory_.resize(0);
+    pageIsOpen_ = false;
+    const PageHeader& header = page_.header;
+    do {
+      page_ = pages_.next();
+      if (header.type == PageType::Dictionary && std::exchange(dictionaryPage_, page_)) {
+        throwData("it has more than one dictionary in a row group");
+      }
+    } while ((header.type != PageType::Data && header.type != PageType::DataV2) ||
+             header.values == 0);
+    pageEnd_ += header.values;
+    if (pageEnd_ > chunk_.values) {
+      throwData("its pages hold more rows than their row group");
+    }
+  }
+
+  void openPage() {
+    const PageHeader& header = page_.header;
+    const Buffer body = pages_.load(page_, pageMemory_);
+    ByteReader bytes(bytesOf(body), "a page");
+    bytes.take(header.repetitionSize);
+    Bytes levels = bytes.take(header.definitionSize);
+    if (column_.optional && header.type == PageType::Data) {
+      if (header.levelEncoding != PageEncoding::Rle) {
+        refuseEncoding(header.levelEncoding, "definition levels");
+      }
+      levels = bytes.take(bytes.fixed<uint32_t>());
+    }
+    nulls_ = column_.optional ? PageNulls(levels, header.values, pageMemory_)
+                              : PageNulls(header.values);
+    if (nulls_.values() > 0) {
+      const size_t size = bytes.rest().size();
+      const EncodedValues values{.bytes = body.slice(body.size() - size, size),
+                                 .count = nulls_.values(),
+                                 .width = column_.width,
+                                 .memory = pageMemory_};
+      decoder_ = isDictionary(header.encoding)
+                     ? decodeDictionaryIndices(values, dictionary()->size())
+                     : decodeValues(values, header.encoding, column_.physical);
+    }
+    pageIsOpen_ = true;
+  }
+
+  const ColumnPtr& dictionary() {
+    if (dictionary_) {
+      return dictionary_;
+    }
+    if (!dictionaryPage_) {
+      throwData("a page refers to a dictionary that is not there");
+    }
+    const PageHeader& header = dictionaryPage_->header;
+    if (header.encoding != PageEncoding::Plain &&
+        header.encoding != PageEncoding::PlainDictionary) {
+      refuseEncoding(header.encoding, "a dictionary");
+    }
+    const EncodedValues values{.bytes = pages_.load(*dictionaryPage_, dictionaryMemory_),
+                               .count = header.values,
+                               .width = column_.width,
+                               .memory = dictionaryMemory_};
+    StoredValues entries = readAllPlain(values, column_.physical);
+    dictionaryMemory_.grow(header.values * widthOf(type().physical()));
+    dictionary_ = converter_.convert(std::move(entries), header.values);
+    return dictionary_;
+  }
+
+  const ColumnLayout& column_;
+  const ColumnChunk& chunk_;
+  ReadContext context_;
+  PageReader pages_;
+  ValueConverter converter_;
+
+  /// The current data page, which ends before row `pageEnd_`.
+  Page page_;
+  uint64_t pageEnd_ = 0;
+  bool pageIsOpen_ = false;
+  MemoryReservation pageMemory_;
+  PageNulls nulls_;
+  ValueDecoderPtr decoder_;
+
+  std::optional<Page> dictionaryPage_;
+  MemoryReservation dictionaryMemory_;
+  ColumnPtr dictionary_;
+};
+
+}  // namespace
+
+std::unique_ptr<ChunkReader> makeChunkReader(const ColumnLayout& column, const ColumnChunk& chunk,
+                                             const ReadContext& context) {
+  try {
+    return std::make_unique<ParquetChunkReader>(column, chunk, context);
+  } catch (const Error& error) {
+    throwWithin(error, context.file, column);
+  }
+}
+
+}  // namespace tarn::parquet

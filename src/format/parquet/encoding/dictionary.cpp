@@ -1,0 +1,69 @@
+#include "format/parquet/encoding/dictionary.h"
+
+#include "format/parquet/encoding/kernels.h"
+#include "format/parquet/encoding/rle.h"
+
+namespace tarn::parquet {
+namespace {
+
+constexpr std::string_view kSubject = "a page of dictionary indices";
+
+/// Extracting one index costs about as much as unpacking this many.
+constexpr size_t kSparseRatio = 12;
+
+class IndexDecoder final : public ValueDecoder {
+ public:
+  IndexDecoder(const Buffer& page, uint32_t bitWidth, uint32_t entries)
+      : page_(page),
+        runs_(bytesOf(page).subspan(1), bitWidth, kSubject),
+        entries_(entries),
+        mayExceed_((uint64_t{1} << bitWidth) > entries) {}
+
+  StoredValues read(const Selection& positions) override {
+    const bool sparse = positions.size() * kSparseRatio < positions.extent();
+    const Buffer indices =
+        Buffer::allocate<uint32_t>(sparse ? positions.size() : positions.extent());
+    if (sparse) {
+      runs_.pick(positions, indices.as<uint32_t>());
+    } else {
+      runs_.read(positions.first(), positions.extent(), indices.as<uint32_t>());
+      keepSelected(positions, indices.as<uint32_t>());
+    }
+    const auto lastEntry = static_cast<int32_t>(entries_ - 1);
+    if (mayExceed_ && !allWithin({indices.as<int32_t>(), positions.size()}, 0, lastEntry)) {
+      throwData("{} points past the dictionary's {} entries", kSubject, entries_);
+    }
+    return {.values = indices.slice(0, positions.size() * sizeof(uint32_t))};
+  }
+
+ private:
+  /// In place: each index moves towards the front.
+  static void keepSelected(const Selection& positions, uint32_t* indices) {
+    if (positions.isContiguous()) {
+      return;
+    }
+    const Rows offsets = positions.offsets;
+    const size_t firstOffset = offsets.front();
+#pragma clang loop unroll_count(4) vectorize(disable)
+    for (size_t i = 0; i < offsets.size(); ++i) {
+      indices[i] = indices[offsets[i] - firstOffset];
+    }
+  }
+
+  Buffer page_;
+  RleReader runs_;
+  uint32_t entries_;
+  bool mayExceed_;
+};
+
+}  // namespace
+
+ValueDecoderPtr decodeDictionaryIndices(const EncodedValues& page, uint32_t entries) {
+  if (entries == 0) {
+    throwData("{} refers to an empty dictionary", kSubject);
+  }
+  const auto bitWidth = ByteReader(bytesOf(page.bytes), kSubject).fixed<uint8_t>();
+  return std::make_unique<IndexDecoder>(page.bytes, bitWidth, entries);
+}
+
+}  // namespace tarn::parquet

@@ -1,0 +1,140 @@
+#include "format/parquet/encoding/kernels.h"
+
+#include <array>
+#include <bit>
+#include <type_traits>
+
+#include "format/simd_targets.h"
+
+#undef HWY_TARGET_INCLUDE
+#define HWY_TARGET_INCLUDE "format/parquet/encoding/kernels.cpp"
+#include <hwy/foreach_target.h>
+#include <hwy/highway.h>
+
+HWY_BEFORE_NAMESPACE();
+namespace tarn::parquet::HWY_NAMESPACE {
+namespace {
+
+namespace hn = hwy::HWY_NAMESPACE;
+
+/// Eight values take a whole number of bytes, whatever their width.
+constexpr size_t kGroupSize = 8;
+
+#if HWY_TARGET == HWY_AVX2
+constexpr size_t kHalfGroup = kGroupSize / 2;
+/// A wider value that starts at the last bit of a byte does not fit in a 32-bit lane.
+constexpr uint32_t kWidestInLane = 25;
+
+/// How to unpack a group of one width. Each half of it is loaded as 16 bytes. A shuffle gives each
+/// lane the four bytes in which its value starts, and a shift brings the value to the bottom.
+struct GroupRecipe {
+  std::array<uint8_t, kGroupSize * sizeof(uint32_t)> shuffle;
+  std::array<uint32_t, kGroupSize> shift;
+};
+
+constexpr auto kRecipes = [] {
+  std::array<GroupRecipe, kWidestInLane + 1> recipes{};
+  for (size_t width = 0; width <= kWidestInLane; ++width) {
+    for (size_t lane = 0; lane < kGroupSize; ++lane) {
+      const size_t loadedFrom = lane < kHalfGroup ? 0 : width / 2;
+      for (size_t byte = 0; byte < sizeof(uint32_t); ++byte) {
+        recipes[width].shuffle[(lane * sizeof(uint32_t)) + byte] =
+            (lane * width / 8) - loadedFrom + byte;
+      }
+      recipes[width].shift[lane] = lane * width % 8;
+    }
+  }
+  return recipes;
+}();
+#endif
+
+HWY_INLINE void unpackGroups(const uint8_t* packed, uint32_t width, size_t count, uint32_t* out) {
+#if HWY_TARGET == HWY_AVX2
+  const hn::FixedTag<uint32_t, kGroupSize> lanes;
+  const hn::Repartition<uint8_t, decltype(lanes)> bytes;
+  const hn::Half<decltype(bytes)> half;
+  if (width <= kWidestInLane) {
+    const auto shuffle = hn::LoadU(bytes, kRecipes[width].shuffle.data());
+    const auto shift = hn::LoadU(lanes, kRecipes[width].shift.data());
+    const auto mask = hn::Set(lanes, (1U << width) - 1);
+#pragma clang loop unroll_count(4)
+    for (size_t i = 0; i < count; i += kGroupSize, packed += width) {
+      const auto group =
+          hn::Combine(bytes, hn::LoadU(half, packed + (width / 2)), hn::LoadU(half, packed));
+      const auto spread = hn::BitCast(lanes, hn::TableLookupBytes(group, shuffle));
+      hn::StoreU(hn::And(hn::Shr(spread, shift), mask), lanes, out + i);
+    }
+    return;
+  }
+#endif
+  for (size_t i = 0; i < count; ++i) {
+    out[i] = extractBits(packed, width, i);
+  }
+}
+
+/// A value outside the range makes one of two differences negative, also when it wraps around.
+template <typename T>
+HWY_INLINE bool allWithin(std::span<const T> values, T low, T high) {
+  using Unsigned = std::make_unsigned_t<T>;
+  Unsigned signs = 0;
+  for (const Unsigned value : values) {
+    signs |= (value - static_cast<Unsigned>(low)) | (static_cast<Unsigned>(high) - value);
+  }
+  return static_cast<T>(signs) >= 0;
+}
+
+}  // namespace
+
+void unpackRun(const uint8_t* packed, uint32_t width, uint64_t first, size_t count, uint32_t* out) {
+  for (; first % kGroupSize != 0 && count > 0; --count) {
+    *out++ = extractBits(packed, width, first++);
+  }
+  unpackGroups(packed + (first / kGroupSize * width), width, count, out);
+}
+
+bool allWithin32(std::span<const int32_t> values, int32_t low, int32_t high) {
+  return allWithin(values, low, high);
+}
+
+bool allWithin64(std::span<const int64_t> values, int64_t low, int64_t high) {
+  return allWithin(values, low, high);
+}
+
+void widenNumbers(const uint8_t* numbers, uint32_t width, size_t count, int64_t* out) {
+  const uint32_t unused = 64 - (8 * width);
+#pragma clang loop unroll_count(4) vectorize(disable)
+  for (size_t i = 0; i < count; ++i) {
+    out[i] = std::byteswap(loadUnaligned<int64_t>(numbers + (i * width))) >> unused;
+  }
+}
+
+}  // namespace tarn::parquet::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#if HWY_ONCE
+namespace tarn::parquet {
+
+HWY_EXPORT(unpackRun);
+HWY_EXPORT(allWithin32);
+HWY_EXPORT(allWithin64);
+HWY_EXPORT(widenNumbers);
+
+void unpackBits(const uint8_t* packed, uint32_t width, uint64_t first, size_t count,
+                uint32_t* out) {
+  HWY_DYNAMIC_DISPATCH(unpackRun)(packed, width, first, count, out);
+}
+
+bool allWithin(std::span<const int32_t> values, int32_t low, int32_t high) {
+  return HWY_DYNAMIC_DISPATCH(allWithin32)(values, low, high);
+}
+
+bool allWithin(std::span<const int64_t> values, int64_t low, int64_t high) {
+  return HWY_DYNAMIC_DISPATCH(allWithin64)(values, low, high);
+}
+
+void widenBigEndian(const uint8_t* numbers, uint32_t width, size_t count, int64_t* out) {
+  HWY_DYNAMIC_DISPATCH(widenNumbers)(numbers, width, count, out);
+}
+
+}  // namespace tarn::parquet
+#endif

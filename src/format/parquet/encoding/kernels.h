@@ -1,0 +1,29 @@
+// The loops over every value of a page, with SIMD chosen at run time. Inputs and outputs lie in
+// Buffers: the kernels may read the padding of both, and write that of the output.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <span>
+
+#include "format/bytes.h"
+
+namespace tarn::parquet {
+
+/// One of a run of `width`-bit values that are packed lowest bit first; `width` is at most 32.
+inline uint32_t extractBits(const uint8_t* packed, uint32_t width, uint64_t index) {
+  const uint64_t bit = index * width;
+  return (loadUnaligned<uint64_t>(packed + (bit / 8)) >> (bit % 8)) & ((uint64_t{1} << width) - 1);
+}
+
+/// `count` values of such a run, starting at value `first`.
+void unpackBits(const uint8_t* packed, uint32_t width, uint64_t first, size_t count, uint32_t* out);
+
+/// Whether every value is from `low` to `high`, where low <= 0 <= high.
+bool allWithin(std::span<const int32_t> values, int32_t low, int32_t high);
+bool allWithin(std::span<const int64_t> values, int64_t low, int64_t high);
+
+/// Sign-extends big-endian numbers of 1 to 8 bytes each.
+void widenBigEndian(const uint8_t* numbers, uint32_t width, size_t count, int64_t* out);
+
+}  // namespace tarn::parquet

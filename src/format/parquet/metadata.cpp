@@ -1,0 +1,167 @@
+#include "format/parquet/metadata.h"
+
+#include <algorithm>
+#include <array>
+#include <utility>
+#include <vector>
+
+#include "format/parquet/chunk_reader.h"
+#include "format/parquet/schema.h"
+#include "format/parquet/statistics.h"
+#include "format/parquet/wire.h"
+
+namespace tarn::parquet {
+namespace {
+
+constexpr std::string_view kMagic = "PAR1";
+constexpr std::string_view kEncryptedMagic = "PARE";
+constexpr size_t kTailSize = sizeof(uint32_t) + kMagic.size();
+constexpr uint64_t kLargestFooter = uint64_t{512} << 20;
+/// Parsed, a footer takes about this many times its size in the file.
+constexpr size_t kFooterExpansion = 4;
+/// Far above any real file, and low enough that sums over a table's files cannot overflow.
+constexpr uint64_t kMostRows = uint64_t{1} << 42;
+
+[[noreturn]] void refuseEncrypted() {
+  throwError(ErrorKind::Data, ErrorCode::NotSupported,
+             "it is encrypted, and encrypted Parquet is not supported");
+}
+
+std::string readText(const InputFile& file, uint64_t offset, uint64_t size) {
+  std::string text(std::min(size, file.version().size - offset), '\0');
+  file.read(offset, std::as_writable_bytes(std::span(text)));
+  return text;
+}
+
+/// Where the footer lies. If there is none, the error says what the file is instead.
+ByteRange locateFooter(const InputFile& file) {
+  const uint64_t size = file.version().size;
+  if (size == 0) {
+    throwData("the file is empty");
+  }
+  const std::string tail = readText(file, size - std::min(size, kTailSize), kTailSize);
+  if (tail.ends_with(kEncryptedMagic)) {
+    refuseEncrypted();
+  }
+  if (!tail.ends_with(kMagic) || size < kMagic.size() + kTailSize) {
+    if (readText(file, 0, kMagic.size()) == kMagic) {
+      throwData("the Parquet file is truncated or still being written: its footer is missing");
+    }
+    throwData("it is not a Parquet file: it neither starts nor ends with \"PAR1\"");
+  }
+  const uint64_t footerSize = loadUnaligned<uint32_t>(tail.data());
+  if (footerSize > size - kMagic.size() - kTailSize) {
+    throwData("the Parquet file is corrupt: its footer claims {} of its {} bytes", footerSize,
+              size);
+  }
+  if (footerSize > kLargestFooter) {
+    throwData("its footer is larger than the limit of {}", formatBytes(kLargestFooter));
+  }
+  return {.offset = size - kTailSize - footerSize, .size = footerSize};
+}
+
+class ParquetMetadata final : public FileMetadata {
+ public:
+  /// The row groups lie before `dataEnd`.
+  ParquetMetadata(std::string bytes, uint64_t dataEnd) : bytes_(std::move(bytes)) {
+    Footer footer = parseFooter({reinterpret_cast<const uint8_t*>(bytes_.data()), bytes_.size()});
+    if (footer.encrypted) {
+      refuseEncrypted();
+    }
+    layout_ = mapSchema(footer);
+    for (const ColumnLayout& column : layout_.columns) {
+      schema_.push_back(column.field);
+    }
+    for (RowGroup& group : footer.rowGroups) {
+      validate(group, dataEnd);
+      if (group.rows > 0) {
+        starts_.push_back(starts_.back() + group.rows);
+        groups_.push_back(std::move(group));
+      }
+    }
+  }
+
+  const Schema& schema() const override { return schema_; }
+  std::span<const uint64_t> rowGroupStarts() const override { return starts_; }
+
+  size_t retainedBytes() const override {
+    return sizeof(*this) + bytes_.size() +
+           (schema_.size() * (sizeof(ColumnLayout) + sizeof(Field))) +
+           (groups_.size() * (sizeof(RowGroup) + (layout_.leaves * sizeof(ColumnChunk))));
+  }
+
+  ColumnBounds bounds(ChunkId id, std::string_view timeZone) const override {
+    return boundsOf(layout_.columns[id.column], chunk(id), timeZone);
+  }
+
+  std::optional<uint64_t> distinctValues(ChunkId id) const override {
+    const int64_t distinct = chunk(id).statistics.distinct;
+    return distinct > 0 ? std::optional<uint64_t>(distinct) : std::nullopt;
+  }
+
+  ByteRange extent(ChunkId id) const override {
+    return {.offset = chunk(id).offset, .size = chunk(id).compressedSize};
+  }
+
+  std::unique_ptr<ChunkReader> openChunk(ChunkId id, const ReadContext& context) const override {
+    return makeChunkReader(layout_.columns[id.column], chunk(id), context);
+  }
+
+ private:
+  const ColumnChunk& chunk(ChunkId id) const {
+    const ColumnLayout& column = layout_.columns[id.column];
+    check(!column.field.type.is(TypeKind::Unsupported), "an unsupported column is never read");
+    return groups_[id.rowGroup].chunks[column.leaf];
+  }
+
+  /// COUNT(*) reads no page, so the row count must agree with every chunk's own.
+  void validate(const RowGroup& group, uint64_t dataEnd) const {
+    if (group.chunks.size() != layout_.leaves || group.rows > kMostRows - starts_.back() ||
+        std::ranges::any_of(group.chunks,
+                            [&](const ColumnChunk& part) { return part.values < group.rows; })) {
+      throwData("the footer has a row group that does not match its columns");
+    }
+    for (const ColumnLayout& column : layout_.columns) {
+      if (column.field.type.is(TypeKind::Unsupported)) {
+        continue;
+      }
+      const ColumnChunk& part = group.chunks[column.leaf];
+      if (part.inAnotherFile) {
+        throwData("it is a summary, whose rows lie in other files");
+      }
+      if (part.type != column.physical || part.values != group.rows) {
+        throwData("the footer contradicts itself about column '{}'", column.field.name);
+      }
+      if (group.rows > 0 && (part.offset > dataEnd || part.compressedSize > dataEnd - part.offset)) {
+        throwData("the footer places column '{}' outside the file", column.field.name);
+      }
+    }
+  }
+
+  /// The footer, into which the statistics point.
+  std::string bytes_;
+  FileLayout layout_;
+  Schema schema_;
+  /// Only those that have rows.
+  std::vector<RowGroup> groups_;
+  std::vector<uint64_t> starts_ = {0};
+};
+
+}  // namespace
+
+std::shared_ptr<const FileMetadata> readMetadata(const InputFile& file, MemoryBudget& memory) {
+  try {
+    const ByteRange footer = locateFooter(file);
+    MemoryReservation reservation(memory, "a Parquet footer");
+    reservation.resize(footer.size * kFooterExpansion);
+    return std::make_shared<ParquetMetadata>(readText(file, footer.offset, footer.size),
+                                             footer.offset);
+  } catch (const Error& error) {
+    if (error.kind() != ErrorKind::Data) {
+      throw;
+    }
+    throw error.within(fmt::format("Cannot read '{}'", file.version().path));
+  }
+}
+
+}  // namespace tarn::parquet

@@ -1,0 +1,48 @@
+// Which rows of a page are NULL, and where the values of the others lie.
+#pragma once
+
+#include <cstdint>
+#include <vector>
+
+#include "base/memory_budget.h"
+#include "format/bytes.h"
+#include "format/parquet/encoding/value_decoder.h"
+
+namespace tarn::parquet {
+
+/// For a column that is not nested, whose definition levels are one bit a row. A page stores no
+/// value for a NULL, so a row's value is the one after those of all the rows before it.
+class PageNulls {
+ public:
+  /// Where the values of some rows lie.
+  struct Located {
+    /// The positions of the rows that are not NULL. Its offsets may be empty.
+    Selection values;
+    /// For each row, an index into `values`; for a NULL, zero.
+    Rows sources;
+    Buffer validity;
+  };
+
+  /// Every row has a value.
+  explicit PageNulls(uint32_t rows = 0) : values_(rows) {}
+  /// `levels` are runs (rle.h) in a Buffer. It grows `memory` if there are NULLs.
+  PageNulls(Bytes levels, uint32_t rows, MemoryReservation& memory);
+
+  bool any() const { return static_cast<bool>(present_); }
+  uint32_t values() const { return values_; }
+
+  /// Only if there are NULLs. The rows lie past those of earlier calls. The lists in the result
+  /// last until the next call.
+  Located locate(const Selection& rows);
+
+ private:
+  Buffer present_;
+  uint32_t values_;
+  /// How many values lie in the words of `present_` before `word_`.
+  size_t word_ = 0;
+  uint32_t valuesBefore_ = 0;
+  std::vector<uint32_t> positions_;
+  std::vector<uint32_t> sources_;
+};
+
+}  // namespace tarn::parquet

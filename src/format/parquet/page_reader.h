@@ -1,0 +1,51 @@
+// Walking through a chunk's pages, and reading and decompressing only those that are wanted.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+
+#include "format/codec/codec.h"
+#include "format/file_format.h"
+#include "format/parquet/wire.h"
+
+namespace tarn::parquet {
+
+struct Page {
+  PageHeader header;
+  /// Where its body starts in the file.
+  uint64_t offset = 0;
+};
+
+/// Not thread-safe. Corrupt bytes give a data error.
+class PageReader {
+ public:
+  /// The chunk lies within the file.
+  PageReader(const ColumnChunk& chunk, const ReadContext& context);
+
+  /// Reads the next header only. It is a data error if there is none.
+  Page next();
+
+  /// The body of any page that next() gave, decompressed, with its end aligned as a Buffer's start
+  /// is. Plain values run to the end of their page, so columns can then point straight at them.
+  /// It grows `memory` by the body's size.
+  Buffer load(const Page& page, MemoryReservation& memory);
+
+ private:
+  PageHeader readHeader();
+  /// The bytes from `offset` to the end of the window; none if it lies outside.
+  Bytes windowFrom(uint64_t offset) const;
+  void moveWindow(uint64_t offset, uint64_t size);
+  void readBody(const Page& page, std::byte* into);
+  void read(uint64_t offset, std::span<std::byte> into);
+
+  const ColumnChunk& chunk_;
+  ReadContext context_;
+  std::optional<Codec> codec_;
+  uint64_t position_;
+  uint64_t end_;
+  /// The bytes at and after the last header. Small pages are served from here.
+  Buffer window_;
+  uint64_t windowOffset_ = 0;
+};
+
+}  // namespace tarn::parquet

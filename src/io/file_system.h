@@ -1,0 +1,105 @@
+// Files, wherever they lie: what the readers, writers and connectors need of a store.
+//
+// A file is read at one version. Whatever happens to it afterwards, a read gives that version's
+// bytes or throws.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <memory>
+#include <optional>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace tarn {
+
+/// One version of one file. A plain, serializable value.
+struct FileVersion {
+  std::string path;
+  uint64_t size = 0;
+  /// Differs between any two contents that the path has had, and between any two files.
+  std::string tag;
+};
+
+enum class EntryKind : uint8_t { File, Folder };
+
+struct FileStatus {
+  EntryKind kind = EntryKind::File;
+  /// Of a folder, only the path means anything.
+  FileVersion version;
+};
+
+struct FolderEntry {
+  std::string name;
+  EntryKind kind = EntryKind::File;
+};
+
+struct ByteRange {
+  uint64_t offset = 0;
+  uint64_t size = 0;
+};
+
+/// An open version of a file. Thread-safe. Every range must lie within the file.
+///
+/// A worker must not wait for a device. So it asks isAtHand(), has an I/O thread fetch() what is
+/// not, and then reads for itself, into memory that is warm in its own core's cache.
+class InputFile {
+ public:
+  virtual ~InputFile() = default;
+
+  virtual const FileVersion& version() const = 0;
+
+  /// Fills all of `into`. It blocks if the bytes are not at hand.
+  virtual void read(uint64_t offset, std::span<std::byte> into) const = 0;
+  /// A quick guess at whether reading the range would be done without waiting.
+  virtual bool isAtHand(ByteRange range) const = 0;
+  /// Blocks until the range is at hand.
+  virtual void fetch(ByteRange range) const = 0;
+};
+
+/// A new file, which nobody sees before publish(). Destroying it earlier leaves nothing behind.
+/// Used by one thread at a time.
+class OutputFile {
+ public:
+  virtual ~OutputFile() = default;
+
+  virtual void append(std::span<const std::byte> bytes) = 0;
+  /// The bytes appended so far.
+  virtual uint64_t size() const = 0;
+  /// Ends the writing and makes the bytes durable.
+  virtual void close() = 0;
+  /// After close(), gives the file its name in one step, or throws if the name is taken.
+  virtual void publish() = 0;
+};
+
+/// Thread-safe. Any failure throws an error that names the path and the cause.
+class FileSystem {
+ public:
+  virtual ~FileSystem() = default;
+
+  /// The same place, named so that it does not depend on the working directory.
+  virtual std::string absolute(std::string_view path) const = 0;
+  /// Nothing if there is no such path.
+  virtual std::optional<FileStatus> status(std::string_view path) const = 0;
+  /// What a folder holds, sorted by name.
+  virtual std::vector<FolderEntry> list(std::string_view folder) const = 0;
+
+  /// Throws if the path no longer holds that version.
+  virtual std::shared_ptr<const InputFile> open(const FileVersion& file) const = 0;
+  /// Makes the folders above it that are missing.
+  virtual std::unique_ptr<OutputFile> create(std::string_view path) const = 0;
+  virtual void remove(std::string_view path) const = 0;
+};
+
+/// `name` within `folder`. An empty folder stands for the working directory.
+inline std::string joinPath(std::string_view folder, std::string_view name) {
+  std::string path(folder);
+  if (!path.empty() && !path.ends_with('/')) {
+    path += '/';
+  }
+  return path.append(name);
+}
+
+}  // namespace tarn

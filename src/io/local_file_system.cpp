@@ -1,0 +1,89 @@
+#include "io/local_file_system.h"
+
+#include <algorithm>
+#include <system_error>
+#include <utility>
+
+#include "base/error.h"
+#include "io/local_file.h"
+
+namespace tarn {
+namespace {
+
+namespace fs = std::filesystem;
+
+constexpr std::string_view kFileScheme = "file://";
+
+fs::path toLocalPath(std::string_view path) {
+  if (path.contains('\0')) {
+    throwUser(ErrorCode::WrongArguments, "A path cannot hold a NUL character");
+  }
+  if (path.starts_with(kFileScheme)) {
+    path.remove_prefix(kFileScheme.size());
+  } else if (const size_t colon = path.find("://"); colon < path.find('/')) {
+    throwUser(ErrorCode::NotSupported, "Cannot use '{}': {}:// is not supported, only local files",
+              path, path.substr(0, colon));
+  }
+  return path.empty() ? "." : path;
+}
+
+class LocalFileSystem final : public FileSystem {
+ public:
+  explicit LocalFileSystem(PathPolicy policy) : policy_(std::move(policy)) {}
+
+  std::string absolute(std::string_view path) const override {
+    return fs::absolute(toLocalPath(path));
+  }
+
+  std::optional<FileStatus> status(std::string_view path) const override {
+    return localStatus(locate(path), path);
+  }
+
+  std::vector<FolderEntry> list(std::string_view folder) const override {
+    std::vector<FolderEntry> entries;
+    try {
+      for (const fs::directory_entry& entry : fs::directory_iterator(locate(folder))) {
+        if (!policy_.hides(entry.path())) {
+          // A link that leads nowhere is listed as a file, and fails if it is used.
+          std::error_code broken;
+          entries.push_back(
+              {.name = entry.path().filename(),
+               .kind = entry.is_directory(broken) ? EntryKind::Folder : EntryKind::File});
+        }
+      }
+    } catch (const fs::filesystem_error& error) {
+      throwFileError("list", folder, error.code().value());
+    }
+    std::ranges::sort(entries, {}, &FolderEntry::name);
+    return entries;
+  }
+
+  std::shared_ptr<const InputFile> open(const FileVersion& file) const override {
+    return openLocalFile(locate(file.path), file);
+  }
+
+  std::unique_ptr<OutputFile> create(std::string_view path) const override {
+    return createLocalFile(locate(path), path);
+  }
+
+  void remove(std::string_view path) const override {
+    std::error_code error;
+    fs::remove(locate(path), error);
+    if (error) {
+      throwFileError("remove", path, error.value());
+    }
+  }
+
+ private:
+  fs::path locate(std::string_view path) const { return policy_.admit(toLocalPath(path)); }
+
+  PathPolicy policy_;
+};
+
+}  // namespace
+
+std::shared_ptr<const FileSystem> makeLocalFileSystem(PathPolicy policy) {
+  return std::make_shared<LocalFileSystem>(std::move(policy));
+}
+
+}  // namespace tarn

@@ -1,0 +1,74 @@
+"""The project's own checks fail when they should."""
+
+from decimal import Decimal
+
+import pytest
+
+from bench.tpch import answers
+from tools import sql_test
+from tools.includes import files_read_by, layering_faults
+from tools.places import ROOT
+
+
+def test_layering_allows_only_what_lies_below(tmp_path):
+    (tmp_path / "CMakeLists.txt").write_text(
+        "tarn_folder(base)\ntarn_folder(sql base)\ntarn_folder(top sql)\n"
+    )
+    includes = {
+        "top/a.h": "base/x.h",
+        "sql/b.h": "top/x.h",
+        "sql/c.h": "sql/../top/x.h",
+        "new/d.h": "x.h",
+    }
+    for name, included in includes.items():
+        file = tmp_path / "src" / name
+        file.parent.mkdir(parents=True, exist_ok=True)
+        file.write_text(f'#include "{included}"\n')
+    faults = layering_faults(tmp_path, sorted(tmp_path.rglob("*.h")))
+    assert [fault.split(":")[0] for fault in faults] == [
+        "src/new/d.h",
+        "src/sql/b.h",
+        "src/sql/c.h",
+    ]
+
+
+def test_a_source_depends_on_headers_that_it_includes_indirectly():
+    assert ROOT / "src/base/properties.h" in files_read_by(ROOT / "src/sql/parser.cpp")
+
+
+@pytest.mark.parametrize(
+    ("ours", "theirs", "same"),
+    [
+        ([(1, Decimal("0.3333"))], [(1, 1 / 3)], True),
+        ([(1, Decimal("0.3335"))], [(1, 1 / 3)], False),
+        ([(1, Decimal("0.34"))], [(1, Decimal("0.33"))], False),
+        ([(1, None)], [(1, 0)], False),
+        ([(1, "a")], [(1, "a"), (2, "b")], False),
+        ([(1, "b"), (1, "a")], [(1, "a"), (1, "b")], True),
+        ([(2, "b"), (1, "a")], [(1, "a"), (2, "b")], False),
+    ],
+)
+def test_comparing_answers(ours, theirs, same):
+    assert (answers.difference(ours, theirs, order=[0]) is None) == same
+
+
+@pytest.mark.parametrize(
+    ("record", "complaint"),
+    [
+        ("query\nSELECT 1, ''\n----\n2 | (empty)", r"-2 \| \(empty\)\n\+1 \| \(empty\)"),
+        ("query\nSELECT 1\n----", r"\+1"),
+        ("query\nSELECT @@enable_topn\n----\n1", "SET enable_topn = false"),
+        ("query\nSELECT @@batch_size > 3\n----\n1", "SET batch_size = 3"),
+        ("statement ok\nSELECT nothing", "failed: 1054"),
+        ("statement error 1054\nSELECT 1", "but it succeeded"),
+        ("statement error 1054\nSELECT (", "but it failed with: 1064"),
+        ("query\nSELECT 1", "needs a line"),
+        ("query sorted\nSELECT 1\n----\n1", "flags are"),
+        ("statement error\nSELECT 1", "expected 'statement"),
+    ],
+)
+def test_the_sql_runner_reports_a_wrong_record_with_its_line(server, record, complaint):
+    with server.connect(conv={}, autocommit=None) as connection:
+        runner = sql_test.Runner(connection.cursor())
+        with pytest.raises(sql_test.SqlTestError, match=f"(?s)^3: .*{complaint}"):
+            runner.run(*sql_test.parse(f"\n# A comment\n{record}\n"))
