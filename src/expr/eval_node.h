@@ -62,4 +62,7 @@ EvalNodePtr makeInNode(EvalNode* input, const Type& type, std::span<const Value>
 /// For an input that is held as an integer. Both ends are included.
 EvalNodePtr makeRangeNode(EvalNode* input, Int128 low, Int128 high);
 
+// In lambda_node.cpp.
+EvalNodePtr makeLambdaNode(const Expr& lambda, EvalNodes children);
+
 }  // namespace tarn

@@ -187,6 +187,8 @@ class ExprProgram {
         return makeCoalesceNode(expr.type, std::move(children));
       case ExprKind::In:
         return makeInNode(children[0], expr.children[0]->type, expr.list);
+      case ExprKind::Lambda:
+        return makeLambdaNode(expr, std::move(children));
       default:
         return makeConnectiveNode(false, std::move(children));
     }

@@ -28,6 +28,9 @@ ExprPtr finish(Expr expr) {
   for (const Value& item : expr.list) {
     expr.hash = hashCombine(expr.hash, hashOf(item));
   }
+  if (expr.body) {
+    expr.hash = hashCombine(expr.hash, expr.body->hash);
+  }
   for (const ExprPtr& child : expr.children) {
     expr.hash = hashCombine(std::rotl(expr.hash, 1), child->hash);
     expr.traits.canFail |= child->traits.canFail;
@@ -221,7 +224,23 @@ ExprPtr makeIn(ExprPtr needle, std::vector<ExprPtr> items) {
   return makeOr(std::move(alternatives));
 }
 
+ExprPtr makeLambda(std::vector<ExprPtr> children, size_t arrayCount, ExprPtr body) {
+  // Arrays of different lengths are an error.
+  const FunctionTraits traits{.canFail = arrayCount > 1 || body->traits.canFail,
+                              .deterministic = body->traits.deterministic,
+                              .propagatesNull = false};
+  return finish({.kind = ExprKind::Lambda,
+                 .type = Type::array(body->type),
+                 .children = std::move(children),
+                 .column = static_cast<ColumnId>(arrayCount),
+                 .body = std::move(body),
+                 .traits = traits});
+}
+
 ExprPtr withChildren(const Expr& expr, std::vector<ExprPtr> children) {
+  if (expr.is(ExprKind::Lambda)) {
+    return makeLambda(std::move(children), expr.column, expr.body);
+  }
   if (expr.is(ExprKind::And) || expr.is(ExprKind::Or)) {
     return makeConnective(expr.kind, std::move(children));
   }
@@ -250,6 +269,7 @@ bool sameExpr(const Expr& left, const Expr& right) {
   return left.hash == right.hash && left.kind == right.kind && left.type == right.type &&
          left.column == right.column && left.function == right.function &&
          sameLiteral(left.value, right.value) && left.list == right.list &&
+         (left.body == nullptr || sameExpr(*left.body, *right.body)) &&
          std::ranges::equal(left.children, right.children, ExprEqual());
 }
 

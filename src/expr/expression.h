@@ -30,6 +30,9 @@ enum class ExprKind : uint8_t {
   Case,      ///< Conditions and results in turn, then the ELSE result.
   Coalesce,  ///< The first child that is not NULL.
   In,        ///< Whether the one child is among `list`, whose values have its type or are NULL.
+  /// The array of `body` at each position of the first `column` children, which are arrays. Column
+  /// i of the body is child i's element, or for a later child, its value. See lambda.h.
+  Lambda,
 };
 
 struct Expr;
@@ -43,6 +46,7 @@ struct Expr {
   Value value;
   std::string function;
   std::vector<Value> list;
+  ExprPtr body;
 
   /// canFail and deterministic hold for the whole tree. propagatesNull says that the result is NULL
   /// whenever any column that the tree reads is.
@@ -98,6 +102,8 @@ ExprPtr makeCase(std::vector<ExprPtr> branches, ExprPtr otherwise);
 ExprPtr makeCoalesce(std::vector<ExprPtr> operands);
 /// Constant items form an In node; the others become equalities joined by OR.
 ExprPtr makeIn(ExprPtr needle, std::vector<ExprPtr> items);
+/// A Lambda node. makeLambdaCall() is the way to one from SQL.
+ExprPtr makeLambda(std::vector<ExprPtr> children, size_t arrayCount, ExprPtr body);
 
 /// The same node over other children of the same types.
 ExprPtr withChildren(const Expr& expr, std::vector<ExprPtr> children);

@@ -71,6 +71,17 @@ std::string inText(const Expr& expr, const std::string& needle) {
   return fmt::format("{} IN ({}{})", needle, fmt::join(shown, ", "), rest);
 }
 
+std::string lambdaText(const Expr& expr, std::vector<std::string> operands) {
+  const std::vector<std::string> arrays(operands.begin(), operands.begin() + expr.column);
+  for (size_t i = 0; i < arrays.size(); ++i) {
+    operands[i] = fmt::format("x{}", i + 1);
+  }
+  return fmt::format("array_map(({}) -> {}, {})",
+                     fmt::join(operands | std::views::take(arrays.size()), ", "),
+                     expressionText(*expr.body, [&](ColumnId child) { return operands[child]; }),
+                     fmt::join(arrays, ", "));
+}
+
 }  // namespace
 
 std::string expressionText(const Expr& expr, const std::function<std::string(ColumnId)>& nameOf) {
@@ -98,6 +109,8 @@ std::string expressionText(const Expr& expr, const std::function<std::string(Col
       return fmt::format("coalesce({})", fmt::join(operands, ", "));
     case ExprKind::In:
       return inText(expr, operands[0]);
+    case ExprKind::Lambda:
+      return lambdaText(expr, operands);
   }
   std::unreachable();
 }

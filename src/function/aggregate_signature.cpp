@@ -49,19 +49,20 @@ std::optional<AggregateSignature> resolveUnary(const std::string& name, const Ty
     return std::nullopt;
   }
   if (name == "min" || name == "max" || name == "any_value") {
-    return AggregateSignature{name, {type}, type};
+    return AggregateSignature{name, {type}, type, {}, true, true};
   }
   if (type.isTemporal()) {
     return std::nullopt;
   }
   if (name == "sum") {
-    return AggregateSignature{name, {*number}, sumType(*number)};
+    return AggregateSignature{name, {*number}, sumType(*number), {}};
   }
   if (name == "avg") {
     const bool exact = type.is(TypeKind::Decimal);
-    return AggregateSignature{name, {*number}, exact ? decimalAverageType(type) : TypeKind::Double};
+    return AggregateSignature{
+        name, {*number}, exact ? decimalAverageType(type) : TypeKind::Double, {}};
   }
-  return AggregateSignature{name, {TypeKind::Double}, TypeKind::Double};
+  return AggregateSignature{name, {TypeKind::Double}, TypeKind::Double, {}};
 }
 
 }  // namespace
@@ -84,10 +85,11 @@ AggregateSignature resolveAggregate(std::string_view name, std::span<const Type>
   check(spelling != kSpellings.end(), "not an aggregate function");
   const std::string mainName(spelling->mainName);
   if (mainName == "count") {
-    return {mainName, {arguments.begin(), arguments.end()}, TypeKind::BigInt};
+    return {mainName, {arguments.begin(), arguments.end()}, TypeKind::BigInt, Value::bigInt(0)};
   }
   if (auto signature =
           arguments.size() == 1 ? resolveUnary(mainName, arguments[0]) : std::nullopt) {
+    signature->overNoRows = Value::null(signature->result);
     return *std::move(signature);
   }
   throwUser(ErrorCode::WrongArguments, "'{}' does not take the arguments ({})", name,

@@ -6,24 +6,29 @@
 #include <string_view>
 #include <vector>
 
-#include "vector/type.h"
+#include "vector/value.h"
 
 namespace tarn {
 
 struct AggregateSignature {
-  /// The main name: count, sum, avg, min, max, any_value, stddev, stddev_samp, variance or
-  /// var_samp.
+  /// The main name. Resolving it with `parameters` gives the same signature.
   std::string name;
   /// The types to cast the arguments to. COUNT(*) has none.
   std::vector<Type> parameters;
   Type result;
+  /// The result over no rows: NULL for most, but 0 for count() and [] for collect_list().
+  Value overNoRows;
+  /// A row whose first argument is NULL changes nothing. array_agg() is one that keeps them.
+  bool skipsNulls = true;
+  /// A repeated row changes nothing, so neither does DISTINCT.
+  bool ignoresRepeats = false;
 };
 
 bool isAggregateFunction(std::string_view name);
 std::vector<std::string> aggregateFunctionNames();
 
-/// Throws a user error if the function does not take such arguments. Every aggregate skips rows
-/// with a NULL argument, and over no rows gives NULL, except for count's 0.
+/// Throws a user error if the function does not take such arguments. Settings, such as
+/// percentile()'s fraction, are arguments like any other.
 AggregateSignature resolveAggregate(std::string_view name, std::span<const Type> arguments);
 
 }  // namespace tarn

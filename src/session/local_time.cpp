@@ -1,7 +1,7 @@
 #include "session/local_time.h"
 
 #include "base/error.h"
-#include "format/time_zone.h"
+#include "function/time_zone.h"
 #include "vector/calendar.h"
 
 namespace tarn {

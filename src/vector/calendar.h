@@ -23,6 +23,8 @@ inline constexpr int32_t kMinDate = toDays(std::chrono::year(0) / 1 / 1);
 inline constexpr int32_t kMaxDate = toDays(std::chrono::year(9999) / 12 / 31);
 inline constexpr int64_t kMinDateTime = kMinDate * kMicrosPerDay;
 inline constexpr int64_t kMaxDateTime = ((kMaxDate + 1) * kMicrosPerDay) - 1;
+/// A TIME lies within this much of zero: 838:59:59.
+inline constexpr int64_t kMaxTime = (839 * kMicrosPerHour) - kMicrosPerSecond;
 
 /// Division that rounds down, as splitting a time before 1970 needs. `divisor` is positive.
 constexpr int64_t floorDivide(int64_t dividend, int64_t divisor) {

@@ -7,6 +7,7 @@
 #include <xxhash.h>
 
 #include "vector/dispatch.h"
+#include "vector/ordered_bytes.h"
 #include "vector/ordering.h"
 #include "vector/reshape.h"
 
@@ -45,7 +46,7 @@ void hashColumn(const ColumnPtr& column, uint64_t* hashes) {
       hashes[row] = entries.as<uint64_t>()[indices[row]];
     }
   } else {
-    const ColumnPtr flat = decode(column);
+    const ColumnPtr flat = column->type().isNested() ? toOrderedBytes(column) : decode(column);
     dispatchScalar(flat->physical(), [&]<typename T> {
       const T* values = flat->values<T>();
       for (size_t row = 0; row < size; ++row) {

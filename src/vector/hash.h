@@ -27,7 +27,7 @@ inline uint64_t hashOf(const StringView& text) {
   return text.isInline() ? hashCombine(hashWord(text.head()), text.tail()) : hashBytes(text.view());
 }
 
-/// Writes the hash of each row of a scalar column.
+/// Writes the hash of each row of a column.
 void hashColumn(const ColumnPtr& column, uint64_t* hashes);
 /// Adds each row's hash to the one that is there.
 void combineColumnHash(const ColumnPtr& column, uint64_t* hashes);

@@ -21,14 +21,7 @@ class StringArena {
 
   StringView store(const StringView& text) { return text.isInline() ? text : store(text.view()); }
 
-  /// Makes room for strings of `size` bytes in all, in one block.
-  void reserve(size_t size);
-
-  /// Keeps every string stored so far alive, for a column of them.
-  StringOwners owners() const { return ownStrings(blocks_); }
-  size_t allocatedBytes() const { return allocated_; }
-
- private:
+  /// Uninitialized bytes, with no alignment.
   char* allocate(size_t size) {
     if (size > left_) [[unlikely]] {
       grow(size);
@@ -37,6 +30,14 @@ class StringArena {
     return std::exchange(next_, next_ + size);
   }
 
+  /// Makes room for strings of `size` bytes in all, in one block.
+  void reserve(size_t size);
+
+  /// Keeps every string stored so far alive, for a column of them.
+  StringOwners owners() const { return ownStrings(blocks_); }
+  size_t allocatedBytes() const { return allocated_; }
+
+ private:
   void grow(size_t size);
 
   std::vector<Buffer> blocks_;

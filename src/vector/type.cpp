@@ -55,6 +55,16 @@ Type Type::dateTime(int scale) {
   return type;
 }
 
+Type Type::time(int scale) {
+  if (scale < 0 || scale > kMaxDateTimeScale) {
+    throwUser(ErrorCode::OutOfRange, "TIME({}) is not a type: the scale is 0 to {}", scale,
+              kMaxDateTimeScale);
+  }
+  Type type(TypeKind::Time);
+  type.scale_ = scale;
+  return type;
+}
+
 Type Type::array(Type element) {
   return {TypeKind::Array, {{.name = "element", .type = std::move(element)}}};
 }
@@ -95,6 +105,7 @@ Physical Type::physical() const {
       return Physical::Int32;
     case TypeKind::BigInt:
     case TypeKind::DateTime:
+    case TypeKind::Time:
       return Physical::Int64;
     case TypeKind::LargeInt:
       return Physical::Int128;
@@ -106,6 +117,9 @@ Physical Type::physical() const {
       return precision_ <= kMaxShortPrecision ? Physical::Int64 : Physical::Int128;
     case TypeKind::String:
     case TypeKind::Binary:
+    case TypeKind::Json:
+    case TypeKind::Bitmap:
+    case TypeKind::Hll:
       return Physical::String;
     case TypeKind::Array:
     case TypeKind::Map:
@@ -115,11 +129,16 @@ Physical Type::physical() const {
   std::unreachable();
 }
 
+bool Type::isComparable() const {
+  return !is(TypeKind::Json) && !isOpaque() && !is(TypeKind::Unsupported) &&
+         std::ranges::all_of(children(), &Type::isComparable, &Field::type);
+}
+
 std::string Type::toString() const {
-  constexpr std::array kNames = {"null",   "boolean",  "tinyint",    "smallint",  "int",
-                                 "bigint", "largeint", "float",      "double",    "decimal",
-                                 "date",   "datetime", "text",       "varbinary", "array",
-                                 "map",    "struct",   "unsupported"};
+  constexpr std::array kNames = {
+      "null",   "boolean", "tinyint", "smallint", "int",    "bigint",     "largeint",  "float",
+      "double", "decimal", "date",    "datetime", "time",   "text",       "varbinary", "json",
+      "bitmap", "hll",     "array",   "map",      "struct", "unsupported"};
   static_assert(kNames.size() == std::to_underlying(TypeKind::Unsupported) + 1);
   std::string text = kNames[std::to_underlying(kind_)];
   if (is(TypeKind::Decimal)) {

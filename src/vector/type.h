@@ -26,8 +26,12 @@ enum class TypeKind : uint8_t {
   Decimal,   ///< The value times 10^scale.
   Date,      ///< Days since 1970-01-01.
   DateTime,  ///< Microseconds since 1970-01-01 00:00:00, in no zone.
+  Time,      ///< Microseconds, within 838:59:59 of zero.
   String,    ///< UTF-8, compared as bytes.
   Binary,
+  Json,    ///< Valid JSON text without white space.
+  Bitmap,  ///< A set of integers, in the bytes of function/bitmap.h.
+  Hll,     ///< A HyperLogLog sketch, in the bytes of function/hyperloglog.h.
   Array,
   Map,
   Struct,
@@ -52,9 +56,10 @@ class Type {
   /// For kinds without parameters, and DATETIME(0).
   Type(TypeKind kind) : kind_(kind) {}  // NOLINT(google-explicit-constructor)
 
-  /// These two throw a user error for parameters out of range.
+  /// These three throw a user error for parameters out of range.
   static Type decimal(int precision, int scale);
   static Type dateTime(int scale);
+  static Type time(int scale);
   static Type array(Type element);
   static Type map(Type key, Type value);
   static Type structOf(std::vector<Field> fields);
@@ -68,7 +73,7 @@ class Type {
   std::span<const Field> children() const;
   const std::string& unsupportedDescription() const;
 
-  /// NULL and BOOLEAN are Int8, DATE is Int32, DATETIME is Int64, DECIMAL is Int64 or Int128.
+  /// NULL and BOOLEAN are Int8, DATE is Int32, times are Int64, DECIMAL is Int64 or Int128.
   Physical physical() const;
 
   bool is(TypeKind kind) const { return kind_ == kind; }
@@ -76,8 +81,14 @@ class Type {
   bool isFloating() const { return kind_ == TypeKind::Float || kind_ == TypeKind::Double; }
   bool isNumeric() const { return kind_ >= TypeKind::TinyInt && kind_ <= TypeKind::Decimal; }
   bool isTemporal() const { return kind_ == TypeKind::Date || kind_ == TypeKind::DateTime; }
-  bool isBytes() const { return kind_ == TypeKind::String || kind_ == TypeKind::Binary; }
+  bool isString() const { return kind_ == TypeKind::String || kind_ == TypeKind::Binary; }
+  /// Only their own functions read these. Clients see them as NULL.
+  bool isOpaque() const { return kind_ == TypeKind::Bitmap || kind_ == TypeKind::Hll; }
+  /// Whether it is held as Physical::String.
+  bool isBytes() const { return kind_ >= TypeKind::String && kind_ <= TypeKind::Hll; }
   bool isNested() const { return kind_ >= TypeKind::Array && kind_ <= TypeKind::Struct; }
+  /// Whether values can be compared, sorted and grouped: there is no JSON, BITMAP or HLL in them.
+  bool isComparable() const;
 
   /// As DESC prints it: "int", "decimal(15,2)", "datetime(6)", "text", "array<int>".
   std::string toString() const;

@@ -18,7 +18,7 @@ class Value {
   Value() = default;
 
   static Value null(Type type) { return {std::move(type), std::monostate{}}; }
-  /// For every type held as an integer: BOOLEAN, integers, DECIMAL, DATE and DATETIME.
+  /// For every type held as an integer: BOOLEAN, integers, DECIMAL, dates and times.
   static Value integer(Type type, Int128 stored) { return {std::move(type), stored}; }
   static Value floating(Type type, double number) { return {std::move(type), number}; }
   static Value bytes(Type type, std::string bytes) { return {std::move(type), std::move(bytes)}; }

@@ -29,10 +29,12 @@ void appendDate(int32_t days, std::string& out) {
                  static_cast<unsigned>(date.day()));
 }
 
-void appendDateTime(int64_t micros, int scale, std::string& out) {
-  appendDate(dayOf(micros), out);
-  const int64_t time = timeOfDay(micros);
-  fmt::format_to(std::back_inserter(out), FMT_COMPILE(" {:02}:{:02}:{:02}"), time / kMicrosPerHour,
+void appendTime(int64_t micros, int scale, std::string& out) {
+  if (micros < 0) {
+    out += '-';
+  }
+  const int64_t time = std::abs(micros);
+  fmt::format_to(std::back_inserter(out), FMT_COMPILE("{:02}:{:02}:{:02}"), time / kMicrosPerHour,
                  time / kMicrosPerMinute % 60, time / kMicrosPerSecond % 60);
   if (scale > 0) {
     fmt::format_to(std::back_inserter(out), FMT_COMPILE(".{:06}"), time % kMicrosPerSecond);
@@ -43,7 +45,7 @@ void appendDateTime(int64_t micros, int scale, std::string& out) {
 template <typename T>
 void appendScalar(const Type& type, const T& value, std::string& out) {
   if constexpr (std::same_as<T, StringView>) {
-    out += value.view();
+    out += type.isOpaque() ? "NULL" : value.view();
   } else if constexpr (std::floating_point<T>) {
     if (std::isnan(value)) {
       out += "NaN";
@@ -57,7 +59,11 @@ void appendScalar(const Type& type, const T& value, std::string& out) {
   } else if (type.is(TypeKind::Date)) {
     appendDate(static_cast<int32_t>(value), out);
   } else if (type.is(TypeKind::DateTime)) {
-    appendDateTime(static_cast<int64_t>(value), type.scale(), out);
+    appendDate(dayOf(static_cast<int64_t>(value)), out);
+    out += ' ';
+    appendTime(timeOfDay(static_cast<int64_t>(value)), type.scale(), out);
+  } else if (type.is(TypeKind::Time)) {
+    appendTime(static_cast<int64_t>(value), type.scale(), out);
   } else {
     fmt::format_to(std::back_inserter(out), FMT_COMPILE("{}"), +value);
   }
@@ -65,11 +71,12 @@ void appendScalar(const Type& type, const T& value, std::string& out) {
 
 /// Inside a nested value, NULL is in lower case, and text and dates are quoted.
 void appendItem(const Column& column, size_t row, std::string& out) {
-  if (column.isNull(row)) {
+  const Type& type = column.type();
+  if (column.isNull(row) || type.isOpaque()) {
     out += "null";
     return;
   }
-  const char* quote = column.type().isBytes() || column.type().isTemporal() ? "\"" : "";
+  const char* quote = type.isString() || type.isTemporal() || type.is(TypeKind::Time) ? "\"" : "";
   out += quote;
   appendText(column, row, out);
   out += quote;

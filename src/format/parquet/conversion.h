@@ -6,7 +6,7 @@
 
 #include "format/parquet/encoding/value_decoder.h"
 #include "format/parquet/schema.h"
-#include "format/time_zone.h"
+#include "function/time_zone.h"
 #include "vector/column.h"
 
 namespace tarn::parquet {

@@ -6,7 +6,7 @@
 #include <optional>
 
 #include "format/parquet/conversion.h"
-#include "format/time_zone.h"
+#include "function/time_zone.h"
 #include "vector/calendar.h"
 
 namespace tarn::parquet {
@@ -61,9 +61,8 @@ void shiftToZone(ColumnBounds& bounds, std::string_view timeZone) {
     return;
   }
   const Type type = bounds.min->type();
-  const auto [first, last] =
-      LocalClock(timeZone).localBounds(static_cast<int64_t>(bounds.min->asInteger()),
-                                       static_cast<int64_t>(bounds.max->asInteger()));
+  const auto [first, last] = LocalClock(timeZone).localBounds(
+      static_cast<int64_t>(bounds.min->asInteger()), static_cast<int64_t>(bounds.max->asInteger()));
   bounds.min = Value::integer(type, std::clamp(first, kMinDateTime, kMaxDateTime));
   bounds.max = Value::integer(type, std::clamp(last, kMinDateTime, kMaxDateTime));
 }

@@ -1,4 +1,4 @@
-#include "format/time_zone.h"
+#include "function/time_zone.h"
 
 #include <algorithm>
 #include <sstream>
@@ -11,15 +11,14 @@
 namespace tarn {
 namespace {
 
-[[noreturn]] void throwUnknownZone(std::string_view zone) {
-  throwUser(ErrorCode::UnknownTimeZone, "Unknown time zone '{}'", zone);
-}
-
-int64_t parseOffset(std::string_view zone) {
+/// Of a zone such as "+08:00" or "-3:30".
+std::optional<int64_t> parseOffset(std::string_view zone) {
+  constexpr std::chrono::hours kLargestOffset(14);
   std::istringstream text{std::string(zone.substr(1))};
   std::chrono::minutes offset{};
-  if (!(text >> std::chrono::parse("%H:%M", offset))) {
-    throwUnknownZone(zone);
+  if (!(text >> std::chrono::parse("%H:%M", offset)) || text.peek() != EOF ||
+      offset > kLargestOffset) {
+    return std::nullopt;
   }
   return (zone.starts_with('-') ? -offset.count() : offset.count()) * kMicrosPerMinute;
 }
@@ -34,17 +33,44 @@ int64_t toMicros(std::chrono::sys_seconds time) {
 }  // namespace
 
 LocalClock::LocalClock(std::string_view zone) {
+  std::optional<LocalClock> clock = find(zone);
+  if (!clock) {
+    throwUser(ErrorCode::UnknownTimeZone, "Unknown time zone '{}'", zone);
+  }
+  *this = *std::move(clock);
+}
+
+std::optional<LocalClock> LocalClock::find(std::string_view zone) {
+  LocalClock clock;
   // UTC is the common case, and loading the zone database takes many milliseconds.
   if (zone == "UTC" || zone.starts_with('+') || zone.starts_with('-')) {
-    periods_ = {
-        {.begin = INT64_MIN, .end = INT64_MAX, .offset = zone == "UTC" ? 0 : parseOffset(zone)}};
-    return;
+    const std::optional<int64_t> offset = zone == "UTC" ? 0 : parseOffset(zone);
+    if (!offset) {
+      return std::nullopt;
+    }
+    clock.periods_ = {{.begin = INT64_MIN, .end = INT64_MAX, .offset = *offset}};
+    return clock;
   }
   try {
-    zone_ = std::chrono::locate_zone(zone);
+    // In Doris, CST is China Standard Time.
+    clock.zone_ = std::chrono::locate_zone(zone == "CST" ? "Asia/Shanghai" : zone);
   } catch (const std::runtime_error&) {
-    throwUnknownZone(zone);
+    return std::nullopt;
   }
+  return clock;
+}
+
+int64_t LocalClock::toInstant(int64_t local) {
+  // No zone was ever a whole day from UTC, so the answer is in this period or a later one.
+  Period period = periodOf(local - kMicrosPerDay);
+  while (local - period.offset >= period.end) {
+    const Period next = periodOf(period.end);
+    if (local - next.offset < next.begin) {
+      break;
+    }
+    period = next;
+  }
+  return local - period.offset;
 }
 
 void LocalClock::toLocal(std::span<const int64_t> instants, int64_t* local) {

@@ -1,8 +1,9 @@
-// Reading a file's instants as local times.
+// Between instants and the local times of a zone.
 #pragma once
 
 #include <chrono>
 #include <cstdint>
+#include <optional>
 #include <span>
 #include <string_view>
 #include <utility>
@@ -15,11 +16,17 @@ class LocalClock {
  public:
   /// `zone` is an IANA name or an offset such as "+08:00". Another name is a user error.
   explicit LocalClock(std::string_view zone);
+  /// Nothing for such a name.
+  static std::optional<LocalClock> find(std::string_view zone);
 
   bool isUtc() const { return zone_ == nullptr && periods_.front().offset == 0; }
 
   /// A result may lie up to a day outside DATETIME's years.
   void toLocal(std::span<const int64_t> instants, int64_t* local);
+  int64_t toLocal(int64_t instant) { return instant + periodOf(instant).offset; }
+  /// A time that occurs twice is its first occurrence. One that a change of offset skips is read
+  /// with the offset before the change.
+  int64_t toInstant(int64_t local);
 
   /// Bounds on the local times of all instants from `first` to `last`. Where the offset changes in
   /// between, local time can run backwards, so they are wider than the two ends.
@@ -32,6 +39,8 @@ class LocalClock {
     int64_t end;
     int64_t offset;
   };
+
+  LocalClock() = default;
 
   Period periodOf(int64_t instant);
 
