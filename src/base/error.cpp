@@ -38,12 +38,14 @@ std::string_view Error::sqlState() const {
     case ErrorCode::NoDatabaseSelected:
       return "3D000";
     case ErrorCode::AmbiguousColumn:
+    case ErrorCode::NullNotAllowed:
       return "23000";
     case ErrorCode::UnknownColumn:
       return "42S22";
     case ErrorCode::DuplicateColumn:
       return "42S21";
     case ErrorCode::UnknownTable:
+    case ErrorCode::NoTableToDrop:
       return "42S02";
     case ErrorCode::UnknownDatabase:
     case ErrorCode::UngroupedColumn:
@@ -54,6 +56,11 @@ std::string_view Error::sqlState() const {
     case ErrorCode::WrongValueForVariable:
     case ErrorCode::NotSupported:
     case ErrorCode::UnknownFunction:
+    case ErrorCode::DuplicateIndex:
+    case ErrorCode::InvalidDefault:
+    case ErrorCode::UnknownKeyColumn:
+    case ErrorCode::NoIndexToDrop:
+    case ErrorCode::ColumnNamedTwice:
       return "42000";
     case ErrorCode::ColumnCountMismatch:
     case ErrorCode::OperandColumns:
@@ -61,6 +68,14 @@ std::string_view Error::sqlState() const {
       return "21000";
     case ErrorCode::WrongValue:
       return "22007";
+    case ErrorCode::TableExists:
+      return "42S01";
+    case ErrorCode::ValueCountMismatch:
+      return "21S01";
+    case ErrorCode::DataTooLong:
+      return "22001";
+    case ErrorCode::WriteConflict:
+      return "40001";
     case ErrorCode::Cancelled:
       return "70100";
     case ErrorCode::OutOfRange:
