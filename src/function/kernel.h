@@ -7,6 +7,7 @@
 #include <string_view>
 #include <utility>
 
+#include "base/error.h"
 #include "vector/column.h"
 #include "vector/reshape.h"
 #include "vector/string_arena.h"
@@ -19,23 +20,25 @@ using Arguments = std::span<const ColumnPtr>;
 template <typename T>
 class Operand {
  public:
-  explicit Operand(const ColumnPtr& column)
-      : mask_(column->isConstant() ? 0 : SIZE_MAX),
-        flat_(toFlat(column->isConstant() ? column->base() : column)),
-        values_(flat_->values<T>()) {}
-
-  const T& operator[](size_t row) const { return values_[row & mask_]; }
-  bool isConstant() const { return mask_ == 0; }
-  const T* data() const { return values_; }
-
- private:
-  static ColumnPtr toFlat(const ColumnPtr& column) {
-    return std::same_as<T, Int128> ? flatten(column) : decode(column);
+  /// The column is held as T, except that Int128 also reads any narrower integer.
+  explicit Operand(const ColumnPtr& column) : mask_(column->isConstant() ? 0 : SIZE_MAX) {
+    flat_ = decode(column->isConstant() ? column->base() : column);
+    if constexpr (std::same_as<T, Int128>) {
+      values_ = wideValues(*flat_);
+    } else {
+      check(widthOf(flat_->physical()) == sizeof(T), "a kernel reads a column at another width");
+      values_ = flat_->data();
+    }
   }
 
+  const T& operator[](size_t row) const { return data()[row & mask_]; }
+  bool isConstant() const { return mask_ == 0; }
+  const T* data() const { return values_.as<T>(); }
+
+ private:
   size_t mask_;
   ColumnPtr flat_;
-  const T* values_;
+  Buffer values_;
 };
 
 /// The rows in which no argument is NULL.

@@ -149,9 +149,18 @@ ColumnPtr flatten(const ColumnPtr& column) {
   if (flat->physical() == flat->type().physical()) {
     return flat;
   }
-  const Buffer wide = Buffer::allocate<Int128>(flat->size());
-  std::copy_n(flat->values<int64_t>(), flat->size(), wide.as<Int128>());
-  return Column::flat(flat->type(), flat->size(), wide, flat->validity());
+  return Column::flat(flat->type(), flat->size(), wideValues(*flat), flat->validity());
+}
+
+Buffer wideValues(const Column& column) {
+  if (column.physical() == Physical::Int128) {
+    return column.data();
+  }
+  const Buffer wide = Buffer::allocate<Int128>(column.size());
+  dispatchInteger(column.physical(), [&]<typename T> {
+    std::copy_n(column.values<T>(), column.size(), wide.as<Int128>());
+  });
+  return wide;
 }
 
 ColumnPtr take(const ColumnPtr& column, Rows rows) {

@@ -16,6 +16,9 @@ ColumnPtr flatten(const ColumnPtr& column);
 /// Like flatten(), but a narrow decimal stays narrow.
 ColumnPtr decode(const ColumnPtr& column);
 
+/// The values of a flat column that is held as integers of any width, as Int128.
+Buffer wideValues(const Column& column);
+
 /// The given rows, in the given order, which may repeat. The encoding is kept.
 ColumnPtr take(const ColumnPtr& column, Rows rows);
 Batch take(const Batch& batch, Rows rows);

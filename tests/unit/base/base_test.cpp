@@ -1,0 +1,78 @@
+#include <map>
+
+#include <gmock/gmock.h>
+
+#include "base/cancellation.h"
+#include "base/memory_budget.h"
+#include "base/names.h"
+#include "base/serialization.h"
+
+namespace tarn {
+namespace {
+
+using testing::AllOf;
+using testing::HasSubstr;
+using testing::ThrowsMessage;
+
+TEST(MemoryBudget, ARefusalNamesTheLimitAndTakesNothing) {
+  MemoryBudget node("--memory-limit", 100);
+  MemoryBudget query("exec_mem_limit", 80, &node);
+  MemoryReservation cache(node, "a cache");
+  MemoryReservation sort(query, "a sort");
+  sort.resize(50);
+  EXPECT_THAT([&] { sort.resize(81); },
+              ThrowsMessage<Error>(AllOf(HasSubstr("exec_mem_limit"), HasSubstr("a sort"))));
+  cache.resize(40);
+  EXPECT_THAT([&] { sort.resize(61); }, ThrowsMessage<Error>(HasSubstr("--memory-limit")));
+  EXPECT_EQ(query.reserved(), 50);
+  EXPECT_EQ(node.reserved(), 90);
+}
+
+TEST(MemoryBudget, AReservationIsGivenBackOnce) {
+  MemoryBudget node("--memory-limit", 100);
+  {
+    MemoryReservation first(node, "a sort");
+    first.resize(70);
+    const MemoryReservation second = std::move(first);
+    EXPECT_EQ(node.reserved(), 70);
+  }
+  EXPECT_EQ(node.reserved(), 0);
+  EXPECT_EQ(node.peak(), 70);
+}
+
+TEST(Cancellation, KeepsTheFirstReasonAndTellsLateSubscribers) {
+  Cancellation cancellation;
+  int told = 0;
+  cancellation.event().subscribe([&] { ++told; });
+  cancellation.cancel({ErrorKind::Data, ErrorCode::General, "first"});
+  cancellation.interrupt();
+  cancellation.event().subscribe([&] { ++told; });
+  EXPECT_EQ(told, 2);
+  EXPECT_THAT([&] { cancellation.throwIfCancelled(); }, ThrowsMessage<Error>("first"));
+}
+
+struct Sample {
+  std::optional<int> number;
+  std::variant<double, std::string> choice;
+  std::map<std::string, std::vector<bool>> flags;
+
+  bool operator==(const Sample&) const = default;
+};
+
+TEST(Serialization, ReadsBackWhatWasWrittenAndRefusesLess) {
+  const Sample sample{.number = -7, .choice = "text", .flags = {{"a", {true, false}}, {"", {}}}};
+  const std::string bytes = serialize(sample);
+  EXPECT_EQ(deserialize<Sample>(bytes), sample);
+  for (size_t size = 0; size < bytes.size(); ++size) {
+    EXPECT_THROW(deserialize<Sample>(bytes.substr(0, size)), Error);
+  }
+}
+
+TEST(Names, SuggestsOnlyWhatIsNear) {
+  const std::vector<std::string> names{"price", "quantity"};
+  EXPECT_EQ(didYouMean("QUANTTY", names), ". Did you mean 'quantity'?");
+  EXPECT_EQ(didYouMean("region", names), "");
+}
+
+}  // namespace
+}  // namespace tarn
