@@ -1,0 +1,104 @@
+"""A file that cannot be read gives a message that names it and the cause. The server carries on."""
+
+import os
+import random
+from datetime import time
+
+import pyarrow as pa
+import pyarrow.parquet as pq
+import pymysql
+import pytest
+
+from tests.files.random_tables import FLAT_TYPES, random_table
+
+
+@pytest.fixture
+def good(tmp_path):
+    """The bytes of good.parquet, which has three rows."""
+    pq.write_table(pa.table({"n": [1, 2, 3]}), tmp_path / "good.parquet")
+    return (tmp_path / "good.parquet").read_bytes()
+
+
+@pytest.mark.parametrize(
+    ("spoil", "cause"),
+    [
+        (lambda _: b"", "the file is empty"),
+        (lambda _: b"PAR1", "truncated"),
+        (lambda good: good[:-1], "truncated"),
+        (lambda good: good[: len(good) // 2], "truncated"),
+        (lambda _: b"n\n1\n2\n3\n", "not a Parquet file"),
+        (lambda _: b"x", "not a Parquet file"),
+        (lambda good: good[:-8] + b"\xff\xff\xff\x7fPAR1", "its footer claims"),
+        (lambda good: good[:-8] + b"\0\0\0\0PAR1", "the footer is cut short"),
+        (lambda good: good[:4] + good[100:], "outside the file"),
+    ],
+)
+def test_the_cause_is_named(spoil, cause, good, query, tmp_path):
+    (tmp_path / "bad.parquet").write_bytes(spoil(good))
+    for source in ["bad.parquet", "*.parquet"]:
+        with pytest.raises(pymysql.MySQLError, match=f"'bad.parquet'.*{cause}"):
+            query(f"SELECT * FROM '{source}'")
+    assert query("SELECT sum(n) FROM 'good.parquet'") == [(6,)]
+
+
+def test_what_is_not_there_is_named(query, tmp_path):
+    (tmp_path / "hollow").mkdir()
+    (tmp_path / "links").mkdir()
+    (tmp_path / "links" / "a.parquet").symlink_to(tmp_path / "gone")
+    os.mkfifo(tmp_path / "pipe")
+    for source, message in {
+        "nope.parquet": "1017.*'nope.parquet' does not exist",
+        "nope/*.parquet": r"1017.*No file matches 'nope/\*.parquet'",
+        "hollow": "1017.*'hollow' holds no data files",
+        "links": "links/a.parquet' is a broken link",
+        "pipe": "it is a pipe",
+        "": "A path must have",
+        "s3://bucket/key": "1235.*s3:// is not supported",
+    }.items():
+        with pytest.raises(pymysql.MySQLError, match=message):
+            query(f"SELECT * FROM '{source}'")
+
+
+def test_a_column_of_an_unsupported_type_fails_only_when_used(query, tmp_path):
+    pq.write_table(pa.table({"n": [1], "t": [time(12)]}), tmp_path / "t.parquet")
+    with pytest.raises(pymysql.MySQLError, match="'t'.*TIME"):
+        query("SELECT * FROM 't.parquet'")
+    assert query("SELECT * EXCEPT (t) FROM 't.parquet'") == [(1,)]
+
+
+def test_a_replaced_file_is_read_anew(good, query, tmp_path):
+    assert query("SELECT max(n) FROM 'good.parquet' WHERE n > 2") == [(3,)]
+    pq.write_table(pa.table({"n": [7, 8, 9]}), tmp_path / "good.parquet")
+    assert (tmp_path / "good.parquet").stat().st_size == len(good)
+    assert query("SELECT max(n) FROM 'good.parquet' WHERE n > 5") == [(9,)]
+
+
+@pytest.mark.parametrize("seed", range(6))
+def test_mutated_files_give_rows_or_a_named_error(seed, query, tmp_path):
+    rng = random.Random(seed)
+    path = tmp_path / "t.parquet"
+    pq.write_table(
+        random_table(rng, rng.sample(FLAT_TYPES, 6), 60),
+        path,
+        compression=["none", "snappy", "zstd"][seed % 3],
+        use_dictionary=seed % 2 == 0,
+        data_page_version=rng.choice(["1.0", "2.0"]),
+        store_schema=False,
+    )
+    original = path.read_bytes()
+    refused = 0
+    for attempt in range(250):
+        mutated = bytearray(original)
+        for _ in range(rng.choice([1, 1, 4])):
+            mutated[rng.randrange(len(mutated))] = rng.choice([0, 0xFF, rng.randrange(256)])
+        (tmp_path / f"m{attempt}.parquet").write_bytes(mutated)
+        try:
+            query(f"SELECT * FROM 'm{attempt}.parquet'")
+        except UnicodeDecodeError:
+            pytest.fail(f"m{attempt}.parquet gave text that is not UTF-8")
+        except pymysql.MySQLError as error:
+            refused += 1
+            assert f"m{attempt}.parquet" in str(error) or "cannot read" in str(error)
+            assert "Internal error" not in str(error)
+    assert refused > 0
+    assert query("SELECT count(*) FROM 't.parquet'") == [(60,)]

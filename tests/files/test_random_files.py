@@ -1,0 +1,177 @@
+"""Seeded random Parquet files from two writers, read whole and through filters."""
+
+import operator
+import random
+from datetime import date, datetime
+from decimal import Decimal
+
+import duckdb
+import pyarrow as pa
+import pyarrow.parquet as pq
+import pytest
+from pymysql.converters import escape_string
+
+from tests.files.random_tables import (
+    FLAT_TYPES,
+    assert_rows_equal,
+    python_values,
+    random_table,
+    sql_order,
+)
+
+COMPARISONS = {
+    "=": operator.eq,
+    "!=": operator.ne,
+    "<": operator.lt,
+    "<=": operator.le,
+    ">": operator.gt,
+    ">=": operator.ge,
+}
+SCAN_SWITCHES = [
+    "enable_statistics_pruning",
+    "enable_late_materialization",
+    "enable_dictionary_execution",
+    "enable_predicate_pushdown",
+]
+
+
+def encodings_of(kind):
+    if pa.types.is_boolean(kind):
+        return ["PLAIN", "RLE"]
+    if pa.types.is_floating(kind) or pa.types.is_decimal(kind):
+        return ["PLAIN", "BYTE_STREAM_SPLIT"]
+    if pa.types.is_fixed_size_binary(kind):
+        return ["PLAIN", "BYTE_STREAM_SPLIT", "DELTA_BYTE_ARRAY"]
+    if kind in (pa.string(), pa.binary()):
+        return ["PLAIN", "DELTA_LENGTH_BYTE_ARRAY", "DELTA_BYTE_ARRAY"]
+    return ["PLAIN", "DELTA_BINARY_PACKED", "BYTE_STREAM_SPLIT"]
+
+
+def write_with_pyarrow(rng, table, path):
+    options = {
+        "compression": rng.choice(["none", "snappy", "snappy", "zstd", "gzip", "brotli", "lz4"]),
+        "data_page_version": rng.choice(["1.0", "2.0"]),
+        "data_page_size": rng.choice([1, 300, 5000, 1 << 20]),
+        "write_batch_size": rng.choice([7, 100, 1024]),
+        "row_group_size": rng.choice([97, 1000, 1 << 20]),
+        "store_decimal_as_integer": rng.random() < 0.5,
+        "write_statistics": rng.random() < 0.9,
+    }
+    if rng.random() < 0.5:
+        # A small limit makes the writer give up on its dictionary in mid-chunk.
+        options["dictionary_pagesize_limit"] = rng.choice([200, 1 << 20])
+        options["use_deprecated_int96_timestamps"] = rng.random() < 0.3
+    else:
+        options["use_dictionary"] = False
+        options["column_encoding"] = {f.name: rng.choice(encodings_of(f.type)) for f in table.schema}
+    pq.write_table(table, path, **options)
+
+
+def write_with_duckdb(rng, table, path):
+    options = [
+        f"COMPRESSION {rng.choice(['uncompressed', 'snappy', 'zstd', 'gzip', 'lz4_raw'])}",
+        f"PARQUET_VERSION {rng.choice(['V1', 'V2'])}",
+        f"ROW_GROUP_SIZE {rng.choice([2048, 100000])}",
+    ]
+    with duckdb.connect(config={"autoinstall_known_extensions": False}) as peer:
+        peer.register("source", table)
+        peer.execute(f"COPY source TO '{path}' (FORMAT parquet, {', '.join(options)})")
+
+
+def literal(value):
+    if isinstance(value, float):
+        return f"CAST('{value!r}' AS DOUBLE)"
+    if isinstance(value, datetime):
+        return f"TIMESTAMP '{value.isoformat(' ')}'"
+    if isinstance(value, date):
+        return f"DATE '{value}'"
+    if isinstance(value, Decimal):
+        return f"{value:f}"
+    return f"'{escape_string(value)}'" if isinstance(value, str) else str(value)
+
+
+def random_predicate(rng, table):
+    """SQL, and for each row whether it is TRUE."""
+    name = rng.choice(table.column_names)
+    values = python_values(table[name])
+    present = [value for value in values if value is not None]
+    form = rng.choice([*COMPARISONS, "IN", "IS NULL", "IS NOT NULL"])
+    if not present or isinstance(present[0], bytes) or form.startswith("IS"):
+        wanted = form == "IS NULL"
+        sql = f"{name} IS {'' if wanted else 'NOT '}NULL"
+        return sql, [(value is None) == wanted for value in values]
+    if form == "IN":
+        items = rng.choices(present, k=3)
+        keys = [sql_order(item) for item in items]
+        sql = f"{name} IN ({', '.join(map(literal, items))})"
+        return sql, [value is not None and sql_order(value) in keys for value in values]
+    bound = rng.choice([min(present, key=sql_order), max(present, key=sql_order), *present[::97]])
+    holds = COMPARISONS[form]
+    return f"{name} {form} {literal(bound)}", [
+        value is not None and holds(sql_order(value), sql_order(bound)) for value in values
+    ]
+
+
+@pytest.mark.parametrize(
+    ("write", "seed"),
+    [(write_with_pyarrow, seed) for seed in range(24)]
+    + [(write_with_duckdb, seed) for seed in range(8)],
+)
+def test_every_value_and_filter(write, seed, query, tmp_path):
+    rng = random.Random(f"{write.__name__} {seed}")
+    rows = rng.choice([1, 65, 1500, 1500, 5000])
+    write(rng, random_table(rng, rng.sample(FLAT_TYPES, 12), rows), tmp_path / "t.parquet")
+    table = pq.read_table(tmp_path / "t.parquet")
+    assert_rows_equal(query("SELECT * FROM 't.parquet' ORDER BY id"), table)
+
+    for _ in range(12):
+        predicates = [random_predicate(rng, table) for _ in range(rng.choice([1, 1, 2, 3]))]
+        where = " AND ".join(sql for sql, _ in predicates)
+        passes = [all(row) for row in zip(*(truths for _, truths in predicates), strict=True)]
+        columns = ["id", *rng.sample(table.column_names[1:], 3)]
+        expected = table.select(columns).filter(pa.array(passes))
+        query(f"SET batch_size = {rng.choice([33, 1000, 4096])}")
+        for off in [None, rng.choice(SCAN_SWITCHES)]:
+            query("SET " + ", ".join(f"{name} = {name != off}" for name in SCAN_SWITCHES))
+            sql = f"SELECT {', '.join(columns)} FROM 't.parquet' WHERE {where} ORDER BY id"
+            print(off, sql)
+            assert_rows_equal(query(sql), expected)
+
+
+def test_one_large_row_group_is_shared_among_workers(query, tmp_path):
+    rows = 400_000
+    table = pa.table({"n": range(rows), "s": [None if n % 3 else f"{n % 1000}" for n in range(rows)]})
+    pq.write_table(table, tmp_path / "t.parquet", row_group_size=rows, data_page_size=10_000)
+    query("SET parallel_pipeline_task_num = 2")
+    assert query("SELECT count(*), sum(n), count(s) FROM 't.parquet'") == [
+        (rows, rows * (rows - 1) // 2, (rows + 2) // 3)
+    ]
+    assert query("SELECT n FROM 't.parquet' WHERE s = '999' ORDER BY n") == [
+        (n,) for n in range(999, rows, 3000)
+    ]
+
+
+@pytest.mark.parametrize(("pruning", "groups_read"), [(True, 1), (False, 10)])
+def test_statistics_prune_row_groups(pruning, groups_read, query, tmp_path):
+    pq.write_table(pa.table({"n": range(1000)}), tmp_path / "t.parquet", row_group_size=100)
+    query(f"SET enable_statistics_pruning = {pruning}")
+    profile = query("EXPLAIN ANALYZE SELECT * FROM 't.parquet' WHERE n BETWEEN 310 AND 320")
+    assert f"row groups read={groups_read}" in " ".join(line for (line,) in profile)
+
+
+@pytest.mark.parametrize("pruning", [True, False])
+def test_instants_read_in_the_sessions_zone(pruning, query, tmp_path):
+    # New York's clocks went from 02:00 back to 01:00 at 06:00 UTC on that day.
+    instants = [datetime(2024, 11, 3, 5, 50), datetime(2024, 11, 3, 6, 10)]
+    columns = {
+        "instant": pa.array(instants, pa.timestamp("us", tz="UTC")),
+        "wall": pa.array(instants, pa.timestamp("us")),
+    }
+    pq.write_table(pa.table(columns), tmp_path / "t.parquet")
+    query(f"SET time_zone = 'America/New_York', enable_statistics_pruning = {pruning}")
+    assert query("SELECT * FROM 't.parquet' WHERE instant < '2024-11-03 01:30:00'") == [
+        (datetime(2024, 11, 3, 1, 10), instants[1])
+    ]
+    assert query("SELECT * FROM 't.parquet' WHERE instant > '2024-11-03 01:30:00'") == [
+        (datetime(2024, 11, 3, 1, 50), instants[0])
+    ]
