@@ -17,9 +17,9 @@ PropertyReader::PropertyReader(const Properties& properties, std::string_view ow
     const std::string key = toLowerAscii(written);
     if (!std::ranges::contains(known, key)) {
       const std::string suggestion = didYouMean(key, known);
-      throwUser(ErrorCode::WrongArguments, "Unknown property '{}' for {}{}", written, owner,
-                suggestion.empty() ? fmt::format(". It takes {}", fmt::join(known, ", "))
-                                   : suggestion);
+      throwUser(
+          ErrorCode::WrongArguments, "Unknown property '{}' for {}{}", written, owner,
+          suggestion.empty() ? fmt::format(". It takes {}", fmt::join(known, ", ")) : suggestion);
     }
     if (!properties_.emplace(key, value).second) {
       throwUser(ErrorCode::WrongArguments, "Property '{}' is given twice for {}", key, owner);

@@ -8,6 +8,7 @@
 #include <span>
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include "base/counters.h"
 #include "base/memory_budget.h"
@@ -54,6 +55,8 @@ class FileMetadata {
   virtual ~FileMetadata() = default;
 
   virtual const Schema& schema() const = 0;
+  /// The number that the writer gave each column to know it by, or zero.
+  virtual std::span<const int32_t> fieldIds() const = 0;
   /// The number of each row group's first row, then the number of rows in the file.
   virtual std::span<const uint64_t> rowGroupStarts() const = 0;
   virtual size_t retainedBytes() const = 0;
@@ -89,6 +92,8 @@ struct WriteOptions {
   Schema schema;
   /// Doris's name for a codec, in lower case; empty for the format's default.
   std::string compression;
+  /// Only for the files of Tarn's own tables: an id for each field, nested ones too, depth first.
+  std::vector<int32_t> fieldIds;
 };
 
 /// Thread-safe.

@@ -136,8 +136,8 @@ std::vector<std::string> expandBraces(std::string_view pattern) {
     for (const std::string& start : expanded) {
       for (size_t from = open + 1; from <= close;) {
         const size_t to = pattern.find_first_of(",}", from);
-        longer.push_back(fmt::format("{}{}{}", start, pattern.substr(0, open),
-                                     pattern.substr(from, to - from)));
+        longer.push_back(
+            fmt::format("{}{}{}", start, pattern.substr(0, open), pattern.substr(from, to - from)));
         from = to + 1;
       }
       if (longer.size() > kMostAlternatives) {

@@ -71,6 +71,42 @@ def random_array(rng, kind, rows):
     return pa.array(values, kind)
 
 
+def random_nested_type(rng, depth=3):
+    def child(name):
+        leaves = [kind for kind in FLAT_TYPES if not pa.types.is_timestamp(kind)]
+        nests = depth > 1 and rng.random() < 0.5
+        kind = random_nested_type(rng, depth - 1) if nests else rng.choice(leaves)
+        return pa.field(name, kind, nullable=rng.random() < 0.7)
+
+    return rng.choice(
+        [
+            lambda: pa.list_(child("element")),
+            lambda: pa.map_(rng.choice([pa.string(), pa.int32()]), child("value")),
+            lambda: pa.struct([child(name) for name in "abc"[: rng.randint(1, 3)]]),
+        ]
+    )()
+
+
+def random_nested_value(rng, field):
+    kind = field.type
+    if field.nullable and rng.random() < 0.2:
+        return None
+    size = rng.choice([0, 1, 1, 2, 3, 9])
+    if pa.types.is_map(kind):
+        keys = {random_value(rng, kind.key_type): None for _ in range(size)}
+        return [(key, random_nested_value(rng, kind.item_field)) for key in keys]
+    if pa.types.is_list(kind):
+        return [random_nested_value(rng, kind.value_field) for _ in range(size)]
+    if pa.types.is_struct(kind):
+        return {child.name: random_nested_value(rng, child) for child in kind}
+    return random_value(rng, kind)
+
+
+def random_nested_array(rng, kind, rows):
+    field = pa.field("", kind, nullable=rng.random() < 0.7)
+    return pa.array([random_nested_value(rng, field) for _ in range(rows)], kind)
+
+
 def random_table(rng, kinds, rows, make_array=random_array):
     """Its first column, `id`, numbers the rows. A column without NULLs may be a required one."""
     arrays = [pa.array(range(rows), pa.int32()), *(make_array(rng, kind, rows) for kind in kinds)]
@@ -106,6 +142,12 @@ def comparable(value, kind):
     """A form in which equality is exact: NaN equals NaN, and -0 differs from 0."""
     if value is None:
         return None
+    if pa.types.is_map(kind):
+        return [(comparable(k, kind.key_type), comparable(v, kind.item_type)) for k, v in value]
+    if pa.types.is_list(kind):
+        return [comparable(item, kind.value_type) for item in value]
+    if pa.types.is_struct(kind):
+        return {field.name: comparable(value[field.name], field.type) for field in kind}
     if pa.types.is_floating(kind):
         return repr(value if kind == pa.float64() else as_float32(value))
     # LARGEINT travels as text.

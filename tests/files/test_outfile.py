@@ -19,7 +19,9 @@ def export(query, select, properties=""):
 def test_other_readers_get_the_same_values(codec, query, tmp_path):
     table = random_table(random.Random(codec), FLAT_TYPES, 700)
     pq.write_table(table, tmp_path / "in.parquet")
-    summary = export(query, "SELECT * FROM 'in.parquet' ORDER BY id", f"'compress_type' = '{codec}'")
+    summary = export(
+        query, "SELECT * FROM 'in.parquet' ORDER BY id", f"'compress_type' = '{codec}'"
+    )
     (path,) = (tmp_path / "out").iterdir()
     assert summary[:3] == (1, 700, path.stat().st_size)
     assert query(f"SELECT count(*) FROM '{summary[3]}'") == [(700,)]

@@ -15,6 +15,8 @@ from tests.files.random_tables import (
     FLAT_TYPES,
     assert_rows_equal,
     python_values,
+    random_nested_array,
+    random_nested_type,
     random_table,
     sql_order,
 )
@@ -63,7 +65,8 @@ def write_with_pyarrow(rng, table, path):
         options["use_deprecated_int96_timestamps"] = rng.random() < 0.3
     else:
         options["use_dictionary"] = False
-        options["column_encoding"] = {f.name: rng.choice(encodings_of(f.type)) for f in table.schema}
+        flat = [field for field in table.schema if not pa.types.is_nested(field.type)]
+        options["column_encoding"] = {f.name: rng.choice(encodings_of(f.type)) for f in flat}
     pq.write_table(table, path, **options)
 
 
@@ -138,9 +141,54 @@ def test_every_value_and_filter(write, seed, query, tmp_path):
             assert_rows_equal(query(sql), expected)
 
 
+@pytest.mark.parametrize(
+    ("write", "seed"),
+    [(write_with_pyarrow, seed) for seed in range(16)]
+    + [(write_with_duckdb, seed) for seed in range(4)],
+)
+def test_nested_values(write, seed, query, exported, tmp_path):
+    rng = random.Random(f"nested {write.__name__} {seed}")
+    kinds = [random_nested_type(rng) for _ in range(5)]
+    write(rng, random_table(rng, kinds, 400, random_nested_array), tmp_path / "t.parquet")
+    table = pq.read_table(tmp_path / "t.parquet")
+    query(f"SET batch_size = {rng.choice([33, 4096])}")
+    for where, rows in {
+        "TRUE": range(400),
+        "id % 7 > 3": [row for row in range(400) if row % 7 > 3],
+        "id IN (250, 399)": [250, 399],
+    }.items():
+        select = f"SELECT * FROM 't.parquet' WHERE {where} ORDER BY id"
+        assert_rows_equal(exported(select), table.take(list(rows)))
+
+
+def test_nested_values_reach_a_client_as_text(query, tmp_path):
+    kinds = {
+        "a": pa.list_(pa.list_(pa.int32())),
+        "m": pa.map_(pa.string(), pa.int64()),
+        "s": pa.struct({"x": pa.int8(), "y": pa.list_(pa.string())}),
+    }
+    values = {
+        "a": [[[1, None], [], None], None],
+        "m": [[], [("k", 1), ("j", None)]],
+        "s": [{"x": None, "y": ["z"]}, None],
+    }
+    pq.write_table(pa.table(values, pa.schema(kinds)), tmp_path / "t.parquet")
+    assert [row[1] for row in query("DESC 't.parquet'")] == [
+        "array<array<int>>",
+        "map<text,bigint>",
+        "struct<x:tinyint,y:array<text>>",
+    ]
+    assert query("SELECT * FROM 't.parquet'") == [
+        ("[[1, null], [], null]", "{}", '{"x":null, "y":["z"]}'),
+        (None, '{"k":1, "j":null}', None),
+    ]
+
+
 def test_one_large_row_group_is_shared_among_workers(query, tmp_path):
     rows = 400_000
-    table = pa.table({"n": range(rows), "s": [None if n % 3 else f"{n % 1000}" for n in range(rows)]})
+    table = pa.table(
+        {"n": range(rows), "s": [None if n % 3 else f"{n % 1000}" for n in range(rows)]}
+    )
     pq.write_table(table, tmp_path / "t.parquet", row_group_size=rows, data_page_size=10_000)
     query("SET parallel_pipeline_task_num = 2")
     assert query("SELECT count(*), sum(n), count(s) FROM 't.parquet'") == [

@@ -15,7 +15,14 @@ def write(path, **columns):
 
 @pytest.fixture
 def sales(tmp_path):
-    names = ["a.parquet", "b.parquet", "2024/c.parquet", "2024/05/d", "_tmp/e.parquet", ".f.parquet"]
+    names = [
+        "a.parquet",
+        "b.parquet",
+        "2024/c.parquet",
+        "2024/05/d",
+        "_tmp/e.parquet",
+        ".f.parquet",
+    ]
     for n, name in enumerate(names):
         write(tmp_path / "sales" / name, n=[n])
     (tmp_path / "sales" / "_SUCCESS").touch()
@@ -83,7 +90,9 @@ def test_the_files_catalog_shows_what_the_folder_holds_now(query, create_lake, w
     write(warehouse / "shop/orders/2024/more.parquet", item=[3])
     (warehouse / "shop/notes.txt").touch()
     assert query("SHOW TABLES FROM lake.shop") == [("items",), ("orders",), ("regions",)]
-    assert query("SELECT r, sum(item) FROM lake.shop.regions, lake.shop.orders GROUP BY r") == [(5, 7)]
+    assert query("SELECT r, sum(item) FROM lake.shop.regions, lake.shop.orders GROUP BY r") == [
+        (5, 7)
+    ]
     with pytest.raises(pymysql.MySQLError, match="1146"):
         query("SELECT * FROM lake.shop.`../hr/staff`")
 

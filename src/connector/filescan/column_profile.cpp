@@ -53,8 +53,9 @@ FooterFacts readFooters(const TableFiles& table, ColumnId column, std::string_vi
       }
       const ChunkId chunk{.rowGroup = group, .column = *position};
       facts.add(metadata->bounds(chunk, timeZone));
-      facts.mostDistinctInChunk = std::max(
-          facts.mostDistinctInChunk, static_cast<double>(metadata->distinctValues(chunk).value_or(0)));
+      facts.mostDistinctInChunk =
+          std::max(facts.mostDistinctInChunk,
+                   static_cast<double>(metadata->distinctValues(chunk).value_or(0)));
     }
   }
   return facts;

@@ -36,7 +36,8 @@ uint64_t fileSizeFrom(const PropertyReader& properties) {
                                              {"m", 20}, {"mb", 20}, {"g", 30}, {"gb", 30}};
   uint32_t number = 0;
   const char* const end = text->data() + text->size();
-  const auto shift = shifts.find(toLowerAscii({std::from_chars(text->data(), end, number).ptr, end}));
+  const auto shift =
+      shifts.find(toLowerAscii({std::from_chars(text->data(), end, number).ptr, end}));
   const uint64_t size = shift == shifts.end() ? 0 : uint64_t{number} << shift->second;
   if (size < kSmallestFileSize || size > kLargestFileSize) {
     properties.reject("max_file_size", "a size from 5MB to 2GB");
@@ -63,8 +64,10 @@ ExportOptions optionsFor(const ExportTarget& target, std::string_view format) {
   std::random_device entropy;
   return {.stem = fmt::format("{}{:08x}{:08x}_", target.path, entropy(), entropy()),
           .suffix = namePartFrom(properties, "file_suffix").value_or(std::string(format)),
-          .successPath = namePartFrom(properties, "success_file_name")
-                             .transform([&](const std::string& name) { return target.path + name; }),
+          .successPath =
+              namePartFrom(properties, "success_file_name").transform([&](const std::string& name) {
+                return target.path + name;
+              }),
           .fileSize = fileSizeFrom(properties),
           .write = {.schema = target.schema,
                     .compression = toLowerAscii(properties.text("compress_type").value_or(""))}};
@@ -75,7 +78,8 @@ class ExportWriter final : public FileWriter {
   /// The first file is begun at once: a bad path fails before the query runs, and a result without
   /// rows still leaves its schema.
   ExportWriter(std::shared_ptr<const FileSystem> fileSystem,
-               std::shared_ptr<const FileFormat> format, ExportOptions options, MemoryBudget& memory)
+               std::shared_ptr<const FileFormat> format, ExportOptions options,
+               MemoryBudget& memory)
       : fileSystem_(std::move(fileSystem)),
         format_(std::move(format)),
         options_(std::move(options)),

@@ -68,10 +68,9 @@ class FileScanner final : public Scanner {
 
   EventPtr fetchMetadata() {
     fetched_ = std::make_shared<FileMetadataPtr>();
-    return environment_.io.submit(
-        [result = fetched_, store = plan_.store, format = plan_.pinned.format, file = version_] {
-          *result = store->metadata(format, file);
-        });
+    return environment_.io.submit([result = fetched_, store = plan_.store,
+                                   format = plan_.pinned.format,
+                                   file = version_] { *result = store->metadata(format, file); });
   }
 
   std::vector<RowRange> plannedRanges() {

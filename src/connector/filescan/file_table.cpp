@@ -63,14 +63,16 @@ class FileTable final : public Table {
   Pushdown offer(const Expr& /*predicate*/) const override { return Pushdown::Acceptable; }
 
   double estimatedRows() const override { return static_cast<double>(summary_->fileStarts.back()); }
-  ColumnStatistics statistics(ColumnId column) const override { return profile(column)->statistics; }
+  ColumnStatistics statistics(ColumnId column) const override {
+    return profile(column)->statistics;
+  }
   ColumnPtr sample(ColumnId column) const override { return profile(column)->sample; }
 
  private:
   std::shared_ptr<const ColumnProfile> profile(ColumnId column) const {
     const bool zoned = reference_.schema[column].type.is(TypeKind::DateTime);
-    const std::string key = fmt::format("column {} {} {}", reference_.version, column,
-                                        zoned ? settings_.timeZone : "");
+    const std::string key =
+        fmt::format("column {} {} {}", reference_.version, column, zoned ? settings_.timeZone : "");
     const TableFiles files{.store = *store_,
                            .pinned = pinned_,
                            .schema = reference_.schema,

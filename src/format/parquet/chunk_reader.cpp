@@ -13,58 +13,14 @@
 #include <vector>
 
 #include "format/parquet/conversion.h"
-#include "format/parquet/encoding/byte_stream_split.h"
-#include "format/parquet/encoding/delta.h"
-#include "format/parquet/encoding/delta_bytes.h"
 #include "format/parquet/encoding/dictionary.h"
-#include "format/parquet/encoding/plain.h"
-#include "format/parquet/encoding/rle.h"
 #include "format/parquet/page_nulls.h"
 #include "format/parquet/page_reader.h"
+#include "format/parquet/page_values.h"
 #include "vector/reshape.h"
 
 namespace tarn::parquet {
 namespace {
-
-/// Other kinds of error name what they need to themselves.
-[[noreturn]] void throwWithin(const Error& error, const InputFile& file,
-                              const ColumnLayout& column) {
-  if (error.kind() != ErrorKind::Data) {
-    throw Error(error);
-  }
-  throw error.within(
-      fmt::format("Cannot read column '{}' of '{}'", column.field.name, file.version().path));
-}
-
-[[noreturn]] void refuseEncoding(PageEncoding encoding, std::string_view use) {
-  throwError(ErrorKind::Data, ErrorCode::NotSupported, "encoding {} is not supported for {}",
-             nameOf(encoding), use);
-}
-
-ValueDecoderPtr decodeValues(const EncodedValues& page, PageEncoding encoding, PhysicalType type) {
-  const bool isInteger = type == PhysicalType::Int32 || type == PhysicalType::Int64;
-  const bool isByteArray = type == PhysicalType::ByteArray;
-  if (encoding == PageEncoding::Plain) {
-    return decodePlain(page, type);
-  }
-  if (encoding == PageEncoding::Rle && type == PhysicalType::Boolean) {
-    return decodeRleBooleans(page);
-  }
-  if (encoding == PageEncoding::DeltaBinaryPacked && isInteger) {
-    return decodeDeltas(page);
-  }
-  if (encoding == PageEncoding::DeltaLengthByteArray && isByteArray) {
-    return decodeDeltaLengths(page);
-  }
-  if (encoding == PageEncoding::DeltaByteArray &&
-      (isByteArray || type == PhysicalType::FixedBytes)) {
-    return decodeDeltaPrefixes(page, type);
-  }
-  if (encoding == PageEncoding::ByteStreamSplit && !isByteArray && type != PhysicalType::Boolean) {
-    return decodeByteStreams(page);
-  }
-  refuseEncoding(encoding, nameOf(type));
-}
 
 /// Joins the parts of one request. If they have a dictionary in common, the result keeps it.
 ColumnPtr join(const Type& type, std::span<const ColumnPtr> parts, size_t size) {
@@ -75,9 +31,10 @@ ColumnPtr join(const Type& type, std::span<const ColumnPtr> parts, size_t size) 
   }
   std::vector<ColumnPtr> indices;
   for (const ColumnPtr& part : parts) {
-    indices.push_back(part->isConstant() ? Column::constant(Value::null(TypeKind::Int), part->size())
-                                         : Column::flat(TypeKind::Int, part->size(), part->data(),
-                                                        part->validity()));
+    indices.push_back(
+        part->isConstant()
+            ? Column::constant(Value::null(TypeKind::Int), part->size())
+            : Column::flat(TypeKind::Int, part->size(), part->data(), part->validity()));
   }
   const ColumnPtr joined = concatenate(TypeKind::Int, indices);
   return Column::dictionary((*keyed)->base(), size, joined->data(), joined->validity());
@@ -216,8 +173,8 @@ class ParquetChunkReader final : public ChunkReader {
       }
       levels = bytes.take(bytes.fixed<uint32_t>());
     }
-    nulls_ = column_.optional ? PageNulls(levels, header.values, pageMemory_)
-                              : PageNulls(header.values);
+    nulls_ =
+        column_.optional ? PageNulls(levels, header.values, pageMemory_) : PageNulls(header.values);
     if (nulls_.values() > 0) {
       const size_t size = bytes.rest().size();
       const EncodedValues values{.bytes = body.slice(body.size() - size, size),
@@ -232,24 +189,9 @@ class ParquetChunkReader final : public ChunkReader {
   }
 
   const ColumnPtr& dictionary() {
-    if (dictionary_) {
-      return dictionary_;
+    if (!dictionary_) {
+      dictionary_ = readDictionary(pages_, dictionaryPage_, converter_, dictionaryMemory_);
     }
-    if (!dictionaryPage_) {
-      throwData("a page refers to a dictionary that is not there");
-    }
-    const PageHeader& header = dictionaryPage_->header;
-    if (header.encoding != PageEncoding::Plain &&
-        header.encoding != PageEncoding::PlainDictionary) {
-      refuseEncoding(header.encoding, "a dictionary");
-    }
-    const EncodedValues values{.bytes = pages_.load(*dictionaryPage_, dictionaryMemory_),
-                               .count = header.values,
-                               .width = column_.width,
-                               .memory = dictionaryMemory_};
-    StoredValues entries = readAllPlain(values, column_.physical);
-    dictionaryMemory_.grow(header.values * widthOf(type().physical()));
-    dictionary_ = converter_.convert(std::move(entries), header.values);
     return dictionary_;
   }
 

@@ -73,7 +73,7 @@ Int128 readBigEndian(Bytes bytes, const Type& type) {
 ColumnPtr fromBinaryDecimals(const ColumnLayout& column, const Buffer& stored, size_t count) {
   const Type& type = column.field.type;
   const size_t width = column.width;
-  if (width <= sizeof(int64_t)) {
+  if (width <= sizeof(int64_t) && type.is(TypeKind::Decimal)) {
     const Buffer values = Buffer::allocate<int64_t>(count);
     widenBigEndian(stored.as<uint8_t>(), width, count, values.as<int64_t>());
     return toNarrowDecimals(type, values, count);
@@ -92,6 +92,9 @@ ColumnPtr fromBinaryDecimals(const ColumnLayout& column, const Buffer& stored, s
       value = readBigEndian({at, width}, type);
     }
     largest = std::max(largest, magnitude(value));
+  }
+  if (type.is(TypeKind::LargeInt)) {
+    return Column::flat(type, count, values);
   }
   if (largest >= static_cast<UInt128>(kPowersOfTen[type.precision()])) {
     throwOutOfRange(type);

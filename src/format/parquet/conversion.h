@@ -16,6 +16,8 @@ class ValueConverter {
  public:
   ValueConverter(const ColumnLayout& column, std::string_view timeZone);
 
+  const ColumnLayout& column() const { return column_; }
+
   /// A flat column without NULLs, which shares the stored bytes where it can. A value that its type
   /// cannot hold is a data error, since the rest of the engine relies on types.
   ColumnPtr convert(StoredValues stored, size_t count);

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "format/parquet/chunk_reader.h"
+#include "format/parquet/nested_reader.h"
 #include "format/parquet/schema.h"
 #include "format/parquet/statistics.h"
 #include "format/parquet/wire.h"
@@ -82,36 +83,50 @@ class ParquetMetadata final : public FileMetadata {
   }
 
   const Schema& schema() const override { return schema_; }
+  std::span<const int32_t> fieldIds() const override { return layout_.fieldIds; }
   std::span<const uint64_t> rowGroupStarts() const override { return starts_; }
 
   size_t retainedBytes() const override {
     return sizeof(*this) + bytes_.size() +
-           (schema_.size() * (sizeof(ColumnLayout) + sizeof(Field))) +
+           (layout_.leaves * (sizeof(ColumnLayout) + sizeof(Field))) +
            (groups_.size() * (sizeof(RowGroup) + (layout_.leaves * sizeof(ColumnChunk))));
   }
 
   ColumnBounds bounds(ChunkId id, std::string_view timeZone) const override {
-    return boundsOf(layout_.columns[id.column], chunk(id), timeZone);
+    return isNested(id) ? ColumnBounds() : boundsOf(column(id), chunk(id), timeZone);
   }
 
   std::optional<uint64_t> distinctValues(ChunkId id) const override {
     const int64_t distinct = chunk(id).statistics.distinct;
-    return distinct > 0 ? std::optional<uint64_t>(distinct) : std::nullopt;
+    return distinct > 0 && !isNested(id) ? std::optional<uint64_t>(distinct) : std::nullopt;
   }
 
   ByteRange extent(ChunkId id) const override {
-    return {.offset = chunk(id).offset, .size = chunk(id).compressedSize};
+    uint64_t begin = UINT64_MAX;
+    uint64_t end = 0;
+    column(id).forEachLeaf([&](const ColumnLayout& leaf) {
+      const ColumnChunk& part = groups_[id.rowGroup].chunks[leaf.leaf];
+      begin = std::min(begin, part.offset);
+      end = std::max(end, part.offset + part.compressedSize);
+    });
+    return {.offset = begin, .size = end - begin};
   }
 
   std::unique_ptr<ChunkReader> openChunk(ChunkId id, const ReadContext& context) const override {
-    return makeChunkReader(layout_.columns[id.column], chunk(id), context);
+    return isNested(id) ? makeNestedReader(column(id), groups_[id.rowGroup], context)
+                        : makeChunkReader(column(id), chunk(id), context);
   }
 
  private:
-  const ColumnChunk& chunk(ChunkId id) const {
+  const ColumnLayout& column(ChunkId id) const {
     const ColumnLayout& column = layout_.columns[id.column];
     check(!column.field.type.is(TypeKind::Unsupported), "an unsupported column is never read");
-    return groups_[id.rowGroup].chunks[column.leaf];
+    return column;
+  }
+
+  bool isNested(ChunkId id) const { return column(id).field.type.isNested(); }
+  const ColumnChunk& chunk(ChunkId id) const {
+    return groups_[id.rowGroup].chunks[column(id).leaf];
   }
 
   /// COUNT(*) reads no page, so the row count must agree with every chunk's own.
@@ -125,16 +140,19 @@ class ParquetMetadata final : public FileMetadata {
       if (column.field.type.is(TypeKind::Unsupported)) {
         continue;
       }
-      const ColumnChunk& part = group.chunks[column.leaf];
-      if (part.inAnotherFile) {
-        throwData("it is a summary, whose rows lie in other files");
-      }
-      if (part.type != column.physical || part.values != group.rows) {
-        throwData("the footer contradicts itself about column '{}'", column.field.name);
-      }
-      if (group.rows > 0 && (part.offset > dataEnd || part.compressedSize > dataEnd - part.offset)) {
-        throwData("the footer places column '{}' outside the file", column.field.name);
-      }
+      column.forEachLeaf([&](const ColumnLayout& leaf) {
+        const ColumnChunk& part = group.chunks[leaf.leaf];
+        if (part.inAnotherFile) {
+          throwData("it is a summary, whose rows lie in other files");
+        }
+        if (part.type != leaf.physical || (leaf.repetition == 0 && part.values != group.rows)) {
+          throwData("the footer contradicts itself about column '{}'", column.field.name);
+        }
+        if (group.rows > 0 &&
+            (part.offset > dataEnd || part.compressedSize > dataEnd - part.offset)) {
+          throwData("the footer places column '{}' outside the file", column.field.name);
+        }
+      });
     }
   }
 

@@ -1,223 +1,161 @@
+// The tree of fields. A list is written as three levels today, and was as one or two before:
+//
+//   group (LIST) { repeated group { element } }     group (MAP) { repeated group { key, value } }
+//   group (LIST) { repeated element }
+//   repeated element
+//
+// Each optional or repeated field on the way to a leaf adds a definition level, and each repeated
+// one a repetition level.
 #include "format/parquet/schema.h"
 
-#include <optional>
 #include <span>
 #include <utility>
 
 #include "base/error.h"
-#include "vector/string_view.h"
+#include "format/parquet/leaf_types.h"
 
 namespace tarn::parquet {
 namespace {
 
-constexpr uint32_t kInt96Size = 12;
-constexpr int64_t kUuidSize = 16;
-constexpr int64_t kFloat16Size = 2;
+/// It bounds the recursion over a type, and keeps levels within a byte.
+constexpr size_t kDeepestNesting = 100;
 
-struct Mapping {
-  Type type;
-  Conversion conversion = Conversion::None;
+struct Levels {
+  uint8_t definition = 0;
+  uint8_t repetition = 0;
+
+  Levels within(const SchemaElement& element) const {
+    return {
+        static_cast<uint8_t>(definition + (element.repetition != Repetition::Required ? 1 : 0)),
+        static_cast<uint8_t>(repetition + (element.repetition == Repetition::Repeated ? 1 : 0))};
+  }
 };
 
-Mapping unsupported(std::string description) {
-  return {.type = Type::unsupported(std::move(description))};
-}
-
-Mapping onlyIf(bool fits, Mapping mapping, PhysicalType physical) {
-  return fits ? std::move(mapping)
-              : unsupported(fmt::format("{} stored as {}", mapping.type.toString(),
-                                        nameOf(physical)));
-}
-
-bool isBytes(PhysicalType physical) {
-  return physical == PhysicalType::ByteArray || physical == PhysicalType::FixedBytes;
-}
-
-Mapping mapBytes(TypeKind kind, PhysicalType physical) {
-  const bool fixed = physical == PhysicalType::FixedBytes;
-  return onlyIf(isBytes(physical), {kind, fixed ? Conversion::FixedBytes : Conversion::None},
-                physical);
-}
-
-Mapping mapUnannotated(PhysicalType physical) {
-  switch (physical) {
-    case PhysicalType::Boolean:
-      return {TypeKind::Boolean};
-    case PhysicalType::Int32:
-      return {TypeKind::Int};
-    case PhysicalType::Int64:
-      return {TypeKind::BigInt};
-    case PhysicalType::Int96:
-      return {Type::dateTime(Type::kMaxDateTimeScale), Conversion::Int96};
-    case PhysicalType::Float:
-      return {TypeKind::Float};
-    case PhysicalType::Double:
-      return {TypeKind::Double};
-    case PhysicalType::ByteArray:
-    case PhysicalType::FixedBytes:
-      return mapBytes(TypeKind::Binary, physical);
-  }
-  return unsupported(fmt::format("physical type {}", nameOf(physical)));
-}
-
-Mapping mapInteger(const LogicalType& logical, PhysicalType physical) {
-  if (physical == PhysicalType::Int64) {
-    return logical.isSigned ? Mapping{TypeKind::BigInt}
-                            : Mapping{TypeKind::LargeInt, Conversion::Unsigned};
-  }
-  Mapping mapping{TypeKind::Int};
-  if (logical.bitWidth == 8) {
-    mapping = {logical.isSigned ? TypeKind::TinyInt : TypeKind::SmallInt, Conversion::Narrow};
-  } else if (logical.bitWidth == 16 && logical.isSigned) {
-    mapping = {TypeKind::SmallInt, Conversion::Narrow};
-  } else if (logical.bitWidth != 16 && !logical.isSigned) {
-    mapping = {TypeKind::BigInt, Conversion::Unsigned};
-  }
-  return onlyIf(physical == PhysicalType::Int32, mapping, physical);
-}
-
-Mapping mapDecimal(const LogicalType& logical, PhysicalType physical) {
-  if (logical.precision < 1 || logical.precision > Type::kMaxPrecision || logical.scale < 0 ||
-      logical.scale > logical.precision) {
-    return unsupported(fmt::format("DECIMAL({},{})", logical.precision, logical.scale));
-  }
-  const Type type =
-      Type::decimal(static_cast<int>(logical.precision), static_cast<int>(logical.scale));
-  if (isBytes(physical)) {
-    return {type, Conversion::BinaryDecimal};
-  }
-  return onlyIf(physical == PhysicalType::Int32 || physical == PhysicalType::Int64,
-                {type, Conversion::IntegerDecimal}, physical);
-}
-
-Mapping mapTimestamp(const LogicalType& logical, PhysicalType physical) {
-  if (logical.unit < TimeUnit::Millis || logical.unit > TimeUnit::Nanos) {
-    return unsupported("TIMESTAMP in an unknown unit");
-  }
-  if (physical == PhysicalType::Int96) {
-    return mapUnannotated(physical);
-  }
-  return onlyIf(physical == PhysicalType::Int64,
-                {Type::dateTime(Type::kMaxDateTimeScale), Conversion::Timestamp}, physical);
-}
-
-Mapping mapPrimitive(const SchemaElement& element, PhysicalType physical) {
-  const bool fixed = physical == PhysicalType::FixedBytes;
-  if (fixed && (element.typeLength < 1 || element.typeLength > INT32_MAX)) {
-    return unsupported(fmt::format("FIXED_LEN_BYTE_ARRAY({})", element.typeLength));
-  }
-  switch (element.logical.kind) {
-    case LogicalKind::String:
-    case LogicalKind::Enum:
-    case LogicalKind::Json:
-      return mapBytes(TypeKind::String, physical);
-    case LogicalKind::Integer:
-      return mapInteger(element.logical, physical);
-    case LogicalKind::Decimal:
-      return mapDecimal(element.logical, physical);
-    case LogicalKind::Date:
-      return onlyIf(physical == PhysicalType::Int32, {TypeKind::Date, Conversion::Date}, physical);
-    case LogicalKind::Timestamp:
-      return mapTimestamp(element.logical, physical);
-    case LogicalKind::Uuid:
-      return onlyIf(fixed && element.typeLength == kUuidSize, {TypeKind::String, Conversion::Uuid},
-                    physical);
-    case LogicalKind::Float16:
-      return onlyIf(fixed && element.typeLength == kFloat16Size,
-                    {TypeKind::Float, Conversion::Float16}, physical);
-    case LogicalKind::Null:
-      return {TypeKind::Null};
-    case LogicalKind::Time:
-      return unsupported("TIME");
-    case LogicalKind::Interval:
-      return unsupported("INTERVAL");
-    default:
-      // The format asks that an annotation which a reader does not know be ignored.
-      return mapUnannotated(physical);
-  }
-}
-
-uint32_t storedWidth(const SchemaElement& element, PhysicalType physical) {
-  switch (physical) {
-    case PhysicalType::Boolean:
-      return 1;
-    case PhysicalType::Int32:
-    case PhysicalType::Float:
-      return sizeof(int32_t);
-    case PhysicalType::Int96:
-      return kInt96Size;
-    case PhysicalType::ByteArray:
-      return sizeof(StringView);
-    case PhysicalType::FixedBytes:
-      return element.typeLength;
-    default:
-      return sizeof(int64_t);
-  }
-}
-
-TrustedOrder trustedOrder(const Footer& footer, const ColumnLayout& column,
-                          const LogicalType& logical) {
-  // parquet-cpp compared binary decimals wrongly until its version 4, when it also changed its name.
-  const bool miscompared = column.conversion == Conversion::BinaryDecimal &&
-                           footer.createdBy.starts_with("parquet-cpp version");
-  if (column.physical == PhysicalType::Int96 || logical.kind > LogicalKind::Float16 ||
-      miscompared) {
-    return TrustedOrder::Neither;
-  }
-  const ColumnOrder order = column.leaf < footer.columnOrders.size()
-                                ? footer.columnOrders[column.leaf]
-                                : ColumnOrder::Undefined;
-  const bool typed = order == ColumnOrder::TypeDefined ||
-                     (order == ColumnOrder::Ieee754Total && column.field.type.isFloating());
-  if (isBytes(column.physical) || !logical.isSigned) {
-    return typed ? TrustedOrder::Typed : TrustedOrder::Neither;
-  }
-  return typed ? TrustedOrder::Both : TrustedOrder::Signed;
-}
-
-std::string describeNested(const SchemaElement& element) {
-  if (element.logical.kind == LogicalKind::Map) {
-    return "MAP";
-  }
-  if (element.logical.kind == LogicalKind::Variant) {
-    return "VARIANT";
-  }
-  const bool list =
-      element.logical.kind == LogicalKind::List || element.repetition == Repetition::Repeated;
-  return list ? "LIST" : "STRUCT";
-}
-
-ColumnLayout mapField(const Footer& footer, const SchemaElement& element, size_t leaf) {
-  if (!element.type || element.children > 0 || element.repetition >= Repetition::Repeated) {
-    return {.field = {std::string(element.name), Type::unsupported(describeNested(element))}};
-  }
-  Mapping mapping = mapPrimitive(element, *element.type);
-  ColumnLayout column{
-      .field = {std::string(element.name), std::move(mapping.type)},
-      .leaf = leaf,
-      .physical = *element.type,
-      .width = storedWidth(element, *element.type),
-      .optional = element.repetition == Repetition::Optional,
-      .conversion = mapping.conversion,
-      .unit = element.logical.unit,
-      .isInstant = mapping.conversion == Conversion::Int96 || element.logical.adjustedToUtc};
-  column.order = trustedOrder(footer, column, element.logical);
-  return column;
-}
-
-/// Takes one field and all below it off the front, and returns how many of them are leaves.
-size_t skipField(std::span<const SchemaElement>& elements) {
+/// How much of the footer's list a field takes, with all that is below it.
+struct Extent {
+  size_t elements = 0;
   size_t leaves = 0;
-  for (size_t open = 1; open > 0; --open) {
-    if (elements.empty()) {
+  size_t depth = 0;
+};
+
+bool isLeaf(const SchemaElement& element) {
+  return element.children == 0 && element.type;
+}
+
+Extent measure(std::span<const SchemaElement> elements) {
+  Extent extent;
+  // For each level above the next element, how many fields it has yet to show.
+  std::vector<uint32_t> open = {1};
+  while (!open.empty()) {
+    if (extent.elements == elements.size()) {
       throwData("its schema is cut short");
     }
-    open += elements.front().children;
-    leaves += elements.front().children == 0 && elements.front().type ? 1 : 0;
-    elements = elements.subspan(1);
+    const SchemaElement& element = elements[extent.elements++];
+    if (element.repetition > Repetition::Repeated) {
+      throwData("its schema has a field that is neither required, optional nor repeated");
+    }
+    extent.leaves += isLeaf(element) ? 1 : 0;
+    extent.depth = std::max(extent.depth, open.size());
+    --open.back();
+    open.push_back(element.children);
+    while (!open.empty() && open.back() == 0) {
+      open.pop_back();
+    }
   }
-  return leaves;
+  return extent;
 }
+
+ColumnLayout unsupported(std::string_view name, std::string description) {
+  return {.field = {std::string(name), Type::unsupported(std::move(description))}};
+}
+
+/// Maps one top-level field, taking its elements in order. They are known to form a tree.
+class FieldMapper {
+ public:
+  FieldMapper(const Footer& footer, const SchemaElement* first, size_t firstLeaf)
+      : footer_(footer), next_(first), nextLeaf_(firstLeaf) {}
+
+  /// `outer` are the levels of the group that holds the next field.
+  ColumnLayout field(Levels outer) {
+    const SchemaElement& element = *next_;
+    ColumnLayout mapped = value(outer.within(element));
+    return element.repetition == Repetition::Repeated
+               ? nested(TypeKind::Array, element, outer, {std::move(mapped)})
+               : mapped;
+  }
+
+ private:
+  /// One occurrence of the next field, however it repeats.
+  ColumnLayout value(Levels levels) {
+    const SchemaElement& element = *next_++;
+    if (isLeaf(element)) {
+      ColumnLayout leaf = mapLeaf(footer_, element, nextLeaf_++);
+      leaf.definition = levels.definition;
+      leaf.repetition = levels.repetition;
+      return leaf;
+    }
+    const LogicalKind kind = element.logical.kind;
+    const bool holdsEntries = element.children == 1 && next_->repetition == Repetition::Repeated;
+    if (holdsEntries && kind == LogicalKind::List) {
+      return list(element, levels);
+    }
+    // pyarrow, too, reads a map without values as a list of its keys.
+    if (holdsEntries && kind == LogicalKind::Map &&
+        (next_->children == 1 || next_->children == 2)) {
+      const SchemaElement& entry = *next_++;
+      return nested(entry.children == 1 ? TypeKind::Array : TypeKind::Map, element, levels,
+                    fieldsOf(entry, levels.within(entry)));
+    }
+    std::vector<ColumnLayout> fields = fieldsOf(element, levels);
+    if (kind == LogicalKind::Variant) {
+      return unsupported(element.name, "VARIANT");
+    }
+    return nested(TypeKind::Struct, element, levels, std::move(fields));
+  }
+
+  /// The format's rules for backward compatibility tell two levels from three.
+  ColumnLayout list(const SchemaElement& element, Levels levels) {
+    const SchemaElement& entry = *next_;
+    const bool isElement = entry.children != 1 || next_[1].repetition == Repetition::Repeated ||
+                           entry.name == "array" ||
+                           entry.name == fmt::format("{}_tuple", element.name);
+    next_ += isElement ? 0 : 1;
+    const Levels inner = levels.within(entry);
+    return nested(TypeKind::Array, element, levels, {isElement ? value(inner) : field(inner)});
+  }
+
+  std::vector<ColumnLayout> fieldsOf(const SchemaElement& group, Levels levels) {
+    std::vector<ColumnLayout> fields(group.children);
+    std::ranges::generate(fields, [&] { return field(levels); });
+    return fields;
+  }
+
+  static ColumnLayout nested(TypeKind kind, const SchemaElement& element, Levels levels,
+                             std::vector<ColumnLayout> children) {
+    if (children.empty()) {
+      return unsupported(element.name, "a STRUCT without fields");
+    }
+    Schema fields;
+    for (const ColumnLayout& child : children) {
+      if (child.field.type.is(TypeKind::Unsupported)) {
+        return unsupported(element.name, child.field.type.unsupportedDescription());
+      }
+      fields.push_back(child.field);
+    }
+    const Type type = kind == TypeKind::Array ? Type::array(fields[0].type)
+                      : kind == TypeKind::Map ? Type::map(fields[0].type, fields[1].type)
+                                              : Type::structOf(fields);
+    return {.field = {std::string(element.name), type},
+            .leaf = children.front().leaf,
+            .children = std::move(children),
+            .definition = levels.definition,
+            .repetition = levels.repetition};
+  }
+
+  const Footer& footer_;
+  const SchemaElement* next_;
+  size_t nextLeaf_;
+};
 
 }  // namespace
 
@@ -225,8 +163,14 @@ FileLayout mapSchema(const Footer& footer) {
   FileLayout layout;
   std::span<const SchemaElement> rest = std::span(footer.schema).subspan(1);
   while (!rest.empty()) {
-    layout.columns.push_back(mapField(footer, rest.front(), layout.leaves));
-    layout.leaves += skipField(rest);
+    const Extent extent = measure(rest);
+    layout.columns.push_back(
+        extent.depth > kDeepestNesting
+            ? unsupported(rest.front().name, fmt::format("nested over {} deep", kDeepestNesting))
+            : FieldMapper(footer, rest.data(), layout.leaves).field({}));
+    layout.fieldIds.push_back(rest.front().fieldId);
+    layout.leaves += extent.leaves;
+    rest = rest.subspan(extent.elements);
   }
   if (layout.columns.size() != footer.schema.front().children) {
     throwData("its schema announces {} columns but has {}", footer.schema.front().children,

@@ -32,11 +32,19 @@ enum class TrustedOrder : uint8_t {
   Both,
 };
 
-/// One top-level field of a file. If its type is unsupported, only `field` means anything.
+/// One field of a file, at any depth. If its type is unsupported, only `field` means anything.
 struct ColumnLayout {
   Field field;
-  /// Which of a row group's chunks is its own.
+  /// Which of a row group's chunks is its own, or that of its first leaf.
   size_t leaf = 0;
+  /// One for each child of its type.
+  std::vector<ColumnLayout> children;
+  /// From this definition level on it is not NULL. From the next, an ARRAY or MAP is not empty.
+  uint8_t definition = 0;
+  /// How many ARRAYs and MAPs it lies in.
+  uint8_t repetition = 0;
+
+  // The rest describe a leaf.
   PhysicalType physical = PhysicalType::Boolean;
   /// Bytes for one stored value: one for a BOOLEAN, and a StringView for a BYTE_ARRAY.
   uint32_t width = 0;
@@ -46,10 +54,22 @@ struct ColumnLayout {
   /// It holds points in time, which read in the session's zone.
   bool isInstant = false;
   TrustedOrder order = TrustedOrder::Neither;
+
+  template <typename Visit>
+  void forEachLeaf(const Visit& visit) const {
+    if (children.empty()) {
+      visit(*this);
+    }
+    for (const ColumnLayout& child : children) {
+      child.forEachLeaf(visit);
+    }
+  }
 };
 
 struct FileLayout {
   std::vector<ColumnLayout> columns;
+  /// As FileMetadata::fieldIds().
+  std::vector<int32_t> fieldIds;
   /// How many chunks every row group has.
   size_t leaves = 0;
 };

@@ -89,8 +89,8 @@ void ThriftReader::standAtElement(ThriftType type) {
     fail(kWrongType);
   }
   if (type == ThriftType::True || type == ThriftType::False) {
-    type = lowType(bytes_.fixed<uint8_t>()) == ThriftType::True ? ThriftType::True
-                                                                : ThriftType::False;
+    type =
+        lowType(bytes_.fixed<uint8_t>()) == ThriftType::True ? ThriftType::True : ThriftType::False;
   }
   pending_ = type;
 }

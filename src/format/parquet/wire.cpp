@@ -100,6 +100,8 @@ SchemaElement readSchemaElement(ThriftReader& in) {
       scale = in.integer();
     } else if (id == 8) {
       precision = in.integer();
+    } else if (id == 9) {
+      element.fieldId = static_cast<int32_t>(in.integer());
     } else if (id == 10) {
       element.logical = readLogicalType(in);
     }

@@ -1,5 +1,6 @@
 // The parts of Parquet's Thrift structures that the reader uses, as plain values. Enums carry the
-// format's own numbers, and may hold one that has no name here. Strings point into the parsed bytes.
+// format's own numbers, and may hold one that has no name here. Strings point into the parsed
+// bytes.
 #pragma once
 
 #include <cstdint>
@@ -85,6 +86,7 @@ struct SchemaElement {
   int64_t typeLength = 0;
   Repetition repetition = Repetition::Required;
   uint32_t children = 0;
+  int32_t fieldId = 0;
   LogicalType logical;
 };
 

@@ -1,8 +1,8 @@
 #include "format/parquet/writer.h"
 
 #include <array>
+#include <cstring>
 #include <exception>
-#include <set>
 #include <utility>
 #include <vector>
 
@@ -11,12 +11,12 @@
 #include <parquet/column_writer.h>
 #include <parquet/file_writer.h>
 #include <parquet/properties.h>
-#include <parquet/schema.h>
 
 #include "base/error.h"
 #include "format/bytes.h"
+#include "format/parquet/shredding.h"
+#include "format/parquet/written_schema.h"
 #include "vector/dispatch.h"
-#include "vector/reshape.h"
 #include "vector/value_text.h"
 
 namespace tarn::parquet {
@@ -27,7 +27,6 @@ namespace library = ::parquet;
 /// Row groups are what scans prune and share among workers. One is held in memory until it ends.
 constexpr uint64_t kRowGroupRows = uint64_t{256} << 10;
 constexpr uint64_t kRowGroupBytes = uint64_t{64} << 20;
-constexpr int kMaxInt32Precision = 9;
 
 constexpr std::array<std::pair<std::string_view, arrow::Compression::type>, 6> kCodecs = {{
     {"snappy", arrow::Compression::SNAPPY},
@@ -48,130 +47,69 @@ std::shared_ptr<library::WriterProperties> propertiesFor(std::string_view compre
             fmt::join(std::views::keys(kCodecs), ", "));
 }
 
-library::schema::NodePtr nodeFor(const Field& field) {
-  using Logical = library::LogicalType;
-  using Stored = library::Type;
-  const auto node = [&](const std::shared_ptr<const Logical>& logical, Stored::type stored) {
-    const int length = stored == Stored::FIXED_LEN_BYTE_ARRAY ? int{sizeof(Int128)} : -1;
-    return library::schema::PrimitiveNode::Make(field.name, library::Repetition::OPTIONAL, logical,
-                                                stored, length);
-  };
-  const Type& type = field.type;
-  switch (type.kind()) {
-    case TypeKind::Null:
-      return node(Logical::Null(), Stored::INT32);
-    case TypeKind::Boolean:
-      return node(Logical::None(), Stored::BOOLEAN);
-    case TypeKind::TinyInt:
-      return node(Logical::Int(8, true), Stored::INT32);
-    case TypeKind::SmallInt:
-      return node(Logical::Int(16, true), Stored::INT32);
-    case TypeKind::Int:
-      return node(Logical::None(), Stored::INT32);
-    case TypeKind::BigInt:
-      return node(Logical::None(), Stored::INT64);
-    case TypeKind::Float:
-      return node(Logical::None(), Stored::FLOAT);
-    case TypeKind::Double:
-      return node(Logical::None(), Stored::DOUBLE);
-    case TypeKind::Decimal: {
-      const auto logical = Logical::Decimal(type.precision(), type.scale());
-      if (type.precision() > Type::kMaxShortPrecision) {
-        return node(logical, Stored::FIXED_LEN_BYTE_ARRAY);
-      }
-      return node(logical, type.precision() > kMaxInt32Precision ? Stored::INT64 : Stored::INT32);
-    }
-    case TypeKind::Date:
-      return node(Logical::Date(), Stored::INT32);
-    case TypeKind::DateTime:
-      return node(Logical::Timestamp(false, Logical::TimeUnit::MICROS), Stored::INT64);
-    case TypeKind::LargeInt:  // As in Doris: no Parquet number has its range.
-    case TypeKind::String:
-      return node(Logical::String(), Stored::BYTE_ARRAY);
-    case TypeKind::Binary:
-      return node(Logical::None(), Stored::BYTE_ARRAY);
-    default:
-      throwUser(ErrorCode::NotSupported, "Cannot write column '{}' of type {} to Parquet",
-                field.name, type.toString());
-  }
-}
-
-std::shared_ptr<library::schema::GroupNode> rootFor(const Schema& schema) {
-  library::schema::NodeVector nodes;
-  for (std::set<std::string_view> names; const Field& field : schema) {
-    if (!names.insert(field.name).second) {
-      throwUser(ErrorCode::DuplicateColumn,
-                "Cannot write two columns named '{}' to one file; rename one with AS", field.name);
-    }
-    nodes.push_back(nodeFor(field));
-  }
-  return std::static_pointer_cast<library::schema::GroupNode>(
-      library::schema::GroupNode::Make("schema", library::Repetition::REQUIRED, nodes));
-}
-
-/// Gives the writer `valueAt(row)` for each row that is not NULL, and returns the bytes that it
-/// holds beyond its finished pages.
+/// Gives the writer the leaf's levels, and `valueAt(i)` for each of its values.
 template <typename Writer, typename ValueAt>
-int64_t writeRows(library::ColumnWriter& writer, const Column& column, ValueAt valueAt) {
+void writeValues(library::ColumnWriter& writer, const LeafValues& leaf, ValueAt valueAt) {
   using T = Writer::T;
-  const Buffer values = Buffer::allocate<T>(column.size());
-  std::vector<int16_t> levels(column.size());
-  for (size_t row = 0, count = 0; row < column.size(); ++row) {
-    if (!column.isNull(row)) {
-      levels[row] = 1;
-      values.as<T>()[count++] = valueAt(row);
-    }
+  const Buffer values = Buffer::allocate<T>(leaf.values->size());
+  for (size_t i = 0; i < leaf.values->size(); ++i) {
+    values.as<T>()[i] = valueAt(i);
   }
-  static_cast<Writer&>(writer).WriteBatch(std::ssize(levels), levels.data(), nullptr,
-                                          values.as<T>());
-  return writer.estimated_buffered_value_bytes();
+  static_cast<Writer&>(writer).WriteBatch(std::ssize(leaf.definitions), leaf.definitions.data(),
+                                          leaf.repetitions.data(), values.as<T>());
 }
 
 template <typename Writer>
-int64_t writeNumbers(library::ColumnWriter& writer, const Column& column) {
-  return dispatchNumber(column.physical(), [&]<typename T> {
-    return writeRows<Writer>(writer, column, [&](size_t row) {
-      return static_cast<Writer::T>(column.values<T>()[row]);
+void writeNumbers(library::ColumnWriter& writer, const LeafValues& leaf) {
+  dispatchNumber(leaf.values->physical(), [&]<typename T> {
+    writeValues<Writer>(writer, leaf, [numbers = leaf.values->values<T>()](size_t i) {
+      return static_cast<Writer::T>(numbers[i]);
     });
   });
 }
 
-int64_t writeByteArrays(library::ColumnWriter& writer, const Column& column) {
-  std::vector<std::string> digits(column.type().isBytes() ? 0 : column.size());
-  return writeRows<library::ByteArrayWriter>(writer, column, [&](size_t row) {
-    if (digits.empty()) {
-      return library::ByteArray(column.values<StringView>()[row].view());
+void writeByteArrays(library::ColumnWriter& writer, const LeafValues& leaf) {
+  const Column& column = *leaf.values;
+  std::vector<std::string> texts(column.type().isBytes() ? 0 : column.size());
+  writeValues<library::ByteArrayWriter>(writer, leaf, [&](size_t i) {
+    if (texts.empty()) {
+      return library::ByteArray(column.values<StringView>()[i].view());
     }
-    appendText(column, row, digits[row]);
-    return library::ByteArray(digits[row]);
+    appendText(column, i, texts[i]);
+    return library::ByteArray(texts[i]);
   });
 }
 
-int64_t writeWideDecimals(library::ColumnWriter& writer, const Column& column) {
-  std::vector<Int128> bigEndian(column.size());
-  return writeRows<library::FixedLenByteArrayWriter>(writer, column, [&](size_t row) {
-    bigEndian[row] = reverseBytes(column.values<Int128>()[row]);
-    return library::FixedLenByteArray(reinterpret_cast<const uint8_t*>(&bigEndian[row]));
+/// Big-endian, with the sign repeated in any bytes beyond sixteen.
+void writeWideNumbers(library::ColumnWriter& writer, const LeafValues& leaf) {
+  const size_t width = writer.descr()->type_length();
+  std::vector<uint8_t> bytes(leaf.values->size() * width);
+  writeValues<library::FixedLenByteArrayWriter>(writer, leaf, [&](size_t i) {
+    const Int128 number = leaf.values->values<Int128>()[i];
+    const Int128 reversed = reverseBytes(number);
+    uint8_t* at = &bytes[i * width];
+    std::memcpy(std::fill_n(at, width - sizeof(Int128), number < 0 ? UINT8_MAX : 0), &reversed,
+                sizeof(Int128));
+    return library::FixedLenByteArray(at);
   });
 }
 
-/// The column is flat and at full width.
-int64_t writeColumn(library::ColumnWriter& writer, const Column& column) {
+void writeLeaf(library::ColumnWriter& writer, const LeafValues& leaf) {
   switch (writer.type()) {
     case library::Type::BOOLEAN:
-      return writeNumbers<library::BoolWriter>(writer, column);
+      return writeNumbers<library::BoolWriter>(writer, leaf);
     case library::Type::INT32:
-      return writeNumbers<library::Int32Writer>(writer, column);
+      return writeNumbers<library::Int32Writer>(writer, leaf);
     case library::Type::INT64:
-      return writeNumbers<library::Int64Writer>(writer, column);
+      return writeNumbers<library::Int64Writer>(writer, leaf);
     case library::Type::FLOAT:
-      return writeNumbers<library::FloatWriter>(writer, column);
+      return writeNumbers<library::FloatWriter>(writer, leaf);
     case library::Type::DOUBLE:
-      return writeNumbers<library::DoubleWriter>(writer, column);
+      return writeNumbers<library::DoubleWriter>(writer, leaf);
     case library::Type::BYTE_ARRAY:
-      return writeByteArrays(writer, column);
+      return writeByteArrays(writer, leaf);
     default:
-      return writeWideDecimals(writer, column);
+      return writeWideNumbers(writer, leaf);
   }
 }
 
@@ -213,9 +151,10 @@ class ParquetWriter final : public FormatWriter {
  public:
   ParquetWriter(OutputFile& file, const WriteOptions& options, MemoryBudget& memory)
       : file_(file),
+        schema_(options.schema),
         memory_(memory, "a Parquet row group"),
         stream_(std::make_shared<FileStream>(file)),
-        writer_(library::ParquetFileWriter::Open(stream_, rootFor(options.schema),
+        writer_(library::ParquetFileWriter::Open(stream_, schemaToWrite(options),
                                                  propertiesFor(options.compression))) {}
 
   void write(const Batch& batch) override {
@@ -223,8 +162,13 @@ class ParquetWriter final : public FormatWriter {
       group_ = writer_->AppendBufferedRowGroup();
     }
     int64_t unfinished = 0;
-    for (int i = 0; i < group_->num_columns(); ++i) {
-      unfinished += writeColumn(*group_->column(i), *flatten(batch.columns[i]));
+    int leaves = 0;
+    for (size_t i = 0; i < schema_.size(); ++i) {
+      shred(schema_[i].name, batch.columns[i], [&](const LeafValues& leaf) {
+        library::ColumnWriter& writer = *group_->column(leaves++);
+        writeLeaf(writer, leaf);
+        unfinished += writer.estimated_buffered_value_bytes();
+      });
     }
     memory_.resize(unfinished + group_->total_compressed_bytes() +
                    group_->total_compressed_bytes_written());
@@ -245,6 +189,7 @@ class ParquetWriter final : public FormatWriter {
 
  private:
   OutputFile& file_;
+  Schema schema_;
   MemoryReservation memory_;
   std::shared_ptr<FileStream> stream_;
   std::unique_ptr<library::ParquetFileWriter> writer_;

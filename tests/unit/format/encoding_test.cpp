@@ -242,7 +242,8 @@ TEST_F(Encodings, StringsInAllThreeEncodings) {
   constexpr PhysicalType kType = PhysicalType::ByteArray;
   expectValues<StringView>(decodePlain(page(plain, 3000, 16), kType), strings);
   expectValues<StringView>(decodeDeltaLengths(page(lengths + joined, 3000, 16)), strings);
-  expectValues<StringView>(decodeDeltaPrefixes(page(prefixes + suffixes, 3000, 16), kType), strings);
+  expectValues<StringView>(decodeDeltaPrefixes(page(prefixes + suffixes, 3000, 16), kType),
+                           strings);
 }
 
 TEST_F(Encodings, CorruptPagesAreErrors) {

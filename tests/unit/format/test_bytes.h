@@ -34,7 +34,8 @@ inline void appendPacked(std::span<const uint64_t> values, size_t width, std::st
   const size_t start = out.size();
   out.resize(start + (((values.size() * width) + 7) / 8));
   for (size_t bit = 0; bit < values.size() * width; ++bit) {
-    out[start + (bit / 8)] |= static_cast<char>((values[bit / width] >> bit % width & 1) << bit % 8);
+    out[start + (bit / 8)] |=
+        static_cast<char>((values[bit / width] >> bit % width & 1) << bit % 8);
   }
 }
 

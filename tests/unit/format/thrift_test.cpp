@@ -12,13 +12,13 @@ using testing::ElementsAre;
 using testing::HasSubstr;
 
 const std::vector<uint8_t> kStruct = {
-    0x15, 0x05,                             // 1: i32 -3
-    0x11,                                   // 2: true
-    0x17, 1,    2,    3,   4, 5, 6, 7, 8,   // 3: a double
-    0x1b, 0x01, 0x81, 0x01, 'k', 0x01,      // 4: {"k": true}
-    0x1c, 0x19, 0x21, 0x01, 0x02, 0x00,     // 5: struct {1: [true, false]}
-    0x19, 0xf6, 0x02, 0x02, 0x80, 0x01,     // 6: [1, 64], with its size in the long form
-    0x08, 0xc8, 0x01, 0x02, 'h', 'i',       // 100: "hi"
+    0x15, 0x05,                                   // 1: i32 -3
+    0x11,                                         // 2: true
+    0x17, 1,    2,    3,    4,    5,    6, 7, 8,  // 3: a double
+    0x1b, 0x01, 0x81, 0x01, 'k',  0x01,           // 4: {"k": true}
+    0x1c, 0x19, 0x21, 0x01, 0x02, 0x00,           // 5: struct {1: [true, false]}
+    0x19, 0xf6, 0x02, 0x02, 0x80, 0x01,           // 6: [1, 64], with its size in the long form
+    0x08, 0xc8, 0x01, 0x02, 'h',  'i',            // 100: "hi"
     0x00};
 
 std::string skipping(const std::vector<uint8_t>& bytes) {

@@ -20,7 +20,8 @@ void addUp(const uint8_t* packed, uint32_t bitWidth, T least, size_t count, T* o
   T value = out[-1];
   if (bitWidth > 32) {
     for (size_t i = 0, bit = 0; i < count; ++i, bit += bitWidth) {
-      const auto word = static_cast<uint64_t>(loadUnaligned<UInt128>(packed + (bit / 8)) >> bit % 8);
+      const auto word =
+          static_cast<uint64_t>(loadUnaligned<UInt128>(packed + (bit / 8)) >> bit % 8);
       out[i] = value += least + (word & (UINT64_MAX >> (64 - bitWidth)));
     }
     return;

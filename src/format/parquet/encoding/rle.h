@@ -1,8 +1,8 @@
 // The hybrid of run lengths and bit packing that holds levels, dictionary indices and booleans.
 //
 // It is a list of runs, each led by a varint. If its lowest bit is clear, the rest is how often one
-// value repeats, and that value follows in whole bytes. If it is set, the rest is how many groups of
-// eight values follow, packed lowest bit first.
+// value repeats, and that value follows in whole bytes. If it is set, the rest is how many groups
+// of eight values follow, packed lowest bit first.
 #pragma once
 
 #include <cstdint>

@@ -1,0 +1,70 @@
+#include "format/parquet/page_values.h"
+
+#include <utility>
+
+#include "format/parquet/encoding/byte_stream_split.h"
+#include "format/parquet/encoding/delta.h"
+#include "format/parquet/encoding/delta_bytes.h"
+#include "format/parquet/encoding/plain.h"
+#include "format/parquet/encoding/rle.h"
+
+namespace tarn::parquet {
+
+void throwWithin(const Error& error, const InputFile& file, const ColumnLayout& column) {
+  if (error.kind() != ErrorKind::Data) {
+    throw Error(error);
+  }
+  throw error.within(
+      fmt::format("Cannot read column '{}' of '{}'", column.field.name, file.version().path));
+}
+
+void refuseEncoding(PageEncoding encoding, std::string_view use) {
+  throwError(ErrorKind::Data, ErrorCode::NotSupported, "encoding {} is not supported for {}",
+             nameOf(encoding), use);
+}
+
+ValueDecoderPtr decodeValues(const EncodedValues& page, PageEncoding encoding, PhysicalType type) {
+  const bool isInteger = type == PhysicalType::Int32 || type == PhysicalType::Int64;
+  const bool isByteArray = type == PhysicalType::ByteArray;
+  if (encoding == PageEncoding::Plain) {
+    return decodePlain(page, type);
+  }
+  if (encoding == PageEncoding::Rle && type == PhysicalType::Boolean) {
+    return decodeRleBooleans(page);
+  }
+  if (encoding == PageEncoding::DeltaBinaryPacked && isInteger) {
+    return decodeDeltas(page);
+  }
+  if (encoding == PageEncoding::DeltaLengthByteArray && isByteArray) {
+    return decodeDeltaLengths(page);
+  }
+  if (encoding == PageEncoding::DeltaByteArray &&
+      (isByteArray || type == PhysicalType::FixedBytes)) {
+    return decodeDeltaPrefixes(page, type);
+  }
+  if (encoding == PageEncoding::ByteStreamSplit && !isByteArray && type != PhysicalType::Boolean) {
+    return decodeByteStreams(page);
+  }
+  refuseEncoding(encoding, nameOf(type));
+}
+
+ColumnPtr readDictionary(PageReader& pages, const std::optional<Page>& page,
+                         ValueConverter& converter, MemoryReservation& memory) {
+  if (!page) {
+    throwData("a page refers to a dictionary that is not there");
+  }
+  const PageHeader& header = page->header;
+  if (header.encoding != PageEncoding::Plain && header.encoding != PageEncoding::PlainDictionary) {
+    refuseEncoding(header.encoding, "a dictionary");
+  }
+  const ColumnLayout& column = converter.column();
+  const EncodedValues values{.bytes = pages.load(*page, memory),
+                             .count = header.values,
+                             .width = column.width,
+                             .memory = memory};
+  StoredValues entries = readAllPlain(values, column.physical);
+  memory.grow(header.values * widthOf(column.field.type.physical()));
+  return converter.convert(std::move(entries), header.values);
+}
+
+}  // namespace tarn::parquet
