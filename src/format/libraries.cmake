@@ -1,4 +1,6 @@
 find_package(Parquet REQUIRED)
 find_package(hwy REQUIRED)
+find_package(simdutf REQUIRED)
 pkg_check_modules(codecs REQUIRED IMPORTED_TARGET libzstd liblz4 zlib libbrotlidec)
-target_link_libraries(tarn_format PRIVATE Parquet::parquet_shared hwy::hwy PkgConfig::codecs)
+target_link_libraries(tarn_format PRIVATE Parquet::parquet_shared hwy::hwy PkgConfig::codecs
+                      simdutf::simdutf)

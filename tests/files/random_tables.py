@@ -71,11 +71,18 @@ def random_array(rng, kind, rows):
     return pa.array(values, kind)
 
 
+# DuckDB reads an Arrow table's nested fixed-size binaries wrongly, so it could not write them.
+LEAF_TYPES = [
+    kind
+    for kind in FLAT_TYPES
+    if not pa.types.is_timestamp(kind) and not pa.types.is_fixed_size_binary(kind)
+]
+
+
 def random_nested_type(rng, depth=3):
     def child(name):
-        leaves = [kind for kind in FLAT_TYPES if not pa.types.is_timestamp(kind)]
         nests = depth > 1 and rng.random() < 0.5
-        kind = random_nested_type(rng, depth - 1) if nests else rng.choice(leaves)
+        kind = random_nested_type(rng, depth - 1) if nests else rng.choice(LEAF_TYPES)
         return pa.field(name, kind, nullable=rng.random() < 0.7)
 
     return rng.choice(

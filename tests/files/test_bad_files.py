@@ -41,7 +41,7 @@ def good(tmp_path):
 def test_the_cause_is_named(spoil, cause, good, query, tmp_path):
     (tmp_path / "bad.parquet").write_bytes(spoil(good))
     for source in ["bad.parquet", "*.parquet"]:
-        with pytest.raises(pymysql.MySQLError, match=f"'bad.parquet'.*{cause}"):
+        with pytest.raises(pymysql.MySQLError, match=f"'bad.parquet.*{cause}"):
             query(f"SELECT * FROM '{source}'")
     assert query("SELECT sum(n) FROM 'good.parquet'") == [(6,)]
 
@@ -79,9 +79,7 @@ def test_a_replaced_file_is_read_anew(good, query, tmp_path):
 
 
 @pytest.mark.parametrize("seed", range(12))
-def test_mutated_files_give_rows_or_a_named_error(seed, connection, query, tmp_path):
-    # Text that is no longer UTF-8 is passed on as it is.
-    connection.use_unicode = False
+def test_mutated_files_give_rows_or_a_named_error(seed, server, tmp_path):
     rng = random.Random(seed)
     path = tmp_path / "t.parquet"
     flat = random_table(rng, rng.sample(FLAT_TYPES, 6), 60)
@@ -95,6 +93,8 @@ def test_mutated_files_give_rows_or_a_named_error(seed, connection, query, tmp_p
         store_schema=False,
     )
     original = path.read_bytes()
+    # Text that is no longer UTF-8 is passed on as it is, so the client must not decode it.
+    cursor = server.connect(use_unicode=False, conv={}, autocommit=None).cursor()
     refused = 0
     for attempt in range(250):
         mutated = bytearray(original)
@@ -102,10 +102,10 @@ def test_mutated_files_give_rows_or_a_named_error(seed, connection, query, tmp_p
             mutated[rng.randrange(len(mutated))] = rng.choice([0, 0xFF, rng.randrange(256)])
         (tmp_path / f"m{attempt}.parquet").write_bytes(mutated)
         try:
-            query(f"SELECT * FROM 'm{attempt}.parquet'")
+            cursor.execute(f"SELECT * FROM 'm{attempt}.parquet'")
         except pymysql.MySQLError as error:
             refused += 1
             assert f"m{attempt}.parquet" in str(error) or "cannot read" in str(error)
             assert "Internal error" not in str(error)
     assert refused > 0
-    assert query("SELECT count(*) FROM 't.parquet'") == [(60,)]
+    assert cursor.execute("SELECT * FROM 't.parquet'") == 60

@@ -2,6 +2,7 @@
 
 import operator
 import random
+import re
 from datetime import date, datetime
 from decimal import Decimal
 
@@ -149,8 +150,8 @@ def test_every_value_and_filter(write, seed, query, tmp_path):
 def test_nested_values(write, seed, query, exported, tmp_path):
     rng = random.Random(f"nested {write.__name__} {seed}")
     kinds = [random_nested_type(rng) for _ in range(5)]
-    write(rng, random_table(rng, kinds, 400, random_nested_array), tmp_path / "t.parquet")
-    table = pq.read_table(tmp_path / "t.parquet")
+    table = random_table(rng, kinds, 400, random_nested_array)
+    write(rng, table, tmp_path / "t.parquet")
     query(f"SET batch_size = {rng.choice([33, 4096])}")
     for where, rows in {
         "TRUE": range(400),
@@ -204,7 +205,7 @@ def test_statistics_prune_row_groups(pruning, groups_read, query, tmp_path):
     pq.write_table(pa.table({"n": range(1000)}), tmp_path / "t.parquet", row_group_size=100)
     query(f"SET enable_statistics_pruning = {pruning}")
     profile = query("EXPLAIN ANALYZE SELECT * FROM 't.parquet' WHERE n BETWEEN 310 AND 320")
-    assert f"row groups read={groups_read}" in " ".join(line for (line,) in profile)
+    assert re.search(rf"row groups read {groups_read}\b", str(profile))
 
 
 @pytest.mark.parametrize("pruning", [True, False])

@@ -6,6 +6,8 @@
 #include <span>
 #include <utility>
 
+#include <simdutf.h>
+
 #include "format/parquet/thrift.h"
 
 namespace tarn::parquet {
@@ -108,6 +110,9 @@ SchemaElement readSchemaElement(ThriftReader& in) {
   });
   if (!name) {
     in.fail("has a column without a name");
+  }
+  if (!simdutf::validate_utf8(name->data(), name->size())) {
+    in.fail("has a column whose name is not UTF-8");
   }
   element.name = *name;
   if (element.logical.kind == LogicalKind::None) {
