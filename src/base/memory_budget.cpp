@@ -43,7 +43,11 @@ MemoryReservation& MemoryReservation::operator=(MemoryReservation&& other) noexc
 }
 
 void MemoryReservation::resize(size_t bytes) {
-  if (const MemoryBudget* refuser = change(bytes)) {
+  while (const MemoryBudget* refuser = change(bytes)) {
+    if (refuser->cache_ != nullptr && bytes - bytes_ <= refuser->limit() &&
+        refuser->cache_->giveBack(bytes - bytes_)) {
+      continue;
+    }
     throwError(ErrorKind::Resource, ErrorCode::OutOfMemory,
                "Out of memory: {} needs {} more, and {} of the {} that {} allows is in use",
                purpose_, formatBytes(bytes - bytes_), formatBytes(refuser->reserved()),

@@ -9,6 +9,15 @@
 
 namespace tarn {
 
+/// Holds memory that it can do without.
+class Reclaimable {
+ public:
+  virtual ~Reclaimable() = default;
+
+  /// Frees about this many bytes, and returns false if it had none. Any thread may call it.
+  virtual bool giveBack(size_t bytes) = 0;
+};
+
 /// A limit on reserved bytes. Thread-safe. It must outlive its children and reservations.
 class MemoryBudget {
  public:
@@ -22,6 +31,10 @@ class MemoryBudget {
   size_t reserved() const { return reserved_.load(std::memory_order_relaxed); }
   size_t peak() const { return peak_.load(std::memory_order_relaxed); }
 
+  /// Names the cache that gives back before MemoryReservation::resize() fails, or null. Not
+  /// thread-safe: call it while nothing reserves.
+  void setCache(Reclaimable* cache) { cache_ = cache; }
+
  private:
   friend class MemoryReservation;
 
@@ -32,6 +45,7 @@ class MemoryBudget {
   std::string name_;
   size_t limit_;
   MemoryBudget* parent_;
+  Reclaimable* cache_ = nullptr;
   std::atomic<size_t> reserved_ = 0;
   std::atomic<size_t> peak_ = 0;
 };
@@ -49,8 +63,10 @@ class MemoryReservation {
   /// Throws a resource error, and keeps its size, if a budget would be exceeded.
   void resize(size_t bytes);
   void grow(size_t bytes) { resize(bytes_ + bytes); }
-  /// Like resize(), for owners that can do without, such as caches.
+  /// Like resize(), for owners that can do without. It takes nothing from a cache.
   bool tryResize(size_t bytes) { return change(bytes) == nullptr; }
+
+  void shrink(size_t bytes) { change(bytes_ - bytes); }
 
   size_t bytes() const { return bytes_; }
 

@@ -17,6 +17,12 @@ struct Settings {
   uint64_t parallelPipelineTaskNum = 0;
   /// The most bytes one query may reserve; 0 leaves only the node's limit.
   uint64_t execMemLimit = 0;
+  /// How many rounds of a recursive WITH query may find rows.
+  uint64_t cteMaxRecursionDepth = 1000;
+  /// The seconds after which a statement is cancelled.
+  uint64_t queryTimeout = 900;
+  /// Operators spill as if memory were always short. It is for testing them.
+  bool enableForceSpill = false;
 
   bool enableConstantFolding = true;
   bool enablePredicatePushdown = true;
@@ -29,6 +35,10 @@ struct Settings {
   bool enableLateMaterialization = true;
   bool enableDictionaryExecution = true;
   bool enableDenseKeys = true;
+  bool enablePageCache = true;
+  bool enableTopnFilter = true;
+  bool enableMetadataAggregates = true;
+  bool enableAdaptiveAggregation = true;
 };
 
 inline constexpr uint64_t kMaxBatchRows = 8192;

@@ -9,7 +9,7 @@
 
 namespace tarn {
 
-/// A fixed set of threads that run jobs first come, first served. Thread-safe.
+/// A fixed set of threads that run jobs first come, first served, but urgent ones first. Thread-safe.
 /// Long work shares the pool by doing a slice and submitting the rest.
 class ThreadPool {
  public:
@@ -19,18 +19,24 @@ class ThreadPool {
   /// Runs the jobs that are still queued, then joins.
   ~ThreadPool();
 
+  enum class Urgency : uint8_t { Ordinary, Urgent };
+
   /// A job must not throw.
-  void submit(Job job);
+  void submit(Job job, Urgency urgency = Urgency::Ordinary);
   /// Whether a job is waiting for a thread.
   bool hasBacklog() const;
   size_t size() const { return threads_.size(); }
 
  private:
   void work();
+  Job takeNext();
 
   mutable std::mutex mutex_;
   std::condition_variable changed_;
-  std::deque<Job> jobs_;
+  std::deque<Job> ordinary_;
+  std::deque<Job> urgent_;
+  /// How many urgent jobs have started since an ordinary one did.
+  size_t overtakes_ = 0;
   bool stopping_ = false;
   std::vector<std::jthread> threads_;
 };

@@ -9,6 +9,7 @@
 #include <string>
 
 #include "base/memory_budget.h"
+#include "base/watchdog.h"
 #include "catalog/catalog_manager.h"
 #include "catalog/extensions.h"
 #include "exec/executor.h"
@@ -23,6 +24,8 @@ struct EngineOptions {
   std::optional<std::filesystem::path> dataDirectory;
   size_t memoryLimit = MemoryBudget::kUnlimited;
   size_t workers = 1;
+  /// Where queries put what does not fit in memory; by default, the system's temporary folder.
+  std::optional<std::filesystem::path> spillDirectory;
   /// The zone that sessions start in.
   std::string timeZone = "UTC";
   /// Makes the sources and sinks, whose caches reserve from the engine's budget.
@@ -39,6 +42,7 @@ class Engine {
   CatalogManager& catalogs() { return catalogs_; }
   Executor& executor() { return executor_; }
   SessionRegistry& sessions() { return sessions_; }
+  Watchdog& watchdog() { return watchdog_; }
 
   /// What a new session starts with, which is also what @@global.name reads.
   const Variables& defaults() const { return defaults_; }
@@ -53,6 +57,7 @@ class Engine {
   CatalogManager catalogs_;
   Executor executor_;
   SessionRegistry sessions_;
+  Watchdog watchdog_;
 };
 
 }  // namespace tarn

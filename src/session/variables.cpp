@@ -174,7 +174,7 @@ Variable connectionCollation() {
 }
 
 VariableTable engineSettings() {
-  static_assert(__builtin_structured_binding_size(Settings) == 15,
+  static_assert(__builtin_structured_binding_size(Settings) == 22,
                 "Give each member of Settings its variable here, and a line in docs/cli.md");
   return {
       {"time_zone", stored(&Settings::timeZone, toTimeZone)},
@@ -182,6 +182,9 @@ VariableTable engineSettings() {
       {"parallel_pipeline_task_num",
        stored(&Settings::parallelPipelineTaskNum, toNumber(0, kMostTasks))},
       {"exec_mem_limit", stored(&Settings::execMemLimit, toByteSize)},
+      {"cte_max_recursion_depth", stored(&Settings::cteMaxRecursionDepth, toNumber(1, INT32_MAX))},
+      {"query_timeout", stored(&Settings::queryTimeout, toNumber(1, kLongestTimeoutSeconds))},
+      {"enable_force_spill", stored(&Settings::enableForceSpill, toBoolean)},
       {"enable_constant_folding", stored(&Settings::enableConstantFolding, toBoolean)},
       {"enable_predicate_pushdown", stored(&Settings::enablePredicatePushdown, toBoolean)},
       {"enable_join_reorder", stored(&Settings::enableJoinReorder, toBoolean)},
@@ -193,6 +196,10 @@ VariableTable engineSettings() {
       {"enable_late_materialization", stored(&Settings::enableLateMaterialization, toBoolean)},
       {"enable_dictionary_execution", stored(&Settings::enableDictionaryExecution, toBoolean)},
       {"enable_dense_keys", stored(&Settings::enableDenseKeys, toBoolean)},
+      {"enable_page_cache", stored(&Settings::enablePageCache, toBoolean)},
+      {"enable_topn_filter", stored(&Settings::enableTopnFilter, toBoolean)},
+      {"enable_metadata_aggregates", stored(&Settings::enableMetadataAggregates, toBoolean)},
+      {"enable_adaptive_aggregation", stored(&Settings::enableAdaptiveAggregation, toBoolean)},
   };
 }
 
