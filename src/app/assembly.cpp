@@ -44,6 +44,7 @@ std::unique_ptr<Engine> assembleEngine(
   SourceOptions sources{.allowedFolders = std::move(allowedFolders)};
   if (flags.dataDirectory) {
     sources.deniedFolders.push_back(*flags.dataDirectory);
+    sources.warehouse = *flags.dataDirectory / "warehouse";
   }
   const BlockedSignals inherited({SIGINT, SIGTERM, SIGWINCH});
   return std::make_unique<Engine>(EngineOptions{
@@ -51,9 +52,9 @@ std::unique_ptr<Engine> assembleEngine(
       .memoryLimit = flags.memoryLimit.value_or(availableMemory() / 100 * kDefaultMemoryPercent),
       .workers = flags.threads.value_or(std::max(1U, std::thread::hardware_concurrency())),
       .timeZone = hostTimeZone(),
-      .makeExtensions = [&sources](MemoryBudget& memory) {
+      .makeExtensions = [&sources](MemoryBudget& memory, MetadataStore& metadata) {
         Extensions extensions;
-        registerBuiltinSources(extensions, sources, memory);
+        registerBuiltinSources(extensions, sources, memory, metadata);
         return extensions;
       }});
 }

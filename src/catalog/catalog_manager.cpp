@@ -8,22 +8,12 @@
 
 #include "base/error.h"
 #include "base/names.h"
+#include "catalog/internal_catalog.h"
 
 namespace tarn {
 namespace {
 
 constexpr size_t kLongestCatalogName = 256;
-
-/// Tarn has no tables of its own yet.
-class InternalCatalog final : public Catalog {
- public:
-  std::vector<std::string> databases() const override { return {}; }
-  std::vector<std::string> tables(std::string_view /*database*/) const override { return {}; }
-  TablePtr findTable(std::string_view /*database*/, std::string_view /*table*/,
-                     const Settings& /*settings*/) const override {
-    return nullptr;
-  }
-};
 
 /// Stands for a stored catalog that cannot be opened, so that it fails alone and can be dropped.
 class UnusableCatalog final : public Catalog {
@@ -43,11 +33,11 @@ class UnusableCatalog final : public Catalog {
   Error reason_;
 };
 
-CatalogSet::Entry internalEntry() {
+CatalogSet::Entry internalEntry(const Extensions& extensions) {
   return {.record = {.name = std::string(kInternalCatalog),
                      .comment = "Tarn's own tables",
                      .properties = {{"type", "internal"}}},
-          .catalog = std::make_shared<InternalCatalog>()};
+          .catalog = extensions.internalCatalog};
 }
 
 }  // namespace
@@ -58,7 +48,7 @@ std::shared_ptr<const CatalogSet> CatalogManager::current() {
   const int64_t change = store_.changeCount();
   if (!loaded_ || change != loadedAtChange_) {
     auto set = std::make_shared<CatalogSet>();
-    set->entries.emplace(kInternalCatalog, internalEntry());
+    set->entries.emplace(kInternalCatalog, internalEntry(extensions_));
     for (const CatalogRecord& record : store_.catalogs()) {
       set->entries.emplace(record.name, CatalogSet::Entry{record, open(record)});
     }

@@ -21,6 +21,8 @@ class Catalog {
   virtual std::vector<std::string> databases() const = 0;
   /// `database` is one of databases().
   virtual std::vector<std::string> tables(std::string_view database) const = 0;
+  /// Those of tables() that are views.
+  virtual std::vector<std::string> views(std::string_view /*database*/) const { return {}; }
   /// The table's current version, or null if the database or the table does not exist.
   virtual TablePtr findTable(std::string_view database, std::string_view table,
                              const Settings& settings) const = 0;

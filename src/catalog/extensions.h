@@ -9,8 +9,11 @@
 #include "catalog/connector.h"
 #include "catalog/file_sink.h"
 #include "catalog/scan_source.h"
+#include "catalog/table_sink.h"
 
 namespace tarn {
+
+class InternalCatalog;
 
 /// Filled before the engine starts, then only read. Names are in lower case.
 struct Extensions {
@@ -21,7 +24,9 @@ struct Extensions {
   ByName<TableFunction> tableFunctions;
   ByName<ScanSource> scanSources;
   ByName<FileSink> fileSinks;
+  ByName<TableSink> tableSinks;
   std::shared_ptr<const PathTables> pathTables;
+  std::shared_ptr<const InternalCatalog> internalCatalog;
 };
 
 }  // namespace tarn

@@ -14,6 +14,8 @@
 
 namespace tarn {
 
+struct TableDefinition;
+
 /// All that any node needs to scan one version of a table. A plain, serializable value.
 struct TableReference {
   /// The name under which its ScanSource is registered.
@@ -63,6 +65,8 @@ class Table {
   virtual ~Table() = default;
 
   virtual const TableReference& reference() const = 0;
+  /// Null unless a statement declared the table. A view has this, and no rows of its own.
+  virtual const TableDefinition* definition() const { return nullptr; }
 
   /// Offered each deterministic conjunct that cannot fail and reads only this table.
   virtual Pushdown offer(const Expr& predicate) const = 0;

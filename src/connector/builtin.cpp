@@ -7,23 +7,35 @@
 #include "connector/filescan/file_export.h"
 #include "connector/filescan/file_scan.h"
 #include "connector/filescan/file_store.h"
+#include "connector/internal/data_writer.h"
+#include "connector/internal/stored_catalog.h"
 #include "connector/numbers/numbers.h"
 #include "format/parquet/parquet_format.h"
 #include "io/local_file_system.h"
+#include "io/warehouse.h"
 
 namespace tarn {
 
 void registerBuiltinSources(Extensions& extensions, const SourceOptions& options,
-                            MemoryBudget& memory) {
+                            MemoryBudget& memory, MetadataStore& metadata) {
   const auto fileSystem = makeLocalFileSystem({options.allowedFolders, options.deniedFolders});
   const auto parquet = parquet::makeFormat();
-  const auto store = std::make_shared<FileStore>(fileSystem, std::vector{parquet}, memory);
+  const auto store = std::make_shared<FileStore>("files", fileSystem, std::vector{parquet}, memory);
 
-  extensions.scanSources.emplace(kFileScanSource, makeFileScanSource(store));
+  extensions.scanSources.emplace(store->name(), makeFileScanSource(store));
   extensions.pathTables = makePathTables(store);
   extensions.tableFunctions.emplace("local", makeLocalFunction(store));
   extensions.connectors.emplace("files", makeFilesConnector(store));
   extensions.fileSinks.emplace(parquet->name(), makeFileSink(fileSystem, parquet));
+
+  const auto tableFiles = std::make_shared<FileStore>(
+      "internal",
+      options.warehouse ? makeWarehouseFolder(*options.warehouse) : makeScratchWarehouse(),
+      std::vector{parquet}, memory);
+  extensions.scanSources.emplace(tableFiles->name(), makeFileScanSource(tableFiles));
+  extensions.tableSinks.emplace(kInternalSink, makeInternalSink(tableFiles));
+  extensions.internalCatalog =
+      makeInternalCatalog(std::make_shared<Warehouse>(metadata.tables(), tableFiles));
 
   extensions.scanSources.emplace(kNumbersSource, makeNumbersSource());
   extensions.tableFunctions.emplace("numbers", makeNumbersFunction());

@@ -7,6 +7,7 @@
 
 #include "base/memory_budget.h"
 #include "catalog/extensions.h"
+#include "meta/metadata_store.h"
 
 namespace tarn {
 
@@ -17,11 +18,13 @@ struct SourceOptions {
   std::optional<std::vector<std::filesystem::path>> allowedFolders;
   /// Nothing under these, even inside an allowed folder. They need not exist yet.
   std::vector<std::filesystem::path> deniedFolders;
+  /// For the files of Tarn's own tables. Without it, they last as long as the process.
+  std::optional<std::filesystem::path> warehouse;
 };
 
-/// Adds FROM 'path', local(), numbers(), the 'files' catalog and the Parquet sink. Their caches
-/// reserve from `memory`, which must outlive `extensions`.
+/// Adds FROM 'path', local(), numbers(), the 'files' and internal catalogs and the Parquet sink.
+/// Their caches reserve from `memory`. It and `metadata` must outlive `extensions`.
 void registerBuiltinSources(Extensions& extensions, const SourceOptions& options,
-                            MemoryBudget& memory);
+                            MemoryBudget& memory, MetadataStore& metadata);
 
 }  // namespace tarn

@@ -70,7 +70,7 @@ class OutputFile {
   virtual uint64_t size() const = 0;
   /// Ends the writing and makes the bytes durable.
   virtual void close() = 0;
-  /// After close(), gives the file its name in one step, or throws if the name is taken.
+  /// After close(), gives the file its name in one durable step, or throws if the name is taken.
   virtual void publish() = 0;
 };
 

@@ -15,6 +15,7 @@
 #include <unistd.h>
 
 #include "base/error.h"
+#include "io/descriptor.h"
 
 namespace tarn {
 namespace {
@@ -26,24 +27,30 @@ constexpr uint64_t kFetchStep = uint64_t{256} << 10;
 /// The kernel caches files in runs, so isAtHand() looks at one byte in this many.
 constexpr uint64_t kProbeStep = uint64_t{1} << 20;
 
-class Descriptor {
- public:
-  explicit Descriptor(int number) : number_(number) {}
-  Descriptor(const Descriptor&) = delete;
-  Descriptor& operator=(const Descriptor&) = delete;
-  ~Descriptor() { close(); }
-
-  int get() const { return number_; }
-  bool close() { return number_ < 0 || ::close(std::exchange(number_, -1)) == 0; }
-
- private:
-  int number_;
-};
-
 std::string tagOf(const struct stat& status) {
   return fmt::format("{:x}-{:x}-{:x}-{:x}.{:x}-{:x}.{:x}", status.st_dev, status.st_ino,
                      status.st_size, status.st_mtim.tv_sec, status.st_mtim.tv_nsec,
                      status.st_ctim.tv_sec, status.st_ctim.tv_nsec);
+}
+
+/// Makes the names in a folder durable.
+void syncFolder(const fs::path& folder, std::string_view path) {
+  const Descriptor descriptor(::open(folder.c_str(), O_RDONLY | O_DIRECTORY | O_CLOEXEC));
+  if (descriptor.get() < 0 || ::fsync(descriptor.get()) != 0) {
+    throwFileError("create", path, errno);
+  }
+}
+
+void createFolders(const fs::path& folder, std::string_view path) {
+  std::error_code unreadable;
+  if (fs::exists(folder, unreadable) || !folder.has_relative_path()) {
+    return;
+  }
+  createFolders(folder.parent_path(), path);
+  if (::mkdir(folder.c_str(), ACCESSPERMS) != 0 && errno != EEXIST) {
+    throwFileError("create", path, errno);
+  }
+  syncFolder(folder.parent_path(), path);
 }
 
 class LocalInputFile final : public InputFile {
@@ -167,6 +174,7 @@ class LocalOutputFile final : public OutputFile {
       throwFileError("create", path_, errno);
     }
     published_ = true;
+    syncFolder(location_.parent_path(), path_);
   }
 
  private:
@@ -206,12 +214,9 @@ std::shared_ptr<const InputFile> openLocalFile(const fs::path& location, const F
 }
 
 std::unique_ptr<OutputFile> createLocalFile(const fs::path& location, std::string_view path) {
-  std::error_code error;
-  fs::create_directories(fs::absolute(location).parent_path(), error);
-  if (error) {
-    throwFileError("create", path, error.value());
-  }
-  return std::make_unique<LocalOutputFile>(location, path);
+  const fs::path absolute = fs::absolute(location);
+  createFolders(absolute.parent_path(), path);
+  return std::make_unique<LocalOutputFile>(absolute, path);
 }
 
 void throwFileError(std::string_view action, std::string_view path, int number) {

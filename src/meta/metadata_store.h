@@ -13,6 +13,8 @@
 
 namespace tarn {
 
+class TableStore;
+
 struct CatalogRecord {
   /// Given by the store: above zero, and never used twice.
   int64_t id = 0;
@@ -41,6 +43,8 @@ class MetadataStore {
   virtual bool addCatalog(const CatalogRecord& catalog) = 0;
   /// False if there is no such catalog.
   virtual bool removeCatalog(std::string_view name) = 0;
+
+  virtual TableStore& tables() = 0;
 };
 
 /// The SQLite store in a data directory, created or migrated as need be; without a directory, one

@@ -32,6 +32,97 @@ inline constexpr std::array kMigrations = {
         PRIMARY KEY (catalog_id, name)
       );
     )sql",
+    // 2
+    R"sql(
+      CREATE TABLE databases (
+        id BIGINT PRIMARY KEY,
+        name TEXT NOT NULL UNIQUE,
+        created_at BIGINT NOT NULL
+      );
+
+      -- A hidden table may outlast its database.
+      CREATE TABLE tables (
+        id BIGINT PRIMARY KEY,
+        database_id BIGINT NOT NULL,
+        name TEXT NOT NULL,
+        comment TEXT NOT NULL,
+        version BIGINT NOT NULL,
+        created_at BIGINT NOT NULL,
+        hidden_since BIGINT NOT NULL
+      );
+      CREATE UNIQUE INDEX table_names ON tables (database_id, name) WHERE hidden_since = 0;
+
+      CREATE TABLE fields (
+        table_id BIGINT NOT NULL REFERENCES tables (id) ON DELETE CASCADE,
+        id BIGINT NOT NULL,
+        parent_id BIGINT NOT NULL,
+        position BIGINT NOT NULL,
+        name TEXT NOT NULL,
+        type TEXT NOT NULL,
+        size BIGINT NOT NULL,
+        scale BIGINT NOT NULL,
+        nullable BIGINT NOT NULL,
+        default_sql TEXT NOT NULL,
+        comment TEXT NOT NULL,
+        PRIMARY KEY (table_id, id)
+      );
+
+      CREATE TABLE table_keys (
+        id BIGINT PRIMARY KEY,
+        table_id BIGINT NOT NULL REFERENCES tables (id) ON DELETE CASCADE,
+        kind BIGINT NOT NULL,
+        name TEXT NOT NULL,
+        method TEXT NOT NULL,
+        comment TEXT NOT NULL
+      );
+      CREATE INDEX keys_of_table ON table_keys (table_id);
+
+      CREATE TABLE key_fields (
+        key_id BIGINT NOT NULL REFERENCES table_keys (id) ON DELETE CASCADE,
+        position BIGINT NOT NULL,
+        field_id BIGINT NOT NULL,
+        PRIMARY KEY (key_id, position)
+      );
+
+      CREATE TABLE table_properties (
+        table_id BIGINT NOT NULL REFERENCES tables (id) ON DELETE CASCADE,
+        name TEXT NOT NULL,
+        value TEXT NOT NULL,
+        PRIMARY KEY (table_id, name)
+      );
+
+      CREATE TABLE views (
+        table_id BIGINT PRIMARY KEY REFERENCES tables (id) ON DELETE CASCADE,
+        query TEXT NOT NULL,
+        sql_mode TEXT NOT NULL,
+        catalog_name TEXT NOT NULL,
+        database_name TEXT NOT NULL,
+        renames_columns BIGINT NOT NULL
+      );
+
+      CREATE TABLE data_files (
+        id BIGINT PRIMARY KEY,
+        table_id BIGINT NOT NULL REFERENCES tables (id) ON DELETE CASCADE,
+        position BIGINT NOT NULL,
+        path TEXT NOT NULL,
+        bytes BIGINT NOT NULL,
+        row_count BIGINT NOT NULL,
+        deletes_path TEXT NOT NULL,
+        deletes_bytes BIGINT NOT NULL,
+        deleted_rows BIGINT NOT NULL,
+        added_in BIGINT NOT NULL,
+        removed_in BIGINT NOT NULL,
+        removed_at BIGINT NOT NULL
+      );
+      CREATE INDEX files_of_table ON data_files (table_id, removed_in, position);
+
+      CREATE TABLE writes (
+        id BIGINT PRIMARY KEY,
+        table_id BIGINT NOT NULL REFERENCES tables (id) ON DELETE CASCADE,
+        begun_at BIGINT NOT NULL,
+        aborted BIGINT NOT NULL
+      );
+    )sql",
 };
 
 inline constexpr int64_t kFormatVersion = kMigrations.size();

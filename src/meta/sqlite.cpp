@@ -39,8 +39,8 @@ Sqlite::Row currentRow(sqlite3_stmt* statement) {
 
 }  // namespace
 
-Sqlite::Transaction::Transaction(Sqlite& database) : database_(database) {
-  database_.script("BEGIN IMMEDIATE");
+Sqlite::Transaction::Transaction(Sqlite& database, Access access) : database_(database) {
+  database_.run(access == Access::Write ? "BEGIN IMMEDIATE" : "BEGIN");
 }
 
 Sqlite::Transaction::~Transaction() {
@@ -51,7 +51,7 @@ Sqlite::Transaction::~Transaction() {
 }
 
 void Sqlite::Transaction::commit() {
-  database_.script("COMMIT");
+  database_.run("COMMIT");
 }
 
 Sqlite::Sqlite(std::string path) : path_(std::move(path)), handle_(nullptr, sqlite3_close) {
@@ -67,8 +67,12 @@ void Sqlite::script(const char* sql) {
 }
 
 std::vector<Sqlite::Row> Sqlite::run(const char* sql, std::initializer_list<Parameter> parameters) {
-  std::unique_ptr<sqlite3_stmt, int (*)(sqlite3_stmt*)> statement(nullptr, sqlite3_finalize);
-  require(sqlite3_prepare_v2(handle_.get(), sql, -1, std::out_ptr(statement), nullptr), SQLITE_OK);
+  Statement& prepared = prepared_.try_emplace(sql, nullptr, sqlite3_finalize).first->second;
+  if (!prepared) {
+    const int status = sqlite3_prepare_v2(handle_.get(), sql, -1, std::out_ptr(prepared), nullptr);
+    require(status, SQLITE_OK);
+  }
+  const Statement statement(prepared.get(), sqlite3_reset);
   int index = 0;
   for (const Parameter& parameter : parameters) {
     require(bind(statement.get(), ++index, parameter), SQLITE_OK);

@@ -6,10 +6,12 @@
 #include <memory>
 #include <string>
 #include <string_view>
+#include <unordered_map>
 #include <variant>
 #include <vector>
 
 struct sqlite3;
+struct sqlite3_stmt;
 
 namespace tarn {
 
@@ -26,10 +28,12 @@ class Sqlite {
     const std::string& text(size_t column) const { return std::get<std::string>(cells.at(column)); }
   };
 
-  /// Holds the write lock, and rolls back unless it was committed.
+  enum class Access : uint8_t { Read, Write };
+
+  /// Rolls back unless it was committed. One that may write holds the write lock from the start.
   class Transaction {
    public:
-    explicit Transaction(Sqlite& database);
+    Transaction(Sqlite& database, Access access);
     Transaction(const Transaction&) = delete;
     Transaction& operator=(const Transaction&) = delete;
     ~Transaction();
@@ -45,16 +49,19 @@ class Sqlite {
 
   /// Runs any number of statements.
   void script(const char* sql);
-  /// Runs one statement, with a parameter for each `?`.
+  /// Runs one statement, with a parameter for each `?`. `sql` is a literal, and is prepared once.
   std::vector<Row> run(const char* sql, std::initializer_list<Parameter> parameters = {});
 
   const std::string& path() const { return path_; }
 
  private:
+  using Statement = std::unique_ptr<sqlite3_stmt, int (*)(sqlite3_stmt*)>;
+
   void require(int status, int expected) const;
 
   std::string path_;
   std::unique_ptr<sqlite3, int (*)(sqlite3*)> handle_;
+  std::unordered_map<const char*, Statement> prepared_;
 };
 
 }  // namespace tarn

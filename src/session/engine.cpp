@@ -6,7 +6,7 @@ Engine::Engine(const EngineOptions& options)
     : defaults_{.settings = {.timeZone = options.timeZone}},
       memory_("--memory-limit", options.memoryLimit),
       store_(openSqliteStore(options.dataDirectory)),
-      extensions_(options.makeExtensions(memory_)),
+      extensions_(options.makeExtensions(memory_, *store_)),
       catalogs_(*store_, extensions_),
       executor_(options.workers, memory_, extensions_) {}
 

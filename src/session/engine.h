@@ -20,7 +20,7 @@
 namespace tarn {
 
 struct EngineOptions {
-  /// Without one, catalogs last as long as the engine.
+  /// Without one, catalogs and tables last as long as the engine.
   std::optional<std::filesystem::path> dataDirectory;
   size_t memoryLimit = MemoryBudget::kUnlimited;
   size_t workers = 1;
@@ -29,7 +29,7 @@ struct EngineOptions {
   /// The zone that sessions start in.
   std::string timeZone = "UTC";
   /// Makes the sources and sinks, whose caches reserve from the engine's budget.
-  std::function<Extensions(MemoryBudget&)> makeExtensions;
+  std::function<Extensions(MemoryBudget&, MetadataStore&)> makeExtensions;
 };
 
 /// Thread-safe. It must outlive its sessions.

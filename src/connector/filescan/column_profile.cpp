@@ -43,8 +43,8 @@ struct FooterFacts {
 
 FooterFacts readFooters(const TableFiles& table, ColumnId column, std::string_view timeZone) {
   FooterFacts facts;
-  for (const FileVersion& file : table.pinned.files) {
-    const FileMetadataPtr metadata = table.store.metadata(table.pinned.format, file);
+  for (size_t file = 0; file < table.pinned.files.size(); ++file) {
+    const FileMetadataPtr metadata = table.store.metadata(table.pinned, file);
     const std::optional<size_t> position = matchColumns(table.schema, metadata->schema())[column];
     for (size_t group = 0; group < metadata->rowGroups(); ++group) {
       if (!position) {
@@ -99,7 +99,7 @@ ColumnEstimate estimateFrom(const ColumnSample& sample, const FooterFacts& facts
 }  // namespace
 
 ColumnProfile profileColumn(const TableFiles& table, ColumnId column, const Settings& settings) {
-  if (table.schema[column].type.is(TypeKind::Unsupported)) {
+  if (const Type& type = table.schema[column].type; !type.isComparable() || type.isNested()) {
     return {};
   }
   const FooterFacts facts = readFooters(table, column, settings.timeZone);

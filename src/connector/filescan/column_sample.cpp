@@ -37,7 +37,7 @@ Stretch stretchWithin(const TableFiles& table, uint64_t begin, uint64_t end) {
   const uint64_t middle = begin + ((end - begin) / 2);
   const size_t file = partOf(table.fileStarts, middle);
   const uint64_t fileStart = table.fileStarts[file];
-  FileMetadataPtr metadata = table.store.metadata(table.pinned.format, table.pinned.files[file]);
+  FileMetadataPtr metadata = table.store.metadata(table.pinned, file);
   const std::span<const uint64_t> starts = metadata->rowGroupStarts();
   const size_t group = partOf(starts, middle - fileStart);
   begin = std::max(begin, fileStart + starts[group]);

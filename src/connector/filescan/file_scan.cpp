@@ -26,7 +26,7 @@ struct FileSplit {
 struct ScanPlan {
   FileStorePtr store;
   TableHandle handle;
-  PinnedFiles pinned;
+  std::shared_ptr<const PinnedFiles> pinned;
 };
 
 class FileScanner final : public Scanner {
@@ -34,7 +34,7 @@ class FileScanner final : public Scanner {
   FileScanner(const ScanPlan& plan, FileSplit split, const ScanEnvironment& environment)
       : plan_(plan),
         split_(split),
-        version_(plan.pinned.files[split.file]),
+        version_(plan.pinned->files[split.file]),
         environment_(environment),
         rowsWanted_(plan.handle.limit.value_or(UINT64_MAX)) {}
 
@@ -54,9 +54,8 @@ class FileScanner final : public Scanner {
 
  private:
   bool takeMetadata() {
-    FileMetadataPtr metadata = fetched_ && *fetched_
-                                   ? *fetched_
-                                   : plan_.store->cachedMetadata(plan_.pinned.format, version_);
+    FileMetadataPtr metadata =
+        fetched_ && *fetched_ ? *fetched_ : plan_.store->cachedMetadata(*plan_.pinned, split_.file);
     if (metadata) {
       const Schema& schema = plan_.handle.table.schema;
       file_ = {.schema = &schema,
@@ -68,9 +67,10 @@ class FileScanner final : public Scanner {
 
   EventPtr fetchMetadata() {
     fetched_ = std::make_shared<FileMetadataPtr>();
-    return environment_.io.submit([result = fetched_, store = plan_.store,
-                                   format = plan_.pinned.format,
-                                   file = version_] { *result = store->metadata(format, file); });
+    return environment_.io.submit(
+        [result = fetched_, store = plan_.store, pinned = plan_.pinned, file = split_.file] {
+          *result = store->metadata(*pinned, file);
+        });
   }
 
   std::vector<RowRange> plannedRanges() {
@@ -86,7 +86,7 @@ class FileScanner final : public Scanner {
 
     const uint64_t tasks = environment_.settings.parallelPipelineTaskNum;
     const uint64_t workers = tasks != 0 ? tasks : std::max(1U, std::thread::hardware_concurrency());
-    return planRanges(groups, workers, plan_.pinned.files.size());
+    return planRanges(groups, workers, plan_.pinned->files.size());
   }
 
   ScanSubdivide subdivide(std::span<const RowRange> ranges) const {
@@ -167,7 +167,7 @@ class FileScan final : public TableScan {
   ScanTraits traits() const override { return {.usesFilterChain = true}; }
 
   std::unique_ptr<SplitSource> listSplits() override {
-    return std::make_unique<FileSplits>(plan_.pinned.files.size());
+    return std::make_unique<FileSplits>(plan_.pinned->files.size());
   }
 
   std::unique_ptr<Scanner> open(const Split& split, const ScanEnvironment& environment) override {
@@ -184,7 +184,9 @@ class FileScanSource final : public ScanSource {
 
   std::unique_ptr<TableScan> scan(const TableHandle& handle) const override {
     return std::make_unique<FileScan>(ScanPlan{
-        .store = store_, .handle = handle, .pinned = deserialize<PinnedFiles>(handle.table.state)});
+        .store = store_,
+        .handle = handle,
+        .pinned = std::make_shared<PinnedFiles>(deserialize<PinnedFiles>(handle.table.state))});
   }
 
  private:

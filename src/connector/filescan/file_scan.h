@@ -2,14 +2,11 @@
 #pragma once
 
 #include <memory>
-#include <string_view>
 
 #include "catalog/scan_source.h"
 #include "connector/filescan/file_store.h"
 
 namespace tarn {
-
-inline constexpr std::string_view kFileScanSource = "files";
 
 /// Scans tables whose state is a PinnedFiles. It applies every predicate exactly.
 std::shared_ptr<const ScanSource> makeFileScanSource(FileStorePtr store);

@@ -20,11 +20,33 @@ std::string footerKey(std::string_view format, const FileVersion& file) {
   return fmt::format("footer {} {}", format, file.tag);
 }
 
+std::string deletesKey(const FileVersion& file) {
+  return fmt::format("deletes {}", file.tag);
+}
+
+/// `load` gives the DeletedRows of a FileVersion. Null if that is, or `footer`.
+FileMetadataPtr asSeenBy(const PinnedFiles& table, size_t file, FileMetadataPtr footer, auto load) {
+  if (!footer || !table.declared) {
+    return footer;
+  }
+  std::shared_ptr<const DeletedRows> deleted;
+  if (const auto found = table.declared->deletes.find(file);
+      found != table.declared->deletes.end()) {
+    deleted = load(found->second);
+    if (!deleted) {
+      return nullptr;
+    }
+  }
+  return asDeclared(*table.declared, file, table.files[file].path, std::move(footer),
+                    std::move(deleted));
+}
+
 }  // namespace
 
-FileStore::FileStore(std::shared_ptr<const FileSystem> fileSystem,
+FileStore::FileStore(std::string name, std::shared_ptr<const FileSystem> fileSystem,
                      std::vector<std::shared_ptr<const FileFormat>> formats, MemoryBudget& memory)
-    : fileSystem_(std::move(fileSystem)),
+    : name_(std::move(name)),
+      fileSystem_(std::move(fileSystem)),
       formats_(std::move(formats)),
       memory_(memory),
       cache_(std::min(kLargestCache, memory.limit() / kMemoryShare), memory) {}
@@ -38,8 +60,8 @@ const FileFormat& FileStore::format(std::string_view name) const {
   return **found;
 }
 
-FileMetadataPtr FileStore::metadata(std::string_view format, const FileVersion& file) {
-  FileMetadataPtr metadata = cachedMetadata(format, file);
+FileMetadataPtr FileStore::footer(std::string_view format, const FileVersion& file) {
+  FileMetadataPtr metadata = cache_.find<FileMetadata>(footerKey(format, file));
   if (!metadata) {
     metadata = this->format(format).readMetadata(*fileSystem_->open(file), memory_);
     cache_.insert(footerKey(format, file), metadata, metadata->retainedBytes());
@@ -47,8 +69,20 @@ FileMetadataPtr FileStore::metadata(std::string_view format, const FileVersion& 
   return metadata;
 }
 
-FileMetadataPtr FileStore::cachedMetadata(std::string_view format, const FileVersion& file) {
-  return cache_.find<FileMetadata>(footerKey(format, file));
+std::shared_ptr<const DeletedRows> FileStore::deletedRows(const FileVersion& file) {
+  return cache_.findOrMake<DeletedRows>(
+      deletesKey(file), [&] { return DeletedRows::read(*fileSystem_->open(file)); });
+}
+
+FileMetadataPtr FileStore::metadata(const PinnedFiles& table, size_t file) {
+  return asSeenBy(table, file, footer(table.format, table.files[file]),
+                  [this](const FileVersion& deletes) { return deletedRows(deletes); });
+}
+
+FileMetadataPtr FileStore::cachedMetadata(const PinnedFiles& table, size_t file) {
+  return asSeenBy(
+      table, file, cache_.find<FileMetadata>(footerKey(table.format, table.files[file])),
+      [this](const FileVersion& deletes) { return cache_.find<DeletedRows>(deletesKey(deletes)); });
 }
 
 }  // namespace tarn

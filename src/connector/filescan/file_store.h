@@ -1,11 +1,13 @@
-// What all file-based sources of a node share: the file system, the formats and the footers.
+// What the tables of one file system share: the formats and the footers.
 #pragma once
 
 #include <memory>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
 
+#include "connector/filescan/declared_file.h"
 #include "connector/filescan/metadata_cache.h"
 #include "format/file_format.h"
 #include "io/file_system.h"
@@ -16,6 +18,8 @@ namespace tarn {
 struct PinnedFiles {
   std::string format;
   std::vector<FileVersion> files;
+  /// Without it, the files themselves say what the table is, and columns match by name.
+  std::optional<DeclaredLayout> declared;
 };
 
 using FileMetadataPtr = std::shared_ptr<const FileMetadata>;
@@ -23,10 +27,12 @@ using FileMetadataPtr = std::shared_ptr<const FileMetadata>;
 /// Thread-safe.
 class FileStore {
  public:
-  /// The first format is the one assumed where the user names none. `memory` outlives the store.
-  FileStore(std::shared_ptr<const FileSystem> fileSystem,
+  /// Its ScanSource is registered as `name`. The first format is the one assumed where the user
+  /// names none. `memory` outlives the store.
+  FileStore(std::string name, std::shared_ptr<const FileSystem> fileSystem,
             std::vector<std::shared_ptr<const FileFormat>> formats, MemoryBudget& memory);
 
+  const std::string& name() const { return name_; }
   const FileSystem& fileSystem() const { return *fileSystem_; }
   MemoryBudget& memory() const { return memory_; }
   MetadataCache& cache() { return cache_; }
@@ -35,12 +41,16 @@ class FileStore {
   /// By its name in any case. Throws a user error if there is none.
   const FileFormat& format(std::string_view name) const;
 
-  /// Blocks if it is not cached.
-  FileMetadataPtr metadata(std::string_view format, const FileVersion& file);
-  /// Null if it is not cached.
-  FileMetadataPtr cachedMetadata(std::string_view format, const FileVersion& file);
+  /// Of one of a table's files, as the table sees it. These two block for what is not cached.
+  FileMetadataPtr metadata(const PinnedFiles& table, size_t file);
+  std::shared_ptr<const DeletedRows> deletedRows(const FileVersion& file);
+  /// Like metadata(), but null where that would block.
+  FileMetadataPtr cachedMetadata(const PinnedFiles& table, size_t file);
 
  private:
+  FileMetadataPtr footer(std::string_view format, const FileVersion& file);
+
+  std::string name_;
   std::shared_ptr<const FileSystem> fileSystem_;
   std::vector<std::shared_ptr<const FileFormat>> formats_;
   MemoryBudget& memory_;

@@ -7,7 +7,6 @@
 
 #include "base/serialization.h"
 #include "connector/filescan/column_profile.h"
-#include "connector/filescan/file_scan.h"
 #include "connector/filescan/schema_merge.h"
 
 namespace tarn {
@@ -27,15 +26,17 @@ struct TableSummary {
 TableSummary summarize(FileStore& store, const PinnedFiles& pinned) {
   TableSummary summary;
   SchemaMerger merger;
-  for (const FileVersion& file : pinned.files) {
-    const FileMetadataPtr metadata = store.metadata(pinned.format, file);
-    merger.add(metadata->schema(), file.path);
+  for (size_t file = 0; file < pinned.files.size(); ++file) {
+    const FileMetadataPtr metadata = store.metadata(pinned, file);
+    if (!pinned.declared) {
+      merger.add(metadata->schema(), pinned.files[file].path);
+    }
     summary.fileStarts.push_back(summary.fileStarts.back() + metadata->rows());
   }
-  if (merger.schema().empty()) {
+  summary.schema = pinned.declared ? pinned.declared->schema : merger.schema();
+  if (summary.schema.empty()) {
     throwData("Cannot read '{}': it has no columns", pinned.files.front().path);
   }
-  summary.schema = merger.schema();
   return summary;
 }
 
@@ -50,9 +51,7 @@ class FileTable final : public Table {
       : store_(std::move(store)),
         pinned_(std::move(pinned)),
         settings_{.timeZone = settings.timeZone},
-        reference_{.source = std::string(kFileScanSource),
-                   .name = std::move(name),
-                   .state = serialize(pinned_)} {
+        reference_{.source = store_->name(), .name = std::move(name), .state = serialize(pinned_)} {
     reference_.version = digestOf(reference_.state);
     summary_ = store_->cache().findOrMake<TableSummary>(
         fmt::format("table {}", reference_.version), [&] { return summarize(*store_, pinned_); });

@@ -1,0 +1,51 @@
+// What CREATE TABLE or CREATE VIEW said, and the rules that it sets for rows.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "meta/table_records.h"
+#include "vector/column.h"
+
+namespace tarn {
+
+class Table;
+
+/// A plain, serializable value.
+struct ColumnDefinition {
+  std::string name;
+  Type type;
+  /// The n of VARCHAR(n) or CHAR(n); zero for any other type.
+  uint32_t mostBytes = 0;
+  bool isChar = false;
+  bool nullable = true;
+  /// Empty if there is no default.
+  std::string defaultSql;
+  std::string comment;
+
+  /// As it was declared: "varchar(30)".
+  std::string typeText() const;
+
+  /// The values as the column holds them. If one does not convert, is too long, or is NULL where it
+  /// may not be, this throws a user error that quotes it.
+  ColumnPtr admit(const ColumnPtr& values) const;
+  /// Throws unless admit() takes this type.
+  void requireConvertible(const Type& from) const;
+};
+
+struct TableDefinition {
+  std::vector<ColumnDefinition> columns;
+  TableOptions options;
+
+  /// Where no statement declared the table, it has only the names and types of the columns.
+  static TableDefinition of(const Table& table);
+
+  Schema schema() const;
+  /// By its name in any case. Throws a user error, with the nearest name, if there is none.
+  size_t positionOf(std::string_view column) const;
+};
+
+}  // namespace tarn

@@ -1,0 +1,51 @@
+// A write to an internal table: it registers, has its writers make files, and is published.
+#pragma once
+
+#include <map>
+#include <span>
+#include <vector>
+
+#include "catalog/internal_catalog.h"
+#include "connector/internal/warehouse.h"
+
+namespace tarn {
+
+class RegisteredWrite final : public PendingWrite {
+ public:
+  /// `record` names the table and the write's conditions. An Update or Delete needs `files`, those
+  /// of the version that its row ids come from.
+  RegisteredWrite(WarehousePtr warehouse, WriteKind kind, const TableLayout& layout,
+                  WriteRecord record, std::vector<FileRecord> files = {});
+  RegisteredWrite(const RegisteredWrite&) = delete;
+  RegisteredWrite& operator=(const RegisteredWrite&) = delete;
+  ~RegisteredWrite() override;
+
+  int64_t id() const override { return record_.id; }
+  const WriteHandle& handle() const override { return handle_; }
+  void add(std::string_view message) override;
+  uint64_t rows() const override { return rows_; }
+
+  int64_t table() const { return record_.table; }
+  const TableLayout& layout() const { return layout_; }
+
+  /// Its files take the place of these, which are neighbours and hold the same rows.
+  void replace(std::span<const FileRecord> files);
+
+  /// Publishes all the writes or none. Each may be given to this once.
+  static Publication publish(std::span<RegisteredWrite* const> writes);
+
+ private:
+  /// Adds to the rows that are deleted from a file already, and drops a file that has none left.
+  void writeDeletes(const FileRecord& file, std::vector<uint32_t> rows);
+
+  WarehousePtr warehouse_;
+  TableLayout layout_;
+  WriteRecord record_;
+  std::vector<FileRecord> files_;
+  WriteHandle handle_;
+  uint64_t rows_ = 0;
+  std::map<uint32_t, std::vector<uint32_t>> deleted_;
+  bool published_ = false;
+};
+
+}  // namespace tarn

@@ -1,0 +1,94 @@
+#include "connector/internal/warehouse.h"
+
+#include <algorithm>
+#include <charconv>
+#include <chrono>
+#include <random>
+
+namespace tarn {
+namespace {
+
+using std::chrono::microseconds;
+
+/// For this long, a statement can still read what others have replaced or dropped, and a write can
+/// still commit. It is also how long Doris keeps what was dropped.
+constexpr int64_t kRetention = microseconds(std::chrono::days(1)).count();
+constexpr int64_t kCleanUpInterval = microseconds(std::chrono::hours(1)).count();
+
+/// Nothing for a name that Tarn did not give. A file that is being written has a dot before it.
+std::optional<int64_t> writeOf(std::string_view name) {
+  name.remove_prefix(name.starts_with('.') ? 1 : 0);
+  int64_t write = 0;
+  const char* end = std::from_chars(name.begin(), name.end(), write).ptr;
+  return write > 0 && end != name.end() && *end == '-' ? std::optional(write) : std::nullopt;
+}
+
+}  // namespace
+
+int64_t Warehouse::now() {
+  return std::chrono::system_clock::now().time_since_epoch() / microseconds(1);
+}
+
+std::string Warehouse::newPath(int64_t table, int64_t write, std::string_view extension) {
+  std::random_device entropy;
+  return fmt::format("{}/{}-{:08x}{:08x}.{}", table, write, entropy(), entropy(), extension);
+}
+
+PinnedFiles Warehouse::pin(const TableLayout& layout, std::span<const FileRecord> files) const {
+  PinnedFiles pinned{
+      .format = std::string(files_->defaultFormat().name()),
+      .declared = {{.schema = layout.definition.schema(), .fieldIds = layout.columnIds}}};
+  for (const FileRecord& file : files) {
+    if (file.deletes.rows > 0) {
+      pinned.declared->deletes.emplace(pinned.files.size(), versionOf(file.deletes));
+    }
+    pinned.files.push_back(versionOf(file.data));
+  }
+  return pinned;
+}
+
+std::recursive_timed_mutex& Warehouse::turn(int64_t table) const {
+  const std::scoped_lock lock(mutex_);
+  return turns_[table];
+}
+
+void Warehouse::cleanUp(int64_t table) const {
+  const FileSystem& fileSystem = files_->fileSystem();
+  const int64_t cutoff = now() - kRetention;
+  const std::string folder = fmt::to_string(table);
+  // The listing comes first: a file that is in it belongs to a write that the store knows of.
+  const std::vector<FolderEntry> entries =
+      fileSystem.status(folder) ? fileSystem.list(folder) : std::vector<FolderEntry>();
+  const std::optional<FilesInUse> inUse = tables_.filesInUse(table, cutoff);
+  FilesInUse needed = inUse.value_or(FilesInUse());
+  std::ranges::sort(needed.paths);
+  size_t removed = 0;
+  for (const FolderEntry& entry : entries) {
+    const std::string path = joinPath(folder, entry.name);
+    const std::optional<int64_t> write = writeOf(entry.name);
+    if (write && !std::ranges::contains(needed.writes, *write) &&
+        !std::ranges::binary_search(needed.paths, path)) {
+      fileSystem.remove(path);
+      ++removed;
+    }
+  }
+  if (!inUse && removed == entries.size()) {
+    fileSystem.remove(folder);
+  }
+  tables_.forget(table, cutoff);
+}
+
+void Warehouse::cleanUpAll() const {
+  for (const int64_t table : tables_.expire(now() - kRetention)) {
+    cleanUp(table);
+  }
+}
+
+void Warehouse::cleanUpIfDue() const {
+  int64_t last = cleanedAt_.load();
+  if (now() - last > kCleanUpInterval && cleanedAt_.compare_exchange_strong(last, now())) {
+    cleanUpAll();
+  }
+}
+
+}  // namespace tarn

@@ -1,0 +1,63 @@
+// Where Tarn's own tables lie: their records in the metadata store, and their files.
+//
+//   TABLE/WRITE-RANDOM.parquet   rows
+//   TABLE/WRITE-RANDOM.deletes   the rows deleted from one such file
+//
+// TABLE and WRITE are ids, so renaming moves nothing, and a clean-up can tell whose a file is.
+#pragma once
+
+#include <atomic>
+#include <cstdint>
+#include <map>
+#include <memory>
+#include <mutex>
+#include <span>
+#include <string>
+#include <string_view>
+
+#include "connector/filescan/file_store.h"
+#include "connector/internal/table_layout.h"
+#include "meta/table_store.h"
+
+namespace tarn {
+
+/// Thread-safe.
+class Warehouse {
+ public:
+  /// The store's file system is one of io/warehouse.h. `tables` must outlive this.
+  Warehouse(TableStore& tables, FileStorePtr files) : tables_(tables), files_(std::move(files)) {}
+
+  TableStore& tables() const { return tables_; }
+  const FileStorePtr& files() const { return files_; }
+
+  /// As the store counts time.
+  static int64_t now();
+  static std::string newPath(int64_t table, int64_t write, std::string_view extension);
+  static FileVersion versionOf(const WarehouseFile& file) {
+    return {.path = file.path, .size = file.bytes, .tag = file.path};
+  }
+
+  /// Files of a table, as a scan takes them.
+  PinnedFiles pin(const TableLayout& layout, std::span<const FileRecord> files) const;
+
+  /// As InternalTable::turn().
+  std::recursive_timed_mutex& turn(int64_t table) const;
+
+  /// Deletes the files of one table that nothing needs any more, and forgets their records.
+  void cleanUp(int64_t table) const;
+  /// The same for every table that has expired files or aborted writes.
+  void cleanUpAll() const;
+  /// Calls cleanUpAll() the first time, and then if it has not run for a while.
+  void cleanUpIfDue() const;
+
+ private:
+  TableStore& tables_;
+  FileStorePtr files_;
+  mutable std::atomic<int64_t> cleanedAt_ = 0;
+  mutable std::mutex mutex_;
+  mutable std::map<int64_t, std::recursive_timed_mutex> turns_;
+};
+
+using WarehousePtr = std::shared_ptr<const Warehouse>;
+
+}  // namespace tarn

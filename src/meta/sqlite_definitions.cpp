@@ -1,0 +1,111 @@
+#include "meta/sqlite_definitions.h"
+
+#include <utility>
+
+#include "meta/sqlite_file.h"
+
+namespace tarn {
+namespace {
+
+std::vector<FieldRecord> selectFields(Sqlite& database, int64_t table) {
+  std::vector<FieldRecord> fields;
+  for (const Sqlite::Row& row :
+       database.run("SELECT id, parent_id, name, type, size, scale, nullable, default_sql, comment "
+                    "FROM fields WHERE table_id = ? ORDER BY position",
+                    {table})) {
+    fields.push_back({.id = static_cast<int32_t>(row.integer(0)),
+                      .parent = static_cast<int32_t>(row.integer(1)),
+                      .name = row.text(2),
+                      .type = row.text(3),
+                      .size = static_cast<int32_t>(row.integer(4)),
+                      .scale = static_cast<int32_t>(row.integer(5)),
+                      .nullable = row.integer(6) != 0,
+                      .defaultSql = row.text(7),
+                      .comment = row.text(8)});
+  }
+  return fields;
+}
+
+std::vector<TableKey> selectKeys(Sqlite& database, int64_t table) {
+  std::vector<TableKey> keys;
+  for (const Sqlite::Row& row : database.run(
+           "SELECT id, kind, name, method, comment FROM table_keys WHERE table_id = ? ORDER BY id",
+           {table})) {
+    keys.push_back({.kind = static_cast<KeyKind>(row.integer(1)),
+                    .name = row.text(2),
+                    .method = row.text(3),
+                    .comment = row.text(4)});
+    for (const Sqlite::Row& column :
+         database.run("SELECT name FROM key_fields k JOIN fields ON id = field_id "
+                      "WHERE table_id = ? AND key_id = ? ORDER BY k.position",
+                      {table, row.integer(0)})) {
+      keys.back().columns.push_back(column.text(0));
+    }
+  }
+  return keys;
+}
+
+}  // namespace
+
+void insertDefinition(Sqlite& database, int64_t table, const TableRecord& record) {
+  for (int64_t position = 0; const FieldRecord& field : record.fields) {
+    database.run(
+        "INSERT INTO fields (table_id, id, parent_id, position, name, type, size, scale, nullable, "
+        "default_sql, comment) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+        {table, field.id, field.parent, position++, field.name, field.type, field.size, field.scale,
+         field.nullable ? 1 : 0, field.defaultSql, field.comment});
+  }
+  for (const TableKey& key : record.options.keys) {
+    insertKey(database, table, key);
+  }
+  for (const auto& [name, value] : record.options.properties) {
+    database.run("INSERT INTO table_properties (table_id, name, value) VALUES (?, ?, ?)",
+                 {table, name, value});
+  }
+  if (const std::optional<ViewSource>& view = record.options.view) {
+    database.run(
+        "INSERT INTO views (table_id, query, sql_mode, catalog_name, database_name, "
+        "renames_columns) VALUES (?, ?, ?, ?, ?, ?)",
+        {table, view->sql, view->sqlMode, view->catalog, view->database,
+         view->renamesColumns ? 1 : 0});
+  }
+}
+
+void insertKey(Sqlite& database, int64_t table, const TableKey& key) {
+  const int64_t id = newId(database);
+  database.run(
+      "INSERT INTO table_keys (id, table_id, kind, name, method, comment) "
+      "VALUES (?, ?, ?, ?, ?, ?)",
+      {id, table, std::to_underlying(key.kind), key.name, key.method, key.comment});
+  for (int64_t position = 0; const std::string& column : key.columns) {
+    database.run(
+        "INSERT INTO key_fields (key_id, position, field_id) "
+        "SELECT ?, ?, id FROM fields WHERE table_id = ? AND parent_id = 0 AND name = ?",
+        {id, position++, table, column});
+  }
+}
+
+TableRecord selectDefinition(Sqlite& database, int64_t table) {
+  TableRecord record{
+      .fields = selectFields(database, table),
+      .options = {
+          .comment = database.run("SELECT comment FROM tables WHERE id = ?", {table}).at(0).text(0),
+          .keys = selectKeys(database, table)}};
+  for (const Sqlite::Row& row :
+       database.run("SELECT name, value FROM table_properties WHERE table_id = ?", {table})) {
+    record.options.properties.emplace(row.text(0), row.text(1));
+  }
+  for (const Sqlite::Row& row :
+       database.run("SELECT query, sql_mode, catalog_name, database_name, renames_columns "
+                    "FROM views WHERE table_id = ?",
+                    {table})) {
+    record.options.view = {.sql = row.text(0),
+                           .sqlMode = row.text(1),
+                           .catalog = row.text(2),
+                           .database = row.text(3),
+                           .renamesColumns = row.integer(4) != 0};
+  }
+  return record;
+}
+
+}  // namespace tarn

@@ -1,0 +1,44 @@
+#include "meta/sqlite_file.h"
+
+#include <utility>
+
+#include "base/error.h"
+#include "meta/migrations.h"
+
+namespace tarn {
+namespace {
+
+int64_t formatVersion(Sqlite& database) {
+  if (database.run("SELECT 1 FROM sqlite_schema").empty()) {
+    return 0;
+  }
+  return database.run("SELECT format_version FROM store").at(0).integer(0);
+}
+
+void migrate(Sqlite& database) {
+  Sqlite::Transaction transaction(database, Sqlite::Access::Write);
+  const int64_t found = formatVersion(database);
+  if (found > kFormatVersion) {
+    throwData(
+        "The metadata store {} has format version {}, and this release of Tarn reads up to version "
+        "{}. Use a later release",
+        database.path(), found, kFormatVersion);
+  }
+  for (int64_t version = found; version < kFormatVersion; ++version) {
+    database.script(kMigrations.at(version));
+    database.run("UPDATE store SET format_version = ?", {version + 1});
+  }
+  transaction.commit();
+}
+
+}  // namespace
+
+SqliteFile::SqliteFile(std::string path) : database_(std::move(path)) {
+  migrate(database_);
+}
+
+int64_t newId(Sqlite& database) {
+  return database.run("UPDATE store SET last_id = last_id + 1 RETURNING last_id").at(0).integer(0);
+}
+
+}  // namespace tarn

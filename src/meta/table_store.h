@@ -1,0 +1,81 @@
+// The part of the metadata store that holds Tarn's own databases, tables and lists of files.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "meta/table_records.h"
+
+namespace tarn {
+
+/// Earlier than any cutoff: what is hidden since then has expired at once.
+inline constexpr int64_t kLongAgo = 1;
+
+/// What adding a table does about its name.
+enum class NameClaim : uint8_t {
+  Now,
+  ReplacingView,  ///< A view that has the name is hidden.
+  Later,          ///< The table stays hidden until a write reveals it.
+};
+
+enum class Publication : uint8_t {
+  Done,
+  Conflict,  ///< Another statement changed the files, or took the name, first.
+  Gone,      ///< A table was dropped, or a write was aborted.
+};
+
+/// Thread-safe. Each call is one transaction, which is durable when the call returns.
+///
+/// Nothing is forgotten at once, since statements may still be reading it. A dropped table is only
+/// hidden, and a removed file keeps its record, until a clean-up finds that they have expired.
+class TableStore {
+ public:
+  virtual ~TableStore() = default;
+
+  /// Sorted by name, like tables().
+  virtual std::vector<std::string> databases() = 0;
+  /// False if the name is taken.
+  virtual bool addDatabase(std::string_view name, int64_t now) = 0;
+  /// Hides its tables. False if there is no such database.
+  virtual bool removeDatabase(std::string_view name, int64_t hiddenSince) = 0;
+
+  virtual std::vector<TableEntry> tables(std::string_view database) = 0;
+  virtual std::optional<TableVersion> find(std::string_view database, std::string_view name) = 0;
+  /// Its id; nothing if the name is taken or the database does not exist.
+  virtual std::optional<int64_t> addTable(std::string_view database, std::string_view name,
+                                          const TableRecord& table, NameClaim claim,
+                                          int64_t now) = 0;
+  /// If it was hidden already, it keeps the earlier of the two times.
+  virtual void hideTable(int64_t table, int64_t since) = 0;
+  /// These two give false if the name of the index is taken, or is not.
+  virtual bool addIndex(int64_t table, const TableKey& index) = 0;
+  virtual bool removeIndex(int64_t table, std::string_view name) = 0;
+
+  /// These two throw if the table has been forgotten. Files are in the order of their positions.
+  virtual TableRecord definition(int64_t table) = 0;
+  virtual std::vector<FileRecord> files(TableVersion version) = 0;
+  /// The last of the files that the table has now.
+  virtual std::vector<FileRecord> newestFiles(int64_t table, int64_t most) = 0;
+
+  /// Registers a write before it makes any file, and returns its id.
+  virtual int64_t beginWrite(int64_t table, int64_t now) = 0;
+  /// False if it has been published.
+  virtual bool abortWrite(int64_t write) = 0;
+  /// Applies all the writes, and gives each a new version of its table, or else changes nothing.
+  virtual Publication publish(std::span<const WriteRecord> writes, int64_t now) = 0;
+
+  // A clean-up takes these three steps, and deletes files before the last. What was hidden, removed
+  // or begun before `cutoff` has expired.
+
+  /// Aborts the expired writes, and returns the tables that have something to clean up.
+  virtual std::vector<int64_t> expire(int64_t cutoff) = 0;
+  /// Nothing if the whole table has expired.
+  virtual std::optional<FilesInUse> filesInUse(int64_t table, int64_t cutoff) = 0;
+  virtual void forget(int64_t table, int64_t cutoff) = 0;
+};
+
+}  // namespace tarn
