@@ -3,7 +3,6 @@
 
 #include <algorithm>
 #include <chrono>
-#include <deque>
 #include <utility>
 
 #include "base/thread_pool.h"
@@ -48,7 +47,7 @@ class Execution : public std::enable_shared_from_this<Execution> {
   BatchQueue& results() { return results_; }
 
   void start(std::vector<Stage> stages) {
-    stages_.assign(std::make_move_iterator(stages.begin()), std::make_move_iterator(stages.end()));
+    stages_ = StageQueue(std::move(stages));
     context_->cancellation().event().subscribe([weak = weak_from_this()] {
       if (const auto self = weak.lock()) {
         self->results_.close();
@@ -63,18 +62,15 @@ class Execution : public std::enable_shared_from_this<Execution> {
   void startStage() {
     tasks_.clear();
     try {
-      while (tasks_.empty() && !stages_.empty() && !context_->cancellation().cancelled()) {
-        tasks_ = stages_.front()();
-        current_ = std::move(stages_.front());
-        stages_.pop_front();
+      if (!context_->cancellation().cancelled()) {
+        tasks_ = stages_.next();
       }
     } catch (...) {
       context_->cancellation().cancel(Error::current());
     }
     const size_t count = tasks_.size();
     if (count == 0) {
-      current_ = nullptr;
-      stages_.clear();
+      stages_ = {};
       results_.close();
       return;
     }
@@ -119,8 +115,7 @@ class Execution : public std::enable_shared_from_this<Execution> {
   ThreadPool& workers_;
   BatchQueue results_;
   Parking parking_;
-  std::deque<Stage> stages_;
-  Stage current_;
+  StageQueue stages_;
   Tasks tasks_;
   std::atomic<size_t> running_ = 0;
 };

@@ -26,6 +26,12 @@ std::shared_ptr<RuntimeFilterSlot> PlanCompiler::runtimeFilter(RuntimeFilterId i
   return runtimeFilters_.try_emplace(id, std::make_shared<RuntimeFilterSlot>()).first->second;
 }
 
+PlanCompiler PlanCompiler::forSubplan() const {
+  PlanCompiler compiler(services_);
+  compiler.sharedRows_ = sharedRows_;
+  return compiler;
+}
+
 void NodeSite::stream(size_t input, Factory<Transform> transform) const {
   compiler.compile(*node.inputs[input], downstream.after({node.id, std::move(transform)}));
 }

@@ -45,6 +45,9 @@ class PlanCompiler {
   /// Set by a Share node, for the SharedScan nodes below it.
   std::shared_ptr<RowStore>& sharedRows(uint32_t id) { return sharedRows_[id]; }
 
+  /// A compiler without stages, for a subplan that is compiled anew while the query runs.
+  PlanCompiler forSubplan() const;
+
   std::vector<Stage> finish() && { return std::move(stages_); }
 
  private:
@@ -78,11 +81,14 @@ void compileNode(const physical::Project& project, const NodeSite& site);
 void compileNode(const physical::Expand& expand, const NodeSite& site);
 void compileNode(const physical::Join& join, const NodeSite& site);
 void compileNode(const physical::Aggregate& aggregate, const NodeSite& site);
+void compileNode(const physical::Window& window, const NodeSite& site);
+void compileNode(const physical::Unnest& unnest, const NodeSite& site);
 void compileNode(const physical::Sort& sort, const NodeSite& site);
 void compileNode(const physical::Limit& limit, const NodeSite& site);
 void compileNode(const physical::UnionAll& unionAll, const NodeSite& site);
 void compileNode(const physical::Share& share, const NodeSite& site);
 void compileNode(const physical::SharedScan& scan, const NodeSite& site);
+void compileNode(const physical::Recursion& recursion, const NodeSite& site);
 void compileNode(const physical::Export& output, const NodeSite& site);
 
 }  // namespace tarn

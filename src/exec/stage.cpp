@@ -133,23 +133,37 @@ Downstream Downstream::after(Part<Transform> transform) const {
   return longer;
 }
 
+StageQueue::StageQueue(std::vector<Stage> stages)
+    : stages_(std::make_move_iterator(stages.begin()), std::make_move_iterator(stages.end())) {}
+
+Tasks StageQueue::next() {
+  for (; !stages_.empty(); stages_.pop_front(), started_ = false) {
+    if (!std::exchange(started_, true) || stages_.front().repeats) {
+      if (Tasks tasks = stages_.front().start(); !tasks.empty()) {
+        return tasks;
+      }
+    }
+  }
+  return {};
+}
+
 Stage pipelineStage(QueryContext& context, Part<Source> source, Downstream downstream) {
-  return [&context, source = std::move(source), downstream = std::move(downstream)] {
+  return {[&context, source = std::move(source), downstream = std::move(downstream)] {
     Tasks tasks(downstream.serial ? 1 : context.parallelism());
     std::ranges::generate(tasks,
                           [&] { return std::make_unique<Driver>(context, source, downstream); });
     return tasks;
-  };
+  }};
 }
 
 Stage parallelStage(QueryContext& context, uint32_t node, std::function<size_t()> count,
                     std::function<void(size_t)> job) {
-  return [&context, node, count = std::move(count), job = std::move(job)] {
+  return {[&context, node, count = std::move(count), job = std::move(job)] {
     const auto jobs = std::make_shared<JobList>(count(), job);
     Tasks tasks(std::min(jobs->count, context.parallelism()));
     std::ranges::generate(tasks, [&] { return std::make_unique<JobRunner>(context, node, jobs); });
     return tasks;
-  };
+  }};
 }
 
 }  // namespace tarn

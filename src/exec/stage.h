@@ -3,6 +3,7 @@
 #pragma once
 
 #include <cstdint>
+#include <deque>
 #include <functional>
 #include <memory>
 #include <optional>
@@ -31,7 +32,26 @@ using Tasks = std::vector<std::unique_ptr<Task>>;
 
 /// Makes its tasks when all stages before it have ended, and is destroyed when they have. That
 /// frees whatever only it still refers to, such as a join's table.
-using Stage = std::function<Tasks()>;
+struct Stage {
+  std::function<Tasks()> start;
+  /// It is started again and again, until it makes no task.
+  bool repeats = false;
+};
+
+/// Stages that run in turn. Used by one thread at a time.
+class StageQueue {
+ public:
+  StageQueue() = default;
+  explicit StageQueue(std::vector<Stage> stages);
+
+  /// The tasks to run once those that it gave last have ended; none after the last stage.
+  Tasks next();
+
+ private:
+  std::deque<Stage> stages_;
+  /// The tasks of the first stage have been given.
+  bool started_ = false;
+};
 
 /// An operator, and the plan node in whose profile it counts.
 template <typename Operator>

@@ -1,8 +1,10 @@
 #include "plan/logical_plan.h"
 
+#include <algorithm>
 #include <type_traits>
 #include <utility>
 
+#include "base/error.h"
 #include "base/overloaded.h"
 #include "expr/traversal.h"
 
@@ -43,6 +45,16 @@ struct PartVisitor {
     } else if constexpr (std::is_same_v<Kind, logical::UnionAll>) {
       each(operation.columns, defined);
       each(operation.sources, [&](auto& sources) { each(sources, read); });
+    } else if constexpr (std::is_same_v<Kind, logical::Window>) {
+      visitWindow(operation.definition);
+      each(operation.columns, defined);
+    } else if constexpr (std::is_same_v<Kind, logical::Unnest>) {
+      each(operation.collections, read);
+      each(operation.columns, defined);
+    } else if constexpr (std::is_same_v<Kind, logical::Recursion>) {
+      (*this)(operation.rows);
+    } else if constexpr (std::is_same_v<Kind, logical::PreviousRound>) {
+      each(operation.columns, defined);
     } else {
       static_assert(std::is_same_v<Kind, logical::Limit>);
     }
@@ -75,6 +87,16 @@ struct PartVisitor {
     }
   }
 
+  void visitWindow(auto& window) const {
+    each(window.partitionBy, read);
+    each(window.orderBy, [&](auto& key) { read(key.column); });
+    for (auto& call : window.calls) {
+      each(call.arguments, read);
+      each(call.start.columns, read);
+      each(call.end.columns, read);
+    }
+  }
+
   static void each(auto& items, const auto& visit) {
     for (auto& item : items) {
       visit(item);
@@ -102,6 +124,7 @@ ColumnSet passedThrough(const LogicalNode& node) {
           [&](const logical::Join& join) { return passedThrough(join, node); },
           [](const logical::Aggregate& aggregate) { return aggregate.keys; },
           [](const logical::UnionAll&) { return ColumnSet(); },
+          [](const logical::Recursion&) { return ColumnSet(); },
           [&](const auto&) { return node.inputs.empty() ? ColumnSet() : node.input()->output; },
       },
       node.operation);
@@ -125,6 +148,13 @@ LogicalPlan makeNode(logical::Operator operation, std::vector<LogicalPlan> input
   for (const LogicalPlan& input : node->inputs) {
     reads.append_range(input->free);
     supplied.append_range(input->output);
+    node->height = std::max(node->height, input->height + 1);
+  }
+  if (node->height > kMaxPlanHeight) {
+    throwError(ErrorKind::Resource, ErrorCode::Syntax,
+               "The query is too complex: the limit is {} joins, subqueries and other steps, one "
+               "on top of the other",
+               kMaxPlanHeight);
   }
   node->free = ColumnSet(std::move(reads)) - ColumnSet(std::move(supplied));
   return node;

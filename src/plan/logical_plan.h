@@ -1,8 +1,8 @@
 // What a query computes, before it is settled how: an immutable tree of plain, serializable values.
 //
 // A column id is unique in the query, and one node defines it. Columns have no order, and flow up
-// through every node except an aggregate, a union, and the dropped side of a semi or anti join. So
-// a rewrite can move a node without renumbering anything.
+// through every node except an aggregate, a union, a recursion, and the dropped side of a semi or
+// anti join. So a rewrite can move a node without renumbering anything.
 //
 // A correlated subquery is the right input of a join, and reads columns of the left one. No
 // operator marks this: it shows in LogicalNode::free.
@@ -73,6 +73,9 @@ struct Expand {
   std::vector<std::vector<ExprPtr>> projections;
 };
 
+/// A hint that keeps a join where it was written, and says which input builds the table.
+enum class BuildSide : uint8_t { Any, Left, Right };
+
 /// Until joins are ordered, no kind is Right, RightSemi or RightAnti, and there are no `keys`.
 struct Join {
   JoinKind kind = JoinKind::Inner;
@@ -84,6 +87,7 @@ struct Join {
   std::optional<ColumnId> mark;
   ExprPtr markTest;
   bool nullAware = false;
+  BuildSide buildSide = BuildSide::Any;
 };
 
 struct AggregateCall {
@@ -100,6 +104,20 @@ struct Aggregate {
   std::vector<AggregateCall> calls;
 };
 
+/// Adds a column for each call.
+struct Window {
+  /// Over column ids.
+  physical::Window definition;
+  std::vector<ColumnId> columns;
+};
+
+/// As physical::Unnest. `columns` are all those that it adds.
+struct Unnest {
+  std::vector<ColumnId> collections;
+  bool outer = false;
+  std::vector<ColumnId> columns;
+};
+
 using Sort = physical::Sort;
 using Limit = physical::Limit;
 
@@ -109,8 +127,22 @@ struct UnionAll {
   std::vector<std::vector<ColumnId>> sources;
 };
 
+/// As physical::Recursion. No part of it has free columns.
+struct Recursion {
+  physical::Recursion definition;
+  /// Of the two inputs.
+  UnionAll rows;
+};
+
+/// No inputs. The rows of the round before, within the second input of the Recursion with this id.
+struct PreviousRound {
+  uint32_t sharedId = 0;
+  /// One for each of the Recursion's.
+  std::vector<ColumnId> columns;
+};
+
 using Operator = std::variant<Scan, SharedScan, Values, Filter, Project, Expand, Join, Aggregate,
-                              Sort, Limit, UnionAll>;
+                              Window, Unnest, Sort, Limit, UnionAll, Recursion, PreviousRound>;
 
 }  // namespace logical
 
@@ -126,6 +158,8 @@ struct LogicalNode {
   ColumnSet output;
   /// The columns that this subtree reads and an enclosing query must supply.
   ColumnSet free;
+  /// The nodes on the longest way down to a leaf.
+  uint32_t height = 1;
 
   /// Null if the operator is of another kind.
   template <typename Operation>
@@ -136,6 +170,10 @@ struct LogicalNode {
   const LogicalPlan& left() const { return inputs.front(); }
   const LogicalPlan& right() const { return inputs.back(); }
 };
+
+/// Passes recurse over plans, so a taller one is refused. A flat list in the text, such as one of
+/// subqueries, can stack up joins without being nested.
+inline constexpr uint32_t kMaxPlanHeight = 2500;
 
 LogicalPlan makeNode(logical::Operator operation, std::vector<LogicalPlan> inputs = {});
 

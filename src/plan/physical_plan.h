@@ -37,6 +37,8 @@ struct SortKey {
   ColumnId column = 0;
   bool descending = false;
   bool nullsFirst = true;
+
+  bool operator==(const SortKey&) const = default;
 };
 
 namespace physical {
@@ -115,6 +117,61 @@ struct Aggregate {
   std::vector<AggregateCall> calls;
 };
 
+/// One end of the rows that a window function sees. It never lies outside the row's partition.
+struct FrameBound {
+  enum class Kind : uint8_t {
+    Unbounded,
+    Rows,   ///< The row that lies `offset` rows later.
+    Peers,  ///< The first or last row that ties with this one.
+    /// The first or last row whose key is within this row's limit. `columns` are those two, of one
+    /// type, and the key sorts as the window's only sort key does. A NULL key has only its peers.
+    /// A NULL limit lies past all values, in the direction of `offset`.
+    Value,
+    /// Only an end: unbounded for a partition's first row, while the others have empty frames.
+    OncePerPartition,
+  };
+
+  Kind kind = Kind::Unbounded;
+  int64_t offset = 0;
+  std::vector<ColumnId> columns;
+
+  bool operator==(const FrameBound&) const = default;
+};
+
+struct WindowCall {
+  /// row_number, rank, dense_rank, percent_rank, cume_dist and ntile, which look at no frame;
+  /// nth_value; or an aggregate function as in AggregateCall.
+  std::string function;
+  std::vector<ColumnId> arguments;
+  /// The tiles of ntile. For nth_value, 1 is the frame's first row and -1 its last.
+  int64_t number = 0;
+  /// nth_value counts only the rows whose argument is not NULL.
+  bool ignoresNulls = false;
+  FrameBound start;
+  FrameBound end;
+
+  bool operator==(const WindowCall&) const = default;
+};
+
+/// Gives the input's columns, then the calls, with the rows in no particular order.
+struct Window {
+  std::vector<ColumnId> partitionBy;
+  std::vector<SortKey> orderBy;
+  std::vector<WindowCall> calls;
+
+  bool operator==(const Window&) const = default;
+};
+
+/// Gives each input row once for every element of the longest of its `collections`. It adds the
+/// element's position from 0, as an INT, then each ARRAY's element or MAP's key and value.
+struct Unnest {
+  std::vector<ColumnId> collections;
+  /// A row without elements is given once, with NULLs.
+  bool outer = false;
+  /// Positions among the input's columns followed by the added ones.
+  std::vector<ColumnId> output;
+};
+
 /// With a limit it is a TopN, which keeps only that many rows. The order holds through the filters,
 /// projections, limits and export above it.
 struct Sort {
@@ -143,14 +200,22 @@ struct SharedScan {
   std::vector<ColumnId> output;
 };
 
+/// Gives the rows of its first input. Then it runs its second input again and again, until that
+/// gives no row. There, SharedScan nodes read the rows of the round before.
+struct Recursion {
+  uint32_t sharedId = 0;
+  /// A row that was given before is dropped.
+  bool distinct = false;
+};
+
 /// Writes its input to files, and gives one row: FileNumber, TotalRows and FileSize (BIGINT), and
 /// URL.
 struct Export {
   ExportTarget target;
 };
 
-using Operator = std::variant<Scan, Values, Filter, Project, Expand, Join, Aggregate, Sort, Limit,
-                              UnionAll, Share, SharedScan, Export>;
+using Operator = std::variant<Scan, Values, Filter, Project, Expand, Join, Aggregate, Window,
+                              Unnest, Sort, Limit, UnionAll, Share, SharedScan, Recursion, Export>;
 
 }  // namespace physical
 

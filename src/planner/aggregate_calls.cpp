@@ -1,10 +1,12 @@
 #include "planner/aggregate_calls.h"
 
 #include <algorithm>
+#include <ranges>
+#include <utility>
 
 #include <fmt/ranges.h>
 
-#include "function/aggregate_signature.h"
+#include "planner/predicates.h"
 
 namespace tarn::planner {
 namespace {
@@ -29,22 +31,35 @@ logical::AggregateCall makeAggregateCall(std::string_view name, std::vector<Expr
   const std::string label = arguments.empty()
                                 ? fmt::format("{}(*)", signature.name)
                                 : fmt::format("{}({})", signature.name, fmt::join(texts, ", "));
-  const bool repeatsMatter =
-      signature.name != "min" && signature.name != "max" && signature.name != "any_value";
   return {.column = workspace.addColumn(label, signature.result),
           .function = std::move(signature.name),
           .arguments = std::move(arguments),
-          .distinct = distinct && repeatsMatter};
+          .distinct = distinct && !signature.ignoresRepeats};
+}
+
+AggregateSignature signatureOf(const logical::AggregateCall& call) {
+  return resolveAggregate(call.function, std::ranges::to<std::vector>(
+                                             call.arguments | std::views::transform(&Expr::type)));
+}
+
+std::vector<logical::Assignment> deferValuesOverNoRows(std::span<logical::AggregateCall> calls,
+                                                       Workspace& workspace) {
+  std::vector<logical::Assignment> assignments;
+  for (logical::AggregateCall& call : calls) {
+    if (const Value value = signatureOf(call).overNoRows; !value.isNull()) {
+      const ColumnId result = std::exchange(call.column, workspace.addColumnLike(call.column));
+      assignments.emplace_back(result,
+                               makeCoalesce({workspace.read(call.column), makeLiteral(value)}));
+    }
+  }
+  return assignments;
 }
 
 size_t findEqualCall(const std::vector<logical::AggregateCall>& calls,
                      const logical::AggregateCall& call) {
-  const auto sameValue = [](const ExprPtr& left, const ExprPtr& right) {
-    return left->traits.deterministic && sameExpr(*left, *right);
-  };
   const auto found = std::ranges::find_if(calls, [&](const logical::AggregateCall& other) {
     return other.function == call.function && other.distinct == call.distinct &&
-           std::ranges::equal(other.arguments, call.arguments, sameValue);
+           haveSameValues(other.arguments, call.arguments);
   });
   return found - calls.begin();
 }

@@ -1,9 +1,11 @@
 // Making aggregate calls, and what rules need to know to take them apart.
 #pragma once
 
+#include <span>
 #include <string_view>
 #include <vector>
 
+#include "function/aggregate_signature.h"
 #include "plan/logical_plan.h"
 #include "planner/workspace.h"
 
@@ -13,6 +15,13 @@ namespace tarn::planner {
 /// the function does not take such arguments.
 logical::AggregateCall makeAggregateCall(std::string_view name, std::vector<ExprPtr> arguments,
                                          bool distinct, Workspace& workspace);
+
+AggregateSignature signatureOf(const logical::AggregateCall& call);
+
+/// Some calls, such as count, have a value over no rows where a missing group leaves NULL. This
+/// gives those new columns, and returns the assignments that restore the old ones further up.
+std::vector<logical::Assignment> deferValuesOverNoRows(std::span<logical::AggregateCall> calls,
+                                                       Workspace& workspace);
 
 /// The index of a call among `calls` that must give the same value; `calls.size()` if none does.
 size_t findEqualCall(const std::vector<logical::AggregateCall>& calls,

@@ -44,12 +44,31 @@ LogicalPlan makeDistinct(LogicalPlan input, ColumnSet columns) {
   return makeNode(logical::Aggregate{.keys = std::move(columns)}, {std::move(input)});
 }
 
+LogicalPlan makeRowNumbers(LogicalPlan input, const ColumnSet& partitionBy,
+                           std::vector<SortKey> orderBy, ColumnId column) {
+  return makeNode(logical::Window{.definition = {.partitionBy = partitionBy.list(),
+                                                 .orderBy = std::move(orderBy),
+                                                 .calls = {{.function = "row_number"}}},
+                                  .columns = {column}},
+                  {std::move(input)});
+}
+
 LogicalPlan makeSingleRow() {
   return makeNode(logical::Values{.rows = std::vector<std::vector<ExprPtr>>(1)});
 }
 
 LogicalPlan makeEmpty(const ColumnSet& columns) {
   return makeNode(logical::Values{.columns = columns.list()});
+}
+
+LogicalPlan swapInputs(const LogicalPlan& join, JoinKind kind) {
+  using enum logical::BuildSide;
+  logical::Join swapped = std::get<logical::Join>(join->operation);
+  swapped.kind = kind;
+  if (swapped.buildSide != Any) {
+    swapped.buildSide = swapped.buildSide == Left ? Right : Left;
+  }
+  return makeNode(std::move(swapped), {join->right(), join->left()});
 }
 
 std::optional<JoinKind> mirrored(JoinKind kind) {

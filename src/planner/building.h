@@ -24,9 +24,15 @@ LogicalPlan makeProject(LogicalPlan input, std::vector<logical::Assignment> assi
 LogicalPlan makeJoin(JoinKind kind, LogicalPlan left, LogicalPlan right,
                      std::vector<ExprPtr> conditions = {});
 LogicalPlan makeDistinct(LogicalPlan input, ColumnSet columns);
+/// Adds `column`, a BIGINT that numbers from 1 the rows of each partition in the given order.
+LogicalPlan makeRowNumbers(LogicalPlan input, const ColumnSet& partitionBy,
+                           std::vector<SortKey> orderBy, ColumnId column);
 /// One row of no columns.
 LogicalPlan makeSingleRow();
 LogicalPlan makeEmpty(const ColumnSet& columns);
+
+/// The same join with its inputs swapped, as a join of `kind`. It has no keys yet.
+LogicalPlan swapInputs(const LogicalPlan& join, JoinKind kind);
 
 /// The kind that gives the same rows with the inputs swapped. Mark and Single joins have none.
 std::optional<JoinKind> mirrored(JoinKind kind);

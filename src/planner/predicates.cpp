@@ -33,6 +33,12 @@ ColumnSet nullRejectedBy(const ExprPtr& predicate) {
 
 }  // namespace
 
+bool haveSameValues(std::span<const ExprPtr> left, std::span<const ExprPtr> right) {
+  return std::ranges::equal(left, right, [](const ExprPtr& first, const ExprPtr& second) {
+    return first->traits.deterministic && sameExpr(*first, *second);
+  });
+}
+
 ColumnSet nullPropagatingColumns(const ExprPtr& expr) {
   if (expr->traits.propagatesNull) {
     return ColumnSet::of(expr);

@@ -13,6 +13,9 @@ inline bool isMovable(const ExprPtr& expr) {
   return expr->traits.deterministic && !expr->traits.canFail;
 }
 
+/// Whether each expression is sure to give the value of the one at its place in the other list.
+bool haveSameValues(std::span<const ExprPtr> left, std::span<const ExprPtr> right);
+
 /// Columns of which any one, by being NULL, makes the expression NULL.
 ColumnSet nullPropagatingColumns(const ExprPtr& expr);
 

@@ -83,7 +83,8 @@ bool canFail(const LogicalPlan& plan) {
 bool isRepeatable(const LogicalPlan& plan) {
   const auto* aggregate = plan->as<logical::Aggregate>();
   const auto* sort = plan->as<logical::Sort>();
-  if (plan->as<logical::Limit>() != nullptr || (sort != nullptr && sort->limit) ||
+  if (plan->as<logical::Limit>() != nullptr || plan->as<logical::Window>() != nullptr ||
+      (sort != nullptr && sort->limit) ||
       (aggregate != nullptr && std::ranges::any_of(aggregate->calls, dependsOnRowOrder))) {
     return false;
   }

@@ -15,8 +15,8 @@ FunctionTraits operatorTraits(const LogicalNode& node);
 /// Whether any operator in the tree can fail.
 bool canFail(const LogicalPlan& plan);
 
-/// Whether running it twice gives the same rows. Random numbers, limits, any_value and sums of
-/// floating-point numbers all break that.
+/// Whether running it twice gives the same rows. Random numbers, limits, ties in a window,
+/// any_value and sums of floating-point numbers all break that.
 bool isRepeatable(const LogicalPlan& plan);
 
 bool hasExactlyOneRow(const LogicalPlan& plan);

@@ -68,6 +68,11 @@ uint32_t Workspace::addShared(LogicalPlan plan) {
   return shared_.size() - 1;
 }
 
+uint32_t Workspace::reserveSharedId() {
+  shared_.emplace_back();
+  return shared_.size() - 1;
+}
+
 std::vector<uint32_t> Workspace::sharedBelow(const LogicalPlan& root) const {
   std::vector<uint32_t> found;
   collectShared(root, *this, found);

@@ -42,6 +42,8 @@ class Workspace {
 
   /// `plan` must have no free columns.
   uint32_t addShared(LogicalPlan plan);
+  /// An id that no shared subplan has, for the rounds of a Recursion.
+  uint32_t reserveSharedId();
   const LogicalPlan& shared(uint32_t sharedId) const { return shared_[sharedId]; }
   /// The new plan must give every column that is read from the old one.
   void replaceShared(uint32_t sharedId, LogicalPlan plan) { shared_[sharedId] = std::move(plan); }

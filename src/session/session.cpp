@@ -32,23 +32,23 @@ void Session::logIn(Identity identity) {
 }
 
 Result Session::execute(std::string_view text, SourcePosition origin) {
-  ast::Statement statement;
+  ParsedStatement parsed;
   try {
-    statement = parseStatement(text, origin);
+    parsed = parseStatement(text, origin, SqlMode::of(state_.variables.sqlMode));
   } catch (...) {
     fail();
   }
-  return execute(statement);
+  return execute(parsed.statement, parsed.variables);
 }
 
-Result Session::execute(const ast::Statement& statement) {
+Result Session::execute(const ast::Statement& statement, std::span<const ast::VariableHint> hints) {
   check(!state_.identity.user.empty(), "a statement has an identity");
   if (!std::holds_alternative<ast::ShowWarnings>(statement)) {
     state_.diagnostics.clear();
   }
   RunningStatement running;
   try {
-    running.context = std::make_unique<StatementContext>(engine_, state_, beginStatement());
+    running.context = std::make_unique<StatementContext>(engine_, state_, beginStatement(), hints);
     running.result =
         std::visit([&](const auto& parsed) { return run(parsed, *running.context); }, statement);
   } catch (...) {

@@ -4,6 +4,7 @@
 #include <functional>
 #include <memory>
 #include <mutex>
+#include <span>
 #include <string_view>
 
 #include "access/identity.h"
@@ -32,7 +33,7 @@ class Session {
   /// These two start a statement, and throw Error. Destroy the result before starting another.
   /// `origin` is where `text` begins in its script.
   Result execute(std::string_view text, SourcePosition origin = {});
-  Result execute(const ast::Statement& statement);
+  Result execute(const ast::Statement& statement, std::span<const ast::VariableHint> hints = {});
 
   /// The columns whose names are LIKE `pattern`, of a table in the current database.
   Schema columnsOf(const std::string& table, const std::string& pattern);

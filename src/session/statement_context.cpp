@@ -15,20 +15,29 @@ bool isAnyOf(std::string_view name, std::initializer_list<std::string_view> name
   return std::ranges::contains(names, name);
 }
 
+Variables withHints(Variables variables, std::span<const ast::VariableHint> hints) {
+  for (const auto& [name, value] : hints) {
+    assignVariable(variables, name, Value::string(value));
+  }
+  return variables;
+}
+
 }  // namespace
 
 StatementContext::StatementContext(Engine& engine, SessionState& state,
-                                   std::shared_ptr<Cancellation> cancellation)
+                                   std::shared_ptr<Cancellation> cancellation,
+                                   std::span<const ast::VariableHint> hints)
     : engine_(engine),
       state_(state),
+      variables_(withHints(state.variables, hints)),
       cancellation_(std::move(cancellation)),
       startedAt_(std::chrono::system_clock::now().time_since_epoch() /
                  std::chrono::microseconds(1)),
       catalogs_(engine.catalogs().current()),
-      tables_(*catalogs_, state.current, engine.extensions(), state.variables.settings) {}
+      tables_(*catalogs_, state.current, engine.extensions(), variables_.settings) {}
 
 Value StatementContext::systemVariable(std::string_view name, bool global) const {
-  return findVariable(name).get(global ? engine_.defaults() : state_.variables);
+  return findVariable(name).get(global ? engine_.defaults() : variables_);
 }
 
 std::optional<Value> StatementContext::function(std::string_view name) const {

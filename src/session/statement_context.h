@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <memory>
+#include <span>
 
 #include "base/cancellation.h"
 #include "catalog/statement_tables.h"
@@ -15,11 +16,14 @@ namespace tarn {
 class StatementContext final : private SessionValues {
  public:
   /// `engine` and `state` must outlive it.
-  StatementContext(Engine& engine, SessionState& state, std::shared_ptr<Cancellation> cancellation);
+  StatementContext(Engine& engine, SessionState& state, std::shared_ptr<Cancellation> cancellation,
+                   std::span<const ast::VariableHint> hints = {});
 
   Engine& engine() { return engine_; }
   SessionState& state() { return state_; }
-  const Settings& settings() const { return state_.variables.settings; }
+  /// The session's as the statement began, with its SET_VAR hints applied.
+  const Variables& variables() const { return variables_; }
+  const Settings& settings() const { return variables_.settings; }
   const std::shared_ptr<Cancellation>& cancellation() const { return cancellation_; }
   const CatalogSet& catalogs() const { return *catalogs_; }
   StatementTables& tables() { return tables_; }
@@ -32,6 +36,7 @@ class StatementContext final : private SessionValues {
 
   Engine& engine_;
   SessionState& state_;
+  const Variables variables_;
   const std::shared_ptr<Cancellation> cancellation_;
   /// Microseconds since 1970.
   const int64_t startedAt_;

@@ -83,10 +83,11 @@ std::string toIsolation(const Value& value) {
 }
 
 std::string toSqlMode(const Value& value) {
-  // Each of these either always holds, or concerns writes to tables.
-  const Words harmless = {"NO_AUTO_CREATE_USER", "NO_ENGINE_SUBSTITUTION", "NO_ZERO_DATE",
-                          "NO_ZERO_IN_DATE",     "ONLY_FULL_GROUP_BY",     "STRICT_ALL_TABLES",
-                          "STRICT_TRANS_TABLES"};
+  // SqlMode has the first two. Each of the others always holds, or concerns writes to tables.
+  const Words known = {
+      "ANSI_QUOTES",        "PIPES_AS_CONCAT", "NO_AUTO_CREATE_USER", "NO_ENGINE_SUBSTITUTION",
+      "NO_ZERO_DATE",       "NO_ZERO_IN_DATE", "ONLY_FULL_GROUP_BY",  "STRICT_ALL_TABLES",
+      "STRICT_TRANS_TABLES"};
   const std::string text = toUpperAscii(value.toString());
   std::vector<std::string_view> modes;
   for (const auto part : std::views::split(text, ',')) {
@@ -94,8 +95,8 @@ std::string toSqlMode(const Value& value) {
     if (mode.empty() || std::ranges::contains(modes, mode)) {
       continue;
     }
-    if (!std::ranges::contains(harmless, mode)) {
-      reject("Tarn has no mode {}; it takes {}", mode, fmt::join(harmless, ", "));
+    if (!std::ranges::contains(known, mode)) {
+      reject("Tarn has no mode {}; it takes {}", mode, fmt::join(known, ", "));
     }
     modes.push_back(mode);
   }
@@ -258,6 +259,18 @@ const Variable& findVariable(std::string_view name) {
               didYouMean(name, std::ranges::to<std::vector>(std::views::keys(allVariables()))));
   }
   return found->second;
+}
+
+Variable::Warning assignVariable(Variables& variables, std::string_view name, const Value& value) {
+  const Variable& variable = findVariable(name);
+  if (!variable.set) {
+    throwUser(ErrorCode::ReadOnlyVariable, "Variable '{}' is read-only", name);
+  }
+  try {
+    return variable.set(variables, value);
+  } catch (const Error& error) {
+    throw error.within(fmt::format("Variable '{}' cannot be set to '{}'", name, value.toString()));
+  }
 }
 
 }  // namespace tarn

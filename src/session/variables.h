@@ -57,4 +57,7 @@ const VariableTable& allVariables();
 /// Throws a user error, with the nearest name, if there is no such variable.
 const Variable& findVariable(std::string_view name);
 
+/// Throws a user error if the variable is unknown or read-only, or does not take the value.
+Variable::Warning assignVariable(Variables& variables, std::string_view name, const Value& value);
+
 }  // namespace tarn

@@ -55,6 +55,11 @@ struct SystemVariable {
   bool global = false;
 };
 
+/// @name. The name is in lower case.
+struct UserVariable {
+  std::string name;
+};
+
 enum class UnaryOp : uint8_t { Not, Negate, Plus, BitNot };
 
 struct Unary {
@@ -132,6 +137,14 @@ struct InSubquery {
   bool negated = false;
 };
 
+/// `operand op ANY (query)` or `operand op ALL (query)`, where `op` is a comparison.
+struct Quantified {
+  BinaryOp op = BinaryOp::Equal;
+  ExprPtr operand;
+  QueryPtr query;
+  bool all = false;
+};
+
 /// NOT EXISTS is a Unary over this.
 struct Exists {
   QueryPtr query;
@@ -154,13 +167,17 @@ struct Case {
   ExprPtr otherwise;
 };
 
-/// A scalar type. Whether it exists, and takes such parameters, is unchecked.
+/// Whether it exists, and takes such parameters, is unchecked.
 struct TypeName {
   /// One word in lower case. SIGNED [INTEGER] is "signed", UNSIGNED [INTEGER] is "unsigned", and
   /// DOUBLE PRECISION is "double".
   std::string name;
   /// The numbers in parentheses, as in DECIMAL(15, 2); at most two.
   std::vector<int> parameters;
+  /// The types in angle brackets: one for an ARRAY, two for a MAP, and a STRUCT's fields.
+  std::vector<TypeName> children;
+  /// A STRUCT has one for each child.
+  std::vector<std::string> fieldNames;
 };
 
 /// CAST(x AS type), TRY_CAST(x AS type) or CONVERT(x, type).
@@ -187,12 +204,59 @@ struct Interval {
   TimeUnit unit = TimeUnit::Day;
 };
 
-/// A scalar or aggregate function. Forms with a syntax of their own arrive as plain calls:
+/// `x -> body` or `(x, y) -> body`. It parses only as a function's argument.
+struct Lambda {
+  std::vector<std::string> parameters;
+  ExprPtr body;
+};
+
+struct OrderItem {
+  ExprPtr expr;
+  bool descending = false;
+  /// As written, or else Doris's default: first when ascending, last when descending.
+  bool nullsFirst = true;
+};
+
+/// In the order in which they lie around a row.
+enum class BoundKind : uint8_t {
+  UnboundedPreceding,
+  Preceding,
+  CurrentRow,
+  Following,
+  UnboundedFollowing,
+};
+
+struct FrameBound {
+  BoundKind kind = BoundKind::CurrentRow;
+  /// For Preceding and Following.
+  ExprPtr distance;
+};
+
+/// The kind of `start` does not come after that of `end`.
+struct Frame {
+  /// ROWS, or else RANGE.
+  bool countsRows = false;
+  FrameBound start;
+  FrameBound end;
+};
+
+/// What follows OVER.
+struct Window {
+  std::vector<ExprPtr> partitionBy;
+  std::vector<OrderItem> orderBy;
+  std::optional<Frame> frame;
+};
+
+/// A function of any kind. Forms with a syntax of their own arrive as plain calls:
 ///
 ///   EXTRACT(YEAR FROM x)        year(x)              x REGEXP p         regexp(x, p)
 ///   SUBSTRING(x FROM a FOR b)   substring(x, a, b)   POSITION(a IN x)   locate(a, x)
 ///   TIMESTAMPADD(DAY, n, x)     days_add(x, n)       CURRENT_DATE       current_date()
-///   TIMESTAMPDIFF(DAY, a, b)    days_diff(b, a)
+///   TIMESTAMPDIFF(DAY, a, b)    days_diff(b, a)      [a, b]             array(a, b)
+///   TRIM(LEADING a FROM x)      ltrim(x, a)          {k: v}             map(k, v)
+///   f(x SEPARATOR s)            f(x, s)              {a, b}             struct(a, b)
+///   f(x).name      struct_element(f(x), 'name')      x[i]               element_at(x, i)
+///   x[i:n]                      array_slice(x, i, n)
 struct Call {
   /// In lower case.
   std::string name;
@@ -200,12 +264,17 @@ struct Call {
   bool distinct = false;
   /// count(*), which has no arguments. Other functions do not parse with a star.
   bool star = false;
+  bool ignoresNulls = false;
+  /// As in group_concat(x ORDER BY y).
+  std::vector<OrderItem> orderBy;
+  /// Null without OVER.
+  std::shared_ptr<const Window> over;
 };
 
 struct Expr {
-  using Node =
-      std::variant<Literal, ColumnRef, SystemVariable, Unary, Binary, Logical, Is, Between, Like,
-                   InList, InSubquery, Exists, ScalarSubquery, Case, Cast, Interval, Call>;
+  using Node = std::variant<Literal, ColumnRef, SystemVariable, UserVariable, Unary, Binary,
+                            Logical, Is, Between, Like, InList, InSubquery, Quantified, Exists,
+                            ScalarSubquery, Case, Cast, Interval, Lambda, Call>;
 
   Node node;
   /// Where it begins.
@@ -246,6 +315,9 @@ enum class JoinType : uint8_t {
   RightAnti,
 };
 
+/// JOIN [broadcast] or JOIN [shuffle].
+enum class JoinHint : uint8_t { None, Broadcast, Shuffle };
+
 /// It has `condition` or `usingColumns`, never both. Only Inner and Cross may have neither, and
 /// Cross always has neither.
 struct Join {
@@ -254,13 +326,25 @@ struct Join {
   TableRefPtr right;
   ExprPtr condition;
   std::vector<std::string> usingColumns;
+  JoinHint hint = JoinHint::None;
+};
+
+/// input LATERAL VIEW [OUTER] function(arguments) name AS columns
+struct LateralView {
+  TableRefPtr input;
+  bool outer = false;
+  /// In lower case.
+  std::string function;
+  std::vector<ExprPtr> arguments;
+  std::string name;
+  std::vector<std::string> columns;
 };
 
 struct TableRef {
-  using Node = std::variant<NamedTable, PathTable, FunctionTable, DerivedTable, Join>;
+  using Node = std::variant<NamedTable, PathTable, FunctionTable, DerivedTable, Join, LateralView>;
 
   Node node;
-  /// Empty if none was written. A Join has none.
+  /// Empty if none was written. A Join or a LateralView has none.
   std::string alias;
   /// The names in `alias (a, b)`.
   std::vector<std::string> columnAliases;
@@ -269,14 +353,6 @@ struct TableRef {
 
 // Queries
 
-/// `*`, `t.*` or `* EXCEPT (a, b)`.
-struct Star {
-  /// The parts before the star; empty for a bare one.
-  Name qualifier;
-  std::vector<Name> except;
-  SourcePosition position;
-};
-
 struct SelectExpr {
   ExprPtr expr;
   std::optional<std::string> alias;
@@ -284,16 +360,51 @@ struct SelectExpr {
   std::string text;
 };
 
+/// `*` or `t.*`, and then perhaps `EXCEPT (a, b)` and `REPLACE (c + 1 AS c)`.
+struct Star {
+  /// The parts before the star; empty for a bare one.
+  Name qualifier;
+  std::vector<Name> except;
+  /// Each has an alias.
+  std::vector<SelectExpr> replace;
+  SourcePosition position;
+};
+
 using SelectItem = std::variant<SelectExpr, Star>;
 
-/// `from`, `where` and `having` may be null. FROM DUAL is the same as no FROM.
+enum class GroupingKind : uint8_t { Key, Rollup, Cube, Sets };
+
+/// One item of GROUP BY. `a, b WITH ROLLUP` arrives as ROLLUP (a, b).
+struct Grouping {
+  GroupingKind kind = GroupingKind::Key;
+  /// The sets of GROUPING SETS. The other kinds have one list.
+  std::vector<std::vector<ExprPtr>> lists;
+};
+
+/// The tables of a LEADING hint: one name, or else parts to be joined from left to right.
+struct JoinOrder {
+  std::string table;
+  std::vector<JoinOrder> parts;
+};
+
+/// SET_VAR(variable = value). It holds for the whole statement, so no query's tree keeps it.
+struct VariableHint {
+  /// In lower case.
+  std::string variable;
+  std::string value;
+};
+
+/// `from`, `where`, `having` and `qualify` may be null. FROM DUAL is the same as no FROM.
 struct Select {
+  /// Set by a LEADING hint. ORDERED gives one without parts.
+  std::optional<JoinOrder> joinOrder;
   bool distinct = false;
   std::vector<SelectItem> items;
   TableRefPtr from;
   ExprPtr where;
-  std::vector<ExprPtr> groupBy;
+  std::vector<Grouping> groupBy;
   ExprPtr having;
+  ExprPtr qualify;
 };
 
 /// VALUES (..), (..). There is at least one row, and all rows have the same length.
@@ -301,7 +412,7 @@ struct Values {
   std::vector<std::vector<ExprPtr>> rows;
 };
 
-enum class SetOp : uint8_t { UnionAll, UnionDistinct, Intersect, Except };
+enum class SetOp : uint8_t { UnionAll, UnionDistinct, Intersect, IntersectAll, Except, ExceptAll };
 
 /// A whole chain of one operator, applied from left to right to two or more arms.
 struct SetOperation {
@@ -322,13 +433,6 @@ struct CommonTable {
   SourcePosition position;
 };
 
-struct OrderItem {
-  ExprPtr expr;
-  bool descending = false;
-  /// As written, or else Doris's default: first when ascending, last when descending.
-  bool nullsFirst = true;
-};
-
 struct Outfile {
   std::string path;
   /// In lower case; "csv" if none was written.
@@ -340,6 +444,8 @@ struct Query {
   using Body = std::variant<Select, Values, SetOperation, NestedQuery>;
 
   std::vector<CommonTable> with;
+  /// WITH RECURSIVE: each of those tables may read itself.
+  bool recursive = false;
   Body body;
   /// After a set operation, these three apply to the whole of it.
   std::vector<OrderItem> orderBy;

@@ -27,6 +27,32 @@ ast::TimeUnit timeUnit(TokenCursor& in);
 // parse_call.cpp
 
 ast::Expr::Node call(TokenCursor& in);
+/// Expressions with commas between them, perhaps none, and then `close`.
+std::vector<ast::ExprPtr> expressionsUntil(TokenCursor& in, std::string_view close);
+
+// parse_type.cpp
+
+ast::TypeName typeName(TokenCursor& in);
+/// The name of a character set or a collation, which must be one that changes nothing.
+void characterSet(TokenCursor& in);
+void collation(TokenCursor& in);
+
+// parse_window.cpp
+
+/// What follows OVER.
+ast::Window window(TokenCursor& in);
+
+// parse_hints.cpp
+
+/// The hints after SELECT, if there are any. Those that set variables go to the cursor.
+std::optional<ast::JoinOrder> selectHints(TokenCursor& in);
+/// The hint after JOIN, if there is one.
+ast::JoinHint joinHint(TokenCursor& in);
+
+// parse_select.cpp
+
+/// What follows SELECT, up to QUALIFY.
+ast::Select select(TokenCursor& in);
 
 // parse_from.cpp
 
@@ -42,6 +68,8 @@ std::vector<std::string> columnNames(TokenCursor& in);
 /// Whether a query begins here without a parenthesis.
 bool atQuery(TokenCursor& in, size_t ahead = 0);
 ast::QueryPtr subquery(TokenCursor& in);
+/// Nothing unless ORDER BY comes next.
+std::vector<ast::OrderItem> orderBy(TokenCursor& in);
 ast::QueryPtr outermostQuery(TokenCursor& in);
 /// Only what follows it shows whether `(SELECT ...)` was a value, a table, or the start of a longer
 /// query. This parses the rest of that longer query, and gives `start` back if there is none.

@@ -31,6 +31,7 @@ enum class Precedence : uint8_t {
   Sum,
   Product,
   BitXor,
+  Concatenation,  ///< || under PIPES_AS_CONCAT.
   Prefix,
 };
 

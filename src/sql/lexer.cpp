@@ -81,11 +81,12 @@ Lexer::Match Lexer::match() const {
   }
   const char first = rest.front();
   if (first == '\'' || first == '"' || first == '`') {
-    return matchQuoted(first == '`' ? TokenKind::QuotedName : TokenKind::String);
+    const bool isName = first == '`' || (first == '"' && mode_.ansiQuotes);
+    return matchQuoted(isName ? TokenKind::QuotedName : TokenKind::String);
   }
   // In `lake.2024_sales` the point parts two names.
-  const bool followsName =
-      offset_ > 0 && (isNameCharacter(at(offset_ - 1)) || at(offset_ - 1) == '`');
+  const char before = offset_ > 0 ? at(offset_ - 1) : ' ';
+  const bool followsName = isNameCharacter(before) || before == '`' || before == '"';
   if (isDigit(first) || (first == '.' && isDigit(at(offset_ + 1)) && !followsName)) {
     return matchNumber();
   }

@@ -6,6 +6,7 @@
 #include <string_view>
 
 #include "sql/position.h"
+#include "sql/sql_mode.h"
 
 namespace tarn {
 
@@ -34,8 +35,8 @@ struct Token {
 /// It never throws: what is wrong with a token is for the parser to say. The text must outlive it.
 class Lexer {
  public:
-  explicit Lexer(std::string_view text, SourcePosition origin = {})
-      : text_(text), position_(origin) {}
+  explicit Lexer(std::string_view text, SourcePosition origin = {}, SqlMode mode = {})
+      : text_(text), position_(origin), mode_(mode) {}
 
   /// After the last token it gives End, again and again.
   Token next();
@@ -59,6 +60,7 @@ class Lexer {
   std::string_view text_;
   size_t offset_ = 0;
   SourcePosition position_;
+  SqlMode mode_;
 };
 
 /// The contents of a String or QuotedName token, with its escapes resolved.

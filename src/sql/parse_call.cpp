@@ -1,6 +1,4 @@
 // Function calls, and the forms that look like calls but have keywords between their arguments.
-#include <algorithm>
-#include <limits>
 #include <utility>
 
 #include <fmt/format.h>
@@ -14,38 +12,12 @@ namespace {
 
 using Node = ast::Expr::Node;
 
-int typeParameter(TokenCursor& in) {
-  // Any number this large is out of range for every type, which the planner will say.
-  return static_cast<int>(
-      std::min<uint64_t>(in.expectInteger("a number"), std::numeric_limits<int>::max()));
-}
-
-ast::TypeName typeName(TokenCursor& in) {
-  if (in.atAny({"ARRAY", "MAP", "STRUCT"})) {
-    in.refuse("casts to ARRAY, MAP or STRUCT");
-  }
-  if (!in.at(TokenKind::Word)) {
-    in.fail("a type");
-  }
-  ast::TypeName type{.name = toLowerAscii(in.take().text)};
-  if (type.name == "signed" || type.name == "unsigned") {
-    in.acceptAny({"INT", "INTEGER"});
-  } else if (type.name == "double") {
-    in.accept("PRECISION");
-  }
-  if (in.accept("(")) {
-    type.parameters.push_back(typeParameter(in));
-    if (in.accept(",")) {
-      type.parameters.push_back(typeParameter(in));
-    }
-    in.expect(")");
-  }
-  return type;
-}
-
 Node cast(TokenCursor& in, std::string_view separator) {
   ast::ExprPtr input = expression(in);
-  in.refuseIfAt("USING", "conversion between character sets");
+  if (separator == "," && in.accept("USING")) {
+    characterSet(in);
+    return ast::Cast{std::move(input), {.name = "string"}};
+  }
   in.expect(separator);
   return ast::Cast{std::move(input), typeName(in)};
 }
@@ -59,7 +31,9 @@ Node extract(TokenCursor& in) {
 
 Node position(TokenCursor& in) {
   ast::ExprPtr needle = operand(in, Precedence::Comparison);
-  in.expect("IN");
+  if (!in.accept(",")) {
+    in.expect("IN");
+  }
   return ast::Call{.name = "locate", .arguments = {std::move(needle), expression(in)}};
 }
 
@@ -73,6 +47,84 @@ Node timestampArithmetic(TokenCursor& in, std::string_view operation) {
                    .arguments = {expression(in), std::move(first)}};
 }
 
+Node trim(TokenCursor& in) {
+  ast::Call result{.name = "trim"};
+  // Before any of these, the word is a column.
+  const bool hasSide =
+      in.atAny({"BOTH", "LEADING", "TRAILING"}) && !in.atAny({")", ",", ".", "["}, 1);
+  if (hasSide) {
+    const std::string side = in.take().key;
+    if (side != "BOTH") {
+      result.name = side == "LEADING" ? "ltrim" : "rtrim";
+    }
+  }
+  if (!hasSide || !in.at("FROM")) {
+    result.arguments.push_back(expression(in));
+  }
+  if (hasSide || in.at("FROM")) {
+    in.expect("FROM");
+    result.arguments.insert(result.arguments.begin(), expression(in));
+  } else if (in.accept(",")) {
+    result.arguments.push_back(expression(in));
+  }
+  return result;
+}
+
+bool atLambda(TokenCursor& in) {
+  if (!in.at("(")) {
+    return in.atName() && in.at("->", 1);
+  }
+  size_t ahead = 1;
+  while (in.atName(ahead) && in.at(",", ahead + 1)) {
+    ahead += 2;
+  }
+  return in.atName(ahead) && in.at(")", ahead + 1) && in.at("->", ahead + 2);
+}
+
+ast::ExprPtr argument(TokenCursor& in) {
+  if (!atLambda(in)) {
+    return expression(in);
+  }
+  const TokenCursor::Level level(in);
+  const SourcePosition position = in.position();
+  ast::Lambda lambda{.parameters =
+                         in.at("(") ? columnNames(in) : std::vector{in.expectName("a parameter")}};
+  in.expect("->");
+  lambda.body = expression(in);
+  return makeExpr(in, std::move(lambda), position);
+}
+
+/// IGNORE NULLS or RESPECT NULLS, which may stand on either side of the closing parenthesis.
+void nullTreatment(TokenCursor& in, ast::Call& call) {
+  if (in.atAny({"IGNORE", "RESPECT"}) && in.at("NULLS", 1)) {
+    call.ignoresNulls = in.take().key == "IGNORE";
+    in.take();
+  }
+}
+
+/// The keywords that some functions take after their arguments.
+void argumentSuffixes(TokenCursor& in, ast::Call& call) {
+  if ((call.name == "substring" || call.name == "substr") && call.arguments.size() == 1 &&
+      in.accept("FROM")) {
+    call.arguments.push_back(expression(in));
+    if (in.accept("FOR")) {
+      call.arguments.push_back(expression(in));
+    }
+  }
+  if (call.name == "char" && in.accept("USING")) {
+    characterSet(in);
+  }
+  nullTreatment(in, call);
+  call.orderBy = orderBy(in);
+  if (call.name == "group_concat" && in.at("SEPARATOR")) {
+    if (call.arguments.size() > 1) {
+      in.refuse("SEPARATOR after several values; join them with concat()");
+    }
+    in.take();
+    call.arguments.push_back(expression(in));
+  }
+}
+
 Node plainCall(TokenCursor& in, const std::string& name) {
   ast::Call result{.name = name};
   if (name == "count" && in.accept("*")) {
@@ -82,21 +134,9 @@ Node plainCall(TokenCursor& in, const std::string& name) {
   if (in.at(")")) {
     return result;
   }
-  if (name == "trim" && in.atAny({"BOTH", "LEADING", "TRAILING"})) {
-    in.refuse("TRIM(... FROM ...); use trim, ltrim or rtrim");
-  }
   result.distinct = !in.accept("ALL") && in.accept("DISTINCT");
-  result.arguments = in.list(expression);
-  if ((name == "substring" || name == "substr") && result.arguments.size() == 1 &&
-      in.accept("FROM")) {
-    result.arguments.push_back(expression(in));
-    if (in.accept("FOR")) {
-      result.arguments.push_back(expression(in));
-    }
-  }
-  if (in.atAny({"ORDER", "SEPARATOR", "USING", "FROM"})) {
-    in.refuse(fmt::format("{} among the arguments of {}", in.peek().key, name));
-  }
+  result.arguments = in.list(argument);
+  argumentSuffixes(in, result);
   if (!in.at(")")) {
     in.fail("',' or ')'");
   }
@@ -112,6 +152,9 @@ Node withinParentheses(TokenCursor& in, const std::string& name) {
   }
   if (name == "extract") {
     return extract(in);
+  }
+  if (name == "trim") {
+    return trim(in);
   }
   if (name == "position") {
     return position(in);
@@ -132,13 +175,25 @@ Node call(TokenCursor& in) {
   in.expect("(");
   Node node = withinParentheses(in, name);
   in.expect(")");
-  if (in.at("OVER") || (in.atAny({"IGNORE", "RESPECT"}) && in.at("NULLS", 1))) {
-    in.refuse("window functions");
-  }
   if (in.at("FILTER") && in.at("(", 1)) {
     in.refuse("FILTER after an aggregate");
   }
+  if (auto* called = std::get_if<ast::Call>(&node)) {
+    nullTreatment(in, *called);
+    if (in.accept("OVER")) {
+      called->over = std::make_shared<const ast::Window>(window(in));
+    }
+  }
   return node;
+}
+
+std::vector<ast::ExprPtr> expressionsUntil(TokenCursor& in, std::string_view close) {
+  std::vector<ast::ExprPtr> items =
+      in.at(close) ? std::vector<ast::ExprPtr>() : in.list(expression);
+  if (!in.accept(close)) {
+    in.fail(fmt::format("',' or '{}'", close));
+  }
+  return items;
 }
 
 }  // namespace tarn::grammar

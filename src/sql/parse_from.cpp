@@ -27,7 +27,6 @@ void refuseUnsupportedSuffix(TokenCursor& in) {
   if (in.atAny({"USE", "FORCE", "IGNORE"}) && in.atAny({"INDEX", "KEY"}, 1)) {
     in.refuse("index hints");
   }
-  in.refuseIfAt("LATERAL", "LATERAL VIEW");
 }
 
 ast::TableRefPtr withAlias(TokenCursor& in, ast::TableRef::Node node, SourcePosition position) {
@@ -63,10 +62,9 @@ ast::TableRefPtr parenthesized(TokenCursor& in) {
   return withAlias(in, ast::DerivedTable{std::move(query)}, position);
 }
 
-ast::TableRefPtr table(TokenCursor& in) {
-  const TokenCursor::Level level(in);
+ast::TableRefPtr plainTable(TokenCursor& in) {
   const SourcePosition position = in.position();
-  in.refuseIfAt("LATERAL", "LATERAL");
+  in.refuseIfAt("LATERAL", "LATERAL other than LATERAL VIEW");
   if (in.at("(")) {
     return parenthesized(in);
   }
@@ -77,6 +75,28 @@ ast::TableRefPtr table(TokenCursor& in) {
     return withAlias(in, functionTable(in), position);
   }
   return withAlias(in, ast::NamedTable{in.expectDottedName("a table's name", 3)}, position);
+}
+
+ast::LateralView lateralView(TokenCursor& in, ast::TableRefPtr input) {
+  in.expect("VIEW");
+  ast::LateralView view{.input = std::move(input), .outer = in.accept("OUTER")};
+  view.function = toLowerAscii(in.expectName("a function such as explode"));
+  in.expect("(");
+  view.arguments = expressionsUntil(in, ")");
+  view.name = in.expectName("a name for the view");
+  in.expect("AS");
+  view.columns = in.list([](TokenCursor& in) { return in.expectName("a column's name"); });
+  return view;
+}
+
+ast::TableRefPtr table(TokenCursor& in) {
+  const TokenCursor::Level level(in);
+  const SourcePosition position = in.position();
+  ast::TableRefPtr result = plainTable(in);
+  while (in.accept("LATERAL")) {
+    result = makeTable(in, {.node = lateralView(in, result), .position = position});
+  }
+  return result;
 }
 
 /// The words before JOIN, if a join comes next.
@@ -135,8 +155,8 @@ ast::TableRefPtr joinChain(TokenCursor& in) {
   ast::TableRefPtr left = table(in);
   while (const std::optional<ast::JoinType> type = joinType(in)) {
     in.expect("JOIN");
-    in.refuseIfAt("[", "join hints");
-    ast::Join join{.type = *type, .left = std::move(left), .right = table(in)};
+    const ast::JoinHint hint = joinHint(in);
+    ast::Join join{.type = *type, .left = std::move(left), .right = table(in), .hint = hint};
     joinCriteria(in, join);
     left = makeJoin(in, std::move(join));
   }

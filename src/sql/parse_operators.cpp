@@ -23,6 +23,38 @@ bool atNumber(TokenCursor& in, size_t ahead) {
          in.at(TokenKind::Double, ahead);
 }
 
+Node subscript(TokenCursor& in, ast::ExprPtr collection) {
+  ast::Call call{.name = "element_at", .arguments = {std::move(collection), expression(in)}};
+  if (in.accept(":")) {
+    call.name = "array_slice";
+    if (!in.at("]")) {
+      call.arguments.push_back(expression(in));
+    }
+  }
+  in.expect("]");
+  return call;
+}
+
+/// A primary, with the subscripts, fields and collation that follow it.
+ast::ExprPtr suffixed(TokenCursor& in) {
+  const SourcePosition position = in.position();
+  ast::ExprPtr result = primary(in);
+  while (in.atAny({"[", "."})) {
+    if (in.take().key == "[") {
+      result = makeExpr(in, subscript(in, result), position);
+      continue;
+    }
+    const ast::Literal name{ast::LiteralKind::String, in.expectWord("a field's name")};
+    const ast::ExprPtr field = makeExpr(in, name, position);
+    result =
+        makeExpr(in, ast::Call{.name = "struct_element", .arguments = {result, field}}, position);
+  }
+  if (in.accept("COLLATE")) {
+    collation(in);
+  }
+  return result;
+}
+
 ast::ExprPtr prefixed(TokenCursor& in, Precedence loosest) {
   const SourcePosition position = in.position();
   const auto unary = [&](ast::UnaryOp op, Precedence precedence) {
@@ -47,22 +79,34 @@ ast::ExprPtr prefixed(TokenCursor& in, Precedence loosest) {
   if (in.accept("~")) {
     return unary(ast::UnaryOp::BitNot, Precedence::Prefix);
   }
-  return primary(in);
+  return suffixed(in);
 }
 
-Node chain(TokenCursor& in, ast::ExprPtr first, ast::LogicalOp op,
-           std::initializer_list<std::string_view> spellings, Precedence precedence) {
-  ast::Logical logical{op, {std::move(first)}};
-  while (in.acceptAny(spellings)) {
-    logical.operands.push_back(operand(in, tighterThan(precedence)));
+/// The operands of a run of one operator, which has two spellings.
+std::vector<ast::ExprPtr> chain(TokenCursor& in, ast::ExprPtr first, std::string_view word,
+                                std::string_view symbol, Precedence precedence) {
+  std::vector<ast::ExprPtr> operands = {std::move(first)};
+  while (in.acceptAny({word, symbol})) {
+    operands.push_back(operand(in, tighterThan(precedence)));
   }
-  return logical;
+  return operands;
+}
+
+Node quantified(TokenCursor& in, ast::ExprPtr left, ast::BinaryOp op) {
+  ast::Quantified result{.op = op, .operand = std::move(left), .all = in.take().key == "ALL"};
+  in.expect("(");
+  result.query = subquery(in);
+  in.expect(")");
+  return result;
 }
 
 Node binary(TokenCursor& in, ast::ExprPtr left, const BinaryOperator& binary) {
   in.take();
-  if (in.atAny({"ANY", "SOME", "ALL"}) && in.at("(", 1)) {
-    in.refuse("comparisons with ANY, SOME or ALL");
+  // ANY is also an aggregate function.
+  const bool hasQuery = atQuery(in, 2) || (in.at("(", 2) && atQuery(in, 3));
+  if (binary.precedence == Precedence::Comparison && in.at("(", 1) &&
+      (in.atAny({"SOME", "ALL"}) || (in.at("ANY") && hasQuery))) {
+    return quantified(in, std::move(left), binary.op);
   }
   return ast::Binary{binary.op, std::move(left), operand(in, tighterThan(binary.precedence))};
 }
@@ -125,9 +169,8 @@ Node predicate(TokenCursor& in, ast::ExprPtr tested) {
 }
 
 void refuseUnsupportedSuffix(TokenCursor& in) {
-  in.refuseIfAt("[", "subscripts");
-  in.refuseIfAt("->", "lambdas or the -> operator");
-  in.refuseIfAt("COLLATE", "COLLATE");
+  in.refuseIfAt("->", "the -> operator; use json_extract");
+  in.refuseIfAt(":=", "assignment within an expression; use SET");
   if (in.peek().key.starts_with("MATCH") && in.at(TokenKind::String, 1)) {
     in.refuse("full-text search with MATCH");
   }
@@ -136,11 +179,17 @@ void refuseUnsupportedSuffix(TokenCursor& in) {
 /// The operator that follows `left`, with its other operands; nothing if it binds too loosely.
 std::optional<Node> infix(TokenCursor& in, const ast::ExprPtr& left, Precedence loosest) {
   refuseUnsupportedSuffix(in);
-  if (loosest <= Precedence::Or && in.atAny({"OR", "||"})) {
-    return chain(in, left, ast::LogicalOp::Or, {"OR", "||"}, Precedence::Or);
+  const bool concatenates = in.mode().pipesAsConcat;
+  if (concatenates && loosest <= Precedence::Concatenation && in.at("||")) {
+    return ast::Call{.name = "concat",
+                     .arguments = chain(in, left, "||", "||", Precedence::Concatenation)};
+  }
+  const std::string_view orSymbol = concatenates ? "OR" : "||";
+  if (loosest <= Precedence::Or && in.atAny({"OR", orSymbol})) {
+    return ast::Logical{ast::LogicalOp::Or, chain(in, left, "OR", orSymbol, Precedence::Or)};
   }
   if (loosest <= Precedence::And && in.atAny({"AND", "&&"})) {
-    return chain(in, left, ast::LogicalOp::And, {"AND", "&&"}, Precedence::And);
+    return ast::Logical{ast::LogicalOp::And, chain(in, left, "AND", "&&", Precedence::And)};
   }
   if (loosest <= Precedence::Predicate &&
       in.atAny({"IS", "NOT", "IN", "BETWEEN", "LIKE", "REGEXP", "RLIKE"})) {

@@ -13,6 +13,10 @@ using Node = ast::Expr::Node;
 /// catalog.database.table.column, and room for the fields of structs.
 constexpr size_t kMostColumnNameParts = 64;
 
+bool touchesString(TokenCursor& in) {
+  return in.at(TokenKind::String, 1) && in.peek().text.end() == in.peek(1).text.begin();
+}
+
 std::optional<ast::Literal> literal(TokenCursor& in) {
   using enum ast::LiteralKind;
   switch (in.peek().kind) {
@@ -26,6 +30,10 @@ std::optional<ast::Literal> literal(TokenCursor& in) {
       return ast::Literal{String, unquote(in.take())};
     default:
       break;
+  }
+  if (in.atAny({"N", "_UTF8", "_UTF8MB3", "_UTF8MB4"}) && touchesString(in)) {
+    in.take();
+    return ast::Literal{String, unquote(in.take())};
   }
   if (in.accept("NULL")) {
     return ast::Literal{Null, ""};
@@ -43,19 +51,14 @@ std::optional<ast::Literal> literal(TokenCursor& in) {
 /// Most of these would otherwise pass for a column and its alias.
 void refuseUnsupportedPrimary(TokenCursor& in) {
   const Token& token = in.peek();
-  const bool beforeString = in.at(TokenKind::String, 1);
-  const bool touchesString = beforeString && token.text.end() == in.peek(1).text.begin();
-  if (token.key.starts_with("0X") || (touchesString && in.atAny({"X", "B"}))) {
+  if (token.key.starts_with("0X") || (touchesString(in) && in.atAny({"X", "B"}))) {
     in.refuse("hexadecimal or bit literals");
   }
-  if ((touchesString && (token.key == "N" || token.key.starts_with('_'))) ||
-      (beforeString && in.atAny({"TIME", "BINARY"}))) {
+  if ((touchesString(in) && token.key.starts_with('_')) ||
+      (in.at(TokenKind::String, 1) && in.atAny({"TIME", "BINARY"}))) {
     in.refuse(std::string(token.text) + " before a string");
   }
-  in.refuseIfAt("[", "array literals");
-  in.refuseIfAt("{", "map or struct literals");
   in.refuseIfAt("?", "parameters");
-  in.refuseIfAt("@", "user variables");
 }
 
 Node systemVariable(TokenCursor& in) {
@@ -92,6 +95,26 @@ Node exists(TokenCursor& in) {
   return result;
 }
 
+/// What follows an opening brace: the keys and values of a MAP, or the fields of a STRUCT.
+Node mapOrStruct(TokenCursor& in) {
+  ast::Call result{.name = "map"};
+  while (!in.accept("}")) {
+    const bool isFirst = result.arguments.empty();
+    if (!isFirst && !in.accept(",")) {
+      in.fail("',' or '}'");
+    }
+    result.arguments.push_back(expression(in));
+    if (isFirst && !in.at(":")) {
+      result.name = "struct";
+    }
+    if (result.name == "map") {
+      in.expect(":");
+      result.arguments.push_back(expression(in));
+    }
+  }
+  return result;
+}
+
 Node primaryNode(TokenCursor& in) {
   if (std::optional<ast::Literal> found = literal(in)) {
     return std::move(*found);
@@ -99,6 +122,16 @@ Node primaryNode(TokenCursor& in) {
   refuseUnsupportedPrimary(in);
   if (in.accept("@@")) {
     return systemVariable(in);
+  }
+  if (in.accept("@")) {
+    return ast::UserVariable{toLowerAscii(
+        in.at(TokenKind::String) ? unquote(in.take()) : in.expectWord("a variable's name"))};
+  }
+  if (in.accept("[")) {
+    return ast::Call{.name = "array", .arguments = expressionsUntil(in, "]")};
+  }
+  if (in.accept("{")) {
+    return mapOrStruct(in);
   }
   if (in.accept("CASE")) {
     return caseExpression(in);

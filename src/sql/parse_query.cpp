@@ -1,4 +1,4 @@
-// Queries: WITH, SELECT, VALUES, set operations, and the clauses that follow them.
+// Queries: WITH, VALUES, set operations, and the clauses that follow them.
 #include <utility>
 
 #include <fmt/format.h>
@@ -9,81 +9,9 @@
 namespace tarn::grammar {
 namespace {
 
-/// catalog.database.table
-constexpr size_t kMostQualifierParts = 3;
-
 ast::QueryPtr share(TokenCursor& in, ast::Query query) {
   in.addHeight();
   return std::make_shared<const ast::Query>(std::move(query));
-}
-
-bool atStar(TokenCursor& in) {
-  size_t ahead = 0;
-  while (ahead < 2 * kMostQualifierParts && in.at(".", ahead + 1) &&
-         (in.at(TokenKind::Word, ahead) || in.at(TokenKind::QuotedName, ahead))) {
-    ahead += 2;
-  }
-  return in.at("*", ahead);
-}
-
-ast::Star star(TokenCursor& in) {
-  ast::Star result{.position = in.position()};
-  while (!in.accept("*")) {
-    result.qualifier.push_back(in.expectWord("a table's name"));
-    in.expect(".");
-  }
-  if (in.at("EXCEPT") && in.at("(", 1) && in.atName(2)) {
-    in.take();
-    result.except = in.parenthesizedList([](TokenCursor& in) {
-      return in.expectDottedName("a column's name", kMostQualifierParts + 1);
-    });
-  }
-  in.refuseIfAt("REPLACE", "* REPLACE");
-  return result;
-}
-
-ast::SelectItem selectItem(TokenCursor& in) {
-  if (atStar(in)) {
-    return star(in);
-  }
-  const char* start = in.peek().text.begin();
-  ast::SelectExpr item{.expr = expression(in), .text = std::string(in.textSince(start))};
-  if (in.accept("AS") || in.atName() || in.at(TokenKind::String)) {
-    item.alias = in.expectNameOrString("an alias");
-  }
-  return item;
-}
-
-ast::ExprPtr groupKey(TokenCursor& in) {
-  if ((in.atAny({"ROLLUP", "CUBE"}) && in.at("(", 1)) || (in.at("GROUPING") && in.at("SETS", 1))) {
-    in.refuse("GROUPING SETS, ROLLUP or CUBE");
-  }
-  in.refuseIfAt("ALL", "GROUP BY ALL");
-  return expression(in);
-}
-
-ast::Select select(TokenCursor& in) {
-  ast::Select result;
-  result.distinct = !in.accept("ALL") && in.accept("DISTINCT");
-  result.items = in.list(selectItem);
-  if (in.accept("FROM") && !in.accept("DUAL")) {
-    result.from = fromClause(in);
-  }
-  if (in.accept("WHERE")) {
-    result.where = expression(in);
-  }
-  if (in.accept("GROUP")) {
-    in.expect("BY");
-    result.groupBy = in.list(groupKey);
-    in.refuseIfAt("WITH", "WITH ROLLUP");
-  }
-  if (in.accept("HAVING")) {
-    result.having = expression(in);
-  }
-  if (in.atAny({"QUALIFY", "WINDOW"})) {
-    in.refuse("window functions");
-  }
-  return result;
 }
 
 ast::Values values(TokenCursor& in) {
@@ -115,19 +43,29 @@ ast::QueryPtr arm(TokenCursor& in) {
   return inner;
 }
 
-/// Takes the next operator if it is UNION, EXCEPT or MINUS.
-std::optional<ast::SetOp> looseSetOperator(TokenCursor& in) {
+/// Takes the ALL or DISTINCT that may follow a set operator.
+ast::SetOp quantified(TokenCursor& in, ast::SetOp distinct, ast::SetOp all) {
+  if (in.accept("ALL")) {
+    return all;
+  }
+  in.accept("DISTINCT");
+  return distinct;
+}
+
+/// These two take the next operator if it is one of theirs. INTERSECT binds more tightly.
+std::optional<ast::SetOp> tightOperator(TokenCursor& in) {
+  if (in.accept("INTERSECT")) {
+    return quantified(in, ast::SetOp::Intersect, ast::SetOp::IntersectAll);
+  }
+  return std::nullopt;
+}
+
+std::optional<ast::SetOp> looseOperator(TokenCursor& in) {
   if (in.accept("UNION")) {
-    if (in.accept("ALL")) {
-      return ast::SetOp::UnionAll;
-    }
-    in.accept("DISTINCT");
-    return ast::SetOp::UnionDistinct;
+    return quantified(in, ast::SetOp::UnionDistinct, ast::SetOp::UnionAll);
   }
   if (in.acceptAny({"EXCEPT", "MINUS"})) {
-    in.refuseIfAt("ALL", "EXCEPT ALL");
-    in.accept("DISTINCT");
-    return ast::SetOp::Except;
+    return quantified(in, ast::SetOp::Except, ast::SetOp::ExceptAll);
   }
   return std::nullopt;
 }
@@ -140,27 +78,23 @@ ast::QueryPtr combine(TokenCursor& in, ast::SetOperation operation) {
   return share(in, {.body = std::move(operation), .position = position});
 }
 
-/// INTERSECT binds more tightly than the other set operators.
-ast::QueryPtr intersections(TokenCursor& in, ast::QueryPtr first) {
-  ast::SetOperation operation{ast::SetOp::Intersect, {std::move(first)}};
-  while (in.accept("INTERSECT")) {
-    in.refuseIfAt("ALL", "INTERSECT ALL");
-    in.accept("DISTINCT");
-    operation.arms.push_back(arm(in));
+template <typename NextOperator, typename NextArm>
+ast::QueryPtr chain(TokenCursor& in, ast::QueryPtr first, NextOperator nextOperator,
+                    NextArm nextArm) {
+  ast::SetOperation operation{.arms = {std::move(first)}};
+  while (const std::optional<ast::SetOp> op = nextOperator(in)) {
+    if (*op != operation.op) {
+      operation = {*op, {combine(in, std::move(operation))}};
+    }
+    const TokenCursor::Level level(in);
+    operation.arms.push_back(nextArm(in));
   }
   return combine(in, std::move(operation));
 }
 
 ast::QueryPtr setOperations(TokenCursor& in, ast::QueryPtr first) {
-  ast::SetOperation operation{.arms = {intersections(in, std::move(first))}};
-  while (const std::optional<ast::SetOp> op = looseSetOperator(in)) {
-    if (*op != operation.op) {
-      operation = {*op, {combine(in, std::move(operation))}};
-    }
-    const TokenCursor::Level level(in);
-    operation.arms.push_back(intersections(in, arm(in)));
-  }
-  return combine(in, std::move(operation));
+  return chain(in, chain(in, std::move(first), tightOperator, arm), looseOperator,
+               [](TokenCursor& in) { return chain(in, arm(in), tightOperator, arm); });
 }
 
 ast::OrderItem orderItem(TokenCursor& in) {
@@ -211,7 +145,7 @@ ast::CommonTable commonTable(TokenCursor& in) {
 }
 
 ast::Outfile outfile(TokenCursor& in) {
-  in.refuseIfAt("@", "user variables");
+  in.refuseIfAt("@", "SELECT INTO a variable; use SET");
   in.expect("OUTFILE");
   ast::Outfile result{.path = in.expectString("a path"), .format = "csv"};
   if (in.accept("FORMAT")) {
@@ -230,16 +164,21 @@ bool atQuery(TokenCursor& in, size_t ahead) {
   return in.atAny({"SELECT", "WITH", "VALUES"}, ahead);
 }
 
+std::vector<ast::OrderItem> orderBy(TokenCursor& in) {
+  if (!in.accept("ORDER")) {
+    return {};
+  }
+  in.expect("BY");
+  return in.list(orderItem);
+}
+
 ast::QueryPtr continueQuery(TokenCursor& in, ast::QueryPtr start) {
   ast::QueryPtr body = setOperations(in, std::move(start));
   if (!in.atAny({"ORDER", "LIMIT"})) {
     return body;
   }
   ast::Query query = extendable(body);
-  if (in.accept("ORDER")) {
-    in.expect("BY");
-    query.orderBy = in.list(orderItem);
-  }
+  query.orderBy = orderBy(in);
   if (in.accept("LIMIT")) {
     limit(in, query);
   }
@@ -255,13 +194,12 @@ ast::QueryPtr subquery(TokenCursor& in) {
   if (!in.accept("WITH")) {
     return continueQuery(in, arm(in));
   }
-  if (in.at("RECURSIVE") && !in.atAny({"AS", "("}, 1)) {
-    in.refuse("WITH RECURSIVE");
-  }
+  const bool recursive = !in.atAny({"AS", "("}, 1) && in.accept("RECURSIVE");
   std::vector<ast::CommonTable> with = in.list(commonTable);
   const ast::QueryPtr rest = continueQuery(in, arm(in));
   ast::Query query = rest->with.empty() ? *rest : ast::Query{.body = ast::NestedQuery{rest}};
   query.with = std::move(with);
+  query.recursive = recursive;
   query.position = position;
   return share(in, std::move(query));
 }

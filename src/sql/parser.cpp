@@ -7,8 +7,8 @@ namespace tarn {
 namespace {
 
 template <typename Rule>
-auto parseWhole(std::string_view text, SourcePosition origin, Rule rule) {
-  TokenCursor in(text, origin);
+auto parseWhole(std::string_view text, SourcePosition origin, SqlMode mode, Rule rule) {
+  TokenCursor in(text, origin, mode);
   if (in.at(TokenKind::End)) {
     throwUser(ErrorCode::EmptyQuery, "The query is empty");
   }
@@ -24,16 +24,18 @@ auto parseWhole(std::string_view text, SourcePosition origin, Rule rule) {
 
 }  // namespace
 
-ast::Statement parseStatement(std::string_view text, SourcePosition origin) {
-  return parseWhole(text, origin, grammar::statement);
+ParsedStatement parseStatement(std::string_view text, SourcePosition origin, SqlMode mode) {
+  return parseWhole(text, origin, mode, [](TokenCursor& in) {
+    return ParsedStatement{grammar::statement(in), std::move(in.hintedVariables())};
+  });
 }
 
-ast::QueryPtr parseQuery(std::string_view text) {
-  return parseWhole(text, {}, grammar::outermostQuery);
+ast::QueryPtr parseQuery(std::string_view text, SqlMode mode) {
+  return parseWhole(text, {}, mode, grammar::outermostQuery);
 }
 
 ast::ExprPtr parseExpression(std::string_view text) {
-  return parseWhole(text, {}, grammar::expression);
+  return parseWhole(text, {}, {}, grammar::expression);
 }
 
 }  // namespace tarn

@@ -6,9 +6,11 @@
 
 #include <cstdint>
 #include <string_view>
+#include <vector>
 
 #include "sql/ast.h"
 #include "sql/position.h"
+#include "sql/sql_mode.h"
 #include "sql/statement.h"
 
 namespace tarn {
@@ -17,10 +19,16 @@ namespace tarn {
 /// Lists, and chains of AND, OR or one set operator, count as one level however long they are.
 inline constexpr uint32_t kMaxNesting = 1000;
 
-/// Semicolons may follow the statement. `origin` is where `text` begins in its script.
-ast::Statement parseStatement(std::string_view text, SourcePosition origin = {});
+struct ParsedStatement {
+  ast::Statement statement;
+  std::vector<ast::VariableHint> variables;
+};
 
-ast::QueryPtr parseQuery(std::string_view text);
+/// Semicolons may follow the statement. `origin` is where `text` begins in its script.
+ParsedStatement parseStatement(std::string_view text, SourcePosition origin = {},
+                               SqlMode mode = {});
+
+ast::QueryPtr parseQuery(std::string_view text, SqlMode mode = {});
 ast::ExprPtr parseExpression(std::string_view text);
 
 }  // namespace tarn

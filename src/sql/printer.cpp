@@ -16,7 +16,12 @@ using namespace std::string_view_literals;
 // Each is in the order of its enum.
 constexpr std::array kUnaryOperators = {"NOT "sv, "-"sv, "+"sv, "~"sv};
 constexpr std::array kIsTests = {"NULL"sv, "TRUE"sv, "FALSE"sv};
-constexpr std::array kSetOperators = {" UNION ALL "sv, " UNION "sv, " INTERSECT "sv, " EXCEPT "sv};
+constexpr std::array kSetOperators = {" UNION ALL "sv,     " UNION "sv,  " INTERSECT "sv,
+                                      " INTERSECT ALL "sv, " EXCEPT "sv, " EXCEPT ALL "sv};
+constexpr std::array kBounds = {"UNBOUNDED PRECEDING"sv, " PRECEDING"sv, "CURRENT ROW"sv,
+                                " FOLLOWING"sv, "UNBOUNDED FOLLOWING"sv};
+constexpr std::array kGroupings = {""sv, "ROLLUP "sv, "CUBE "sv, "GROUPING SETS "sv};
+constexpr std::array kJoinHints = {""sv, "[broadcast] "sv, "[shuffle] "sv};
 constexpr std::array kJoinTypes = {"INNER"sv,     "CROSS"sv,      "LEFT"sv,
                                    "RIGHT"sv,     "FULL"sv,       "LEFT SEMI"sv,
                                    "LEFT ANTI"sv, "RIGHT SEMI"sv, "RIGHT ANTI"sv};
@@ -44,7 +49,8 @@ bool hasOperator(const ast::Expr& expr) {
       []<typename T>(const T& /*node*/) {
         return std::same_as<T, Unary> || std::same_as<T, Binary> || std::same_as<T, Logical> ||
                std::same_as<T, Is> || std::same_as<T, Between> || std::same_as<T, Like> ||
-               std::same_as<T, InList> || std::same_as<T, InSubquery>;
+               std::same_as<T, InList> || std::same_as<T, InSubquery> ||
+               std::same_as<T, Quantified>;
       },
       expr.node);
 }
@@ -74,6 +80,13 @@ class Printer {
     if (part) {
       write(before, *part);
     }
+  }
+
+  /// `before` and then the items, if there are any.
+  template <typename Range>
+  void listAfter(std::string_view before, const Range& items) {
+    put(items.empty() ? "" : before);
+    list(items);
   }
 
   void names(const std::vector<std::string>& names, std::string_view separator) {
@@ -171,6 +184,8 @@ class Printer {
     write(variable.global ? "@@global." : "@@", Identifier{variable.name});
   }
 
+  void put(const ast::UserVariable& variable) { write("@", Quoted{variable.name}); }
+
   void put(const ast::Unary& unary) {
     put(kUnaryOperators[std::to_underlying(unary.op)]);
     // A sign next to a number would join it, and two signs would begin a comment.
@@ -182,9 +197,16 @@ class Printer {
     }
   }
 
+  void put(ast::BinaryOp op) {
+    write(" ", std::ranges::find(kBinaryOperators, op, &BinaryOperator::op)->spelling, " ");
+  }
+
   void put(const ast::Binary& binary) {
-    const auto* found = std::ranges::find(kBinaryOperators, binary.op, &BinaryOperator::op);
-    write(Operand{binary.left}, " ", found->spelling, " ", Operand{binary.right});
+    write(Operand{binary.left}, binary.op, Operand{binary.right});
+  }
+
+  void put(const ast::Quantified& test) {
+    write(Operand{test.operand}, test.op, test.all ? "ALL (" : "SOME (", test.query, ")");
   }
 
   void put(const ast::Logical& logical) {
@@ -236,14 +258,22 @@ class Printer {
     put(" END");
   }
 
-  void put(const ast::Cast& cast) {
-    write("CAST(", cast.operand, " AS ", toUpperAscii(cast.type.name));
-    if (!cast.type.parameters.empty()) {
+  void put(const ast::Cast& cast) { write("CAST(", cast.operand, " AS ", cast.type, ")"); }
+
+  void put(const ast::TypeName& type) {
+    put(toUpperAscii(type.name));
+    if (!type.parameters.empty()) {
       put("(");
-      list(cast.type.parameters, ",", [](int parameter) { return std::to_string(parameter); });
+      list(type.parameters, ",", [](int parameter) { return std::to_string(parameter); });
       put(")");
     }
-    put(")");
+    for (size_t i = 0; i < type.children.size(); ++i) {
+      put(i == 0 ? "<" : ",");
+      if (!type.fieldNames.empty()) {
+        write(Identifier{type.fieldNames[i]}, ":");
+      }
+      write(type.children[i], i + 1 == type.children.size() ? ">" : "");
+    }
   }
 
   void put(const ast::Interval& interval) {
@@ -258,7 +288,34 @@ class Printer {
     }
     write("(", call.distinct ? "DISTINCT " : "", call.star ? "*" : "");
     list(call.arguments);
+    listAfter(" ORDER BY ", call.orderBy);
+    put(call.ignoresNulls ? ") IGNORE NULLS" : ")");
+    clause(" OVER ", call.over);
+  }
+
+  void put(const ast::Lambda& lambda) {
+    put("(");
+    names(lambda.parameters, ", ");
+    write(") -> ", lambda.body);
+  }
+
+  void put(const ast::Window& window) {
+    put("(");
+    listAfter("PARTITION BY ", window.partitionBy);
+    listAfter(out_.ends_with('(') ? "ORDER BY " : " ORDER BY ", window.orderBy);
+    clause(out_.ends_with('(') ? "" : " ", window.frame);
     put(")");
+  }
+
+  void put(const ast::Frame& frame) {
+    write(frame.countsRows ? "ROWS" : "RANGE", " BETWEEN ", frame.start, " AND ", frame.end);
+  }
+
+  void put(const ast::FrameBound& bound) {
+    if (bound.distance) {
+      put(Operand{bound.distance});
+    }
+    put(kBounds[std::to_underlying(bound.kind)]);
   }
 
   // Tables
@@ -278,22 +335,29 @@ class Printer {
 
   void put(const ast::Join& join) {
     const bool wrap = std::holds_alternative<ast::Join>(join.right->node);
-    write(join.left, " ", kJoinTypes[std::to_underlying(join.type)], " JOIN ", wrap ? "(" : "",
-          join.right, wrap ? ")" : "");
+    write(join.left, " ", kJoinTypes[std::to_underlying(join.type)], " JOIN ",
+          kJoinHints[std::to_underlying(join.hint)], wrap ? "(" : "", join.right, wrap ? ")" : "");
     clause(" ON ", join.condition);
     put(join.usingColumns.empty() ? "" : " USING");
     columnList(join.usingColumns);
+  }
+
+  void put(const ast::LateralView& view) {
+    const bool wrap = std::holds_alternative<ast::Join>(view.input->node);
+    write(wrap ? "(" : "", view.input, wrap ? ")" : "", " LATERAL VIEW ",
+          view.outer ? "OUTER " : "", Identifier{view.function}, view.arguments, " ",
+          Identifier{view.name}, " AS ");
+    names(view.columns, ", ");
   }
 
   // Queries
 
   void put(const ast::Star& star) {
     write(star.qualifier, star.qualifier.empty() ? "*" : ".*");
-    if (!star.except.empty()) {
-      put(" EXCEPT (");
-      list(star.except);
-      put(")");
-    }
+    listAfter(" EXCEPT (", star.except);
+    put(star.except.empty() ? "" : ")");
+    listAfter(" REPLACE (", star.replace);
+    put(star.replace.empty() ? "" : ")");
   }
 
   void put(const ast::SelectExpr& item) {
@@ -305,14 +369,41 @@ class Printer {
     }
   }
 
+  void put(const ast::Grouping& grouping) {
+    put(kGroupings[std::to_underlying(grouping.kind)]);
+    if (grouping.kind == ast::GroupingKind::Key) {
+      return list(grouping.lists.front());
+    }
+    const bool wrap = grouping.kind == ast::GroupingKind::Sets;
+    put(wrap ? "(" : "");
+    list(grouping.lists);
+    put(wrap ? ")" : "");
+  }
+
+  void put(const ast::JoinOrder& order) {
+    if (order.parts.empty()) {
+      return put(Identifier{order.table});
+    }
+    put("{");
+    list(order.parts, " ");
+    put("}");
+  }
+
   void put(const ast::Select& select) {
-    put(select.distinct ? "SELECT DISTINCT " : "SELECT ");
+    put("SELECT ");
+    if (select.joinOrder) {
+      const bool asWritten = select.joinOrder->parts.empty();
+      put(asWritten ? "/*+ ORDERED" : "/*+ LEADING(");
+      list(select.joinOrder->parts, " ");
+      put(asWritten ? " */ " : ") */ ");
+    }
+    put(select.distinct ? "DISTINCT " : "");
     list(select.items);
     clause(" FROM ", select.from);
     clause(" WHERE ", select.where);
-    put(select.groupBy.empty() ? "" : " GROUP BY ");
-    list(select.groupBy);
+    listAfter(" GROUP BY ", select.groupBy);
     clause(" HAVING ", select.having);
+    clause(" QUALIFY ", select.qualify);
   }
 
   void put(const ast::Values& values) {
@@ -349,12 +440,12 @@ class Printer {
 
   void put(const ast::Query& query) {
     if (!query.with.empty()) {
-      put("WITH ");
+      put(query.recursive ? "WITH RECURSIVE " : "WITH ");
       list(query.with);
       put(" ");
     }
-    write(query.body, query.orderBy.empty() ? "" : " ORDER BY ");
-    list(query.orderBy);
+    put(query.body);
+    listAfter(" ORDER BY ", query.orderBy);
     clause(" LIMIT ", query.limit);
     if (query.offset > 0) {
       write(" OFFSET ", query.offset);

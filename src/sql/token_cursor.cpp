@@ -44,8 +44,8 @@ std::string_view nearbyText(std::string_view rest) {
 
 }  // namespace
 
-TokenCursor::TokenCursor(std::string_view text, SourcePosition origin)
-    : text_(text), lexer_(text, origin), takenEnd_(text.begin()) {
+TokenCursor::TokenCursor(std::string_view text, SourcePosition origin, SqlMode mode)
+    : text_(text), mode_(mode), lexer_(text, origin, mode), takenEnd_(text.begin()) {
   checkUtf8(text, origin);
 }
 
@@ -101,7 +101,7 @@ std::string TokenCursor::expectWord(std::string_view what) {
   if (at(TokenKind::Word)) {
     return std::string(take().text);
   }
-  if (!at(TokenKind::QuotedName) || peek().text == "``") {
+  if (!at(TokenKind::QuotedName) || peek().text.size() == 2) {
     fail(what);
   }
   return unquote(take());
@@ -145,7 +145,7 @@ ast::Name TokenCursor::expectDottedName(std::string_view what, size_t mostParts)
 void TokenCursor::fail(std::string_view expected) {
   const Token& token = peek();
   if (token.kind == TokenKind::Hint) {
-    refuse("hints such as /*+ SET_VAR(...) */");
+    refuse("a hint other than after SELECT or JOIN");
   }
   const std::string place =
       token.kind == TokenKind::End

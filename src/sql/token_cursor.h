@@ -17,7 +17,11 @@ namespace tarn {
 class TokenCursor {
  public:
   /// Throws if the text is not UTF-8.
-  TokenCursor(std::string_view text, SourcePosition origin);
+  TokenCursor(std::string_view text, SourcePosition origin, SqlMode mode);
+
+  SqlMode mode() const { return mode_; }
+  /// What the SET_VAR hints so far assign.
+  std::vector<ast::VariableHint>& hintedVariables() { return hintedVariables_; }
 
   /// The reference lasts until that token is taken.
   const Token& peek(size_t ahead = 0);
@@ -94,7 +98,9 @@ class TokenCursor {
   void checkNesting(uint32_t levels);
 
   std::string_view text_;
+  SqlMode mode_;
   Lexer lexer_;
+  std::vector<ast::VariableHint> hintedVariables_;
   std::deque<Token> ahead_;
   const char* takenEnd_;
   uint32_t depth_ = 0;

@@ -11,15 +11,6 @@
 namespace tarn::planner {
 namespace {
 
-CommonTable analyzeCommonTable(const ast::CommonTable& table, const Environment& environment) {
-  NamedRows rows = analyzeQuery(*table.query, environment);
-  applyColumnAliases(table.columnAliases, table.name, rows.columns);
-  if (rows.plan->free.empty()) {
-    rows.plan = sharePlan(rows.plan, environment.workspace);
-  }
-  return {.name = table.name, .rows = std::move(rows), .previous = environment.commonTables};
-}
-
 NamedRows analyzeOrderedBody(const ast::Query& query, const Environment& environment) {
   // Other bodies are ordered as SELECT * FROM (body) would be.
   const auto ordered = [&](NamedRows rows) {
@@ -32,6 +23,9 @@ NamedRows analyzeOrderedBody(const ast::Query& query, const Environment& environ
           [&](const ast::Select& select) {
             NamedRows source = select.from ? analyzeFrom(*select.from, environment)
                                            : NamedRows{.plan = makeSingleRow()};
+            if (select.joinOrder) {
+              source.plan = applyJoinOrder(*select.joinOrder, source);
+            }
             return analyzeSelect(select, query.orderBy, std::move(source), environment);
           },
           [&](const ast::Values& values) { return ordered(analyzeValues(values, environment)); },
@@ -54,7 +48,8 @@ NamedRows analyzeQuery(const ast::Query& query, const Environment& environment) 
     if (std::ranges::contains(commonTables, table.name, &CommonTable::name)) {
       throwUser(ErrorCode::DuplicateAlias, "Not unique table/alias: '{}'", table.name);
     }
-    inner.commonTables = &commonTables.emplace_back(analyzeCommonTable(table, inner));
+    inner.commonTables = &commonTables.emplace_back(
+        table.name, analyzeCommonTable(table, query.recursive, inner), inner.commonTables);
   }
   NamedRows rows = analyzeOrderedBody(query, inner);
   if (query.limit == 0) {
@@ -92,10 +87,10 @@ void applyColumnAliases(std::span<const std::string> aliases, std::string_view t
   }
 }
 
-void requireComparable(const Field& column, std::string_view clause) {
-  if (column.type.isNested()) {
+void requireComparable(const ExprPtr& expr, std::string_view clause, const Workspace& workspace) {
+  if (!expr->type.isComparable()) {
     throwUser(ErrorCode::NotSupported, "{} cannot compare '{}', which has type {}", clause,
-              column.name, column.type.toString());
+              workspace.text(expr), expr->type.toString());
   }
 }
 

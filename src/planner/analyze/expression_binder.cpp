@@ -4,13 +4,28 @@
 
 #include "base/error.h"
 #include "base/names.h"
-#include "function/aggregate_signature.h"
-#include "planner/aggregate_calls.h"
 #include "planner/analyze/literals.h"
+#include "planner/analyze/types.h"
 #include "sql/printer.h"
 
 namespace tarn::planner {
 namespace {
+
+/// BETWEEN and its like repeat an operand, so nesting them doubles the tree at every level.
+constexpr size_t kMaxRepeatedNodes = 100'000;
+
+/// Takes a node of `budget` for each of the tree's, and stops when that is spent.
+bool fitsIn(size_t& budget, const Expr& expr) {
+  return budget-- > 0 && std::ranges::all_of(expr.children, [&](const ExprPtr& child) {
+           return fitsIn(budget, *child);
+         });
+}
+
+bool isInterval(const ast::ExprPtr& expr) {
+  return std::holds_alternative<ast::Interval>(expr->node);
+}
+
+}  // namespace
 
 std::string_view functionOf(ast::BinaryOp binary) {
   using enum ast::BinaryOp;
@@ -43,23 +58,6 @@ ExprPtr negatedIf(bool negated, ExprPtr expr) {
   return negated ? makeCall(op::kNot, {std::move(expr)}) : expr;
 }
 
-bool isInterval(const ast::ExprPtr& expr) {
-  return std::holds_alternative<ast::Interval>(expr->node);
-}
-
-/// Drops from the top of a subquery what cannot change whether it has a row.
-LogicalPlan reducedToExistence(const LogicalPlan& plan) {
-  const auto* limit = plan->as<logical::Limit>();
-  const auto* aggregate = plan->as<logical::Aggregate>();
-  const bool keepsExistence = (limit != nullptr && limit->offset == 0) ||
-                              (aggregate != nullptr && !aggregate->keys.empty()) ||
-                              plan->as<logical::Project>() != nullptr ||
-                              plan->as<logical::Sort>() != nullptr;
-  return keepsExistence ? reducedToExistence(plan->input()) : plan;
-}
-
-}  // namespace
-
 ExprPtr ExpressionBinder::bind(const ast::Expr& expr) {
   return std::visit([&](const auto& node) { return bind(node); }, expr.node);
 }
@@ -88,16 +86,28 @@ ExprPtr readColumn(const NamedColumn& column, const Workspace& workspace) {
   return expr;
 }
 
-ExprPtr ExpressionBinder::useSelected(const ExprPtr& expr) const {
-  if ((inAggregate_ || !clause_.allowsAggregates) && block_.readsAggregate(expr)) {
-    throwMisplacedAggregate();
+ExprPtr ExpressionBinder::bindRepeated(const ast::Expr& expr) {
+  const ExprPtr bound = bind(expr);
+  if (size_t budget = kMaxRepeatedNodes; !fitsIn(budget, *bound)) {
+    throwError(ErrorKind::Resource, ErrorCode::Syntax,
+               "The expression is too complex: an operand of BETWEEN, IN, CASE or NULLIF expands "
+               "to more than {} operations",
+               kMaxRepeatedNodes);
   }
-  return expr;
+  if (!bound->traits.deterministic) {
+    requireNoParameters(bound, "a random operand of BETWEEN, IN, CASE or NULLIF");
+  }
+  return block_.computeOnce(bound);
 }
 
-void ExpressionBinder::throwMisplacedAggregate() const {
-  throwUser(ErrorCode::MisplacedAggregate, "Invalid use of an aggregate function in {}",
-            inAggregate_ ? "another aggregate function" : fmt::format("'{}'", clause_.name));
+ExprPtr ExpressionBinder::useSelected(const ExprPtr& expr) const {
+  if (block_.hasAggregateAmong(block_.inputsOf(expr))) {
+    requireAggregatesAllowed();
+  }
+  if (block_.readsWindow(expr)) {
+    requireWindowsAllowed();
+  }
+  return expr;
 }
 
 ExprPtr ExpressionBinder::findAlias(const std::string& name) const {
@@ -113,21 +123,45 @@ ExprPtr ExpressionBinder::findAlias(const std::string& name) const {
   return found;
 }
 
-ExprPtr ExpressionBinder::bind(const ast::ColumnRef& column) {
-  std::vector<std::string> labels;
-  if (column.name.size() == 1 && !clause_.aliases.empty()) {
-    const std::vector<const NamedColumn*> matches = scope_.matches(column.name);
-    if (matches.size() == 1 &&
-        (inAggregate_ || (clause_.prefersColumn && clause_.prefersColumn(matches.front()->id)))) {
-      return readColumn(*matches.front(), environment_.workspace);
+/// Null if the name means nothing here.
+ExprPtr ExpressionBinder::findColumn(const ast::Name& name) const {
+  const Workspace& workspace = environment_.workspace;
+  if (name.size() == 1) {
+    for (const NamedColumn& parameter : std::views::reverse(parameters_)) {
+      if (equalsIgnoreCase(parameter.name, name.front())) {
+        return workspace.read(parameter.id);
+      }
     }
-    if (const ExprPtr aliased = findAlias(column.name.front())) {
+  }
+  if (name.size() == 1 && !clause_.aliases.empty()) {
+    const std::vector<const NamedColumn*> matches = scope_.matches(name);
+    const bool columnWins =
+        matches.size() == 1 &&
+        (inAggregate_ ||
+         (clause_.prefersColumn ? clause_.prefersColumn(matches.front()->id) : inWindow_));
+    if (const ExprPtr aliased = columnWins ? nullptr : findAlias(name.front())) {
       return useSelected(aliased);
     }
-    labels.append_range(clause_.aliases | std::views::transform(&SelectedColumn::label));
   }
-  return readColumn(scope_.resolve(column.name, clause_.name, std::move(labels)),
-                    environment_.workspace);
+  const NamedColumn* column = scope_.find(name, clause_.name);
+  return column == nullptr ? nullptr : readColumn(*column, workspace);
+}
+
+/// The longest start of the name that is a column wins, and the rest are fields of structs.
+ExprPtr ExpressionBinder::bind(const ast::ColumnRef& column) {
+  for (ast::Name start = column.name; !start.empty(); start.pop_back()) {
+    ExprPtr expr = findColumn(start);
+    const auto fields = std::span(column.name).subspan(start.size());
+    if (expr && (fields.empty() || expr->type.is(TypeKind::Struct))) {
+      for (const std::string& field : fields) {
+        expr = makeCall("struct_element", {expr, makeLiteral(Value::string(field))});
+      }
+      return expr;
+    }
+  }
+  scope_.throwUnknown(column.name, clause_.name,
+                      std::ranges::to<std::vector>(clause_.aliases |
+                                                   std::views::transform(&SelectedColumn::label)));
 }
 
 ExprPtr ExpressionBinder::bind(const ast::Literal& literal) {
@@ -136,6 +170,10 @@ ExprPtr ExpressionBinder::bind(const ast::Literal& literal) {
 
 ExprPtr ExpressionBinder::bind(const ast::SystemVariable& variable) const {
   return makeLiteral(environment_.context.session.systemVariable(variable.name, variable.global));
+}
+
+ExprPtr ExpressionBinder::bind(const ast::UserVariable& variable) const {
+  return makeLiteral(environment_.context.session.userVariable(variable.name));
 }
 
 ExprPtr ExpressionBinder::bind(const ast::Unary& unary) {
@@ -156,21 +194,21 @@ ExprPtr ExpressionBinder::bind(const ast::Unary& unary) {
 ExprPtr ExpressionBinder::bind(const ast::Binary& binary) {
   const bool adds = binary.op == ast::BinaryOp::Add;
   if ((adds || binary.op == ast::BinaryOp::Subtract) && isInterval(binary.right)) {
-    return bindDateShift(*binary.left, *binary.right, !adds);
+    return bindDateShift(bind(*binary.left), *binary.right, !adds);
   }
   if (adds && isInterval(binary.left)) {
-    return bindDateShift(*binary.right, *binary.left, false);
+    return bindDateShift(bind(*binary.right), *binary.left, false);
   }
   return makeCall(functionOf(binary.op), {bind(*binary.left), bind(*binary.right)});
 }
 
 /// `amount` is an interval, or a number of days.
-ExprPtr ExpressionBinder::bindDateShift(const ast::Expr& date, const ast::Expr& amount,
+ExprPtr ExpressionBinder::bindDateShift(const ExprPtr& date, const ast::Expr& amount,
                                         bool subtracts) {
   const auto* interval = std::get_if<ast::Interval>(&amount.node);
   const ast::TimeUnit unit = interval == nullptr ? ast::TimeUnit::Day : interval->unit;
   return makeCall(fmt::format("{}s_{}", unitName(unit), subtracts ? "sub" : "add"),
-                  {bind(date), bind(interval == nullptr ? amount : *interval->amount)});
+                  {date, bind(interval == nullptr ? amount : *interval->amount)});
 }
 
 ExprPtr ExpressionBinder::bind(const ast::Interval& /*interval*/) {
@@ -192,7 +230,7 @@ ExprPtr ExpressionBinder::bind(const ast::Is& is) {
 }
 
 ExprPtr ExpressionBinder::bind(const ast::Between& between) {
-  const ExprPtr operand = block_.computeOnce(bind(*between.operand));
+  const ExprPtr operand = bindRepeated(*between.operand);
   const ExprPtr low = bind(*between.low);
   const ExprPtr high = bind(*between.high);
   if (between.negated) {
@@ -211,12 +249,12 @@ ExprPtr ExpressionBinder::bind(const ast::Like& like) {
 }
 
 ExprPtr ExpressionBinder::bind(const ast::InList& in) {
-  const ExprPtr operand = block_.computeOnce(bind(*in.operand));
+  const ExprPtr operand = bindRepeated(*in.operand);
   return negatedIf(in.negated, makeIn(operand, bindAll(in.items)));
 }
 
 ExprPtr ExpressionBinder::bind(const ast::Case& expr) {
-  const ExprPtr operand = expr.operand ? block_.computeOnce(bind(*expr.operand)) : nullptr;
+  const ExprPtr operand = expr.operand ? bindRepeated(*expr.operand) : nullptr;
   std::vector<ExprPtr> branches;
   for (const ast::When& when : expr.branches) {
     const ExprPtr condition = bind(*when.condition);
@@ -228,101 +266,6 @@ ExprPtr ExpressionBinder::bind(const ast::Case& expr) {
 
 ExprPtr ExpressionBinder::bind(const ast::Cast& cast) {
   return bindCast(bind(*cast.operand), cast.type);
-}
-
-ExprPtr ExpressionBinder::bind(const ast::Call& call) {
-  if (isAggregateFunction(call.name)) {
-    return bindAggregate(call);
-  }
-  if (call.distinct) {
-    throwUser(ErrorCode::WrongArguments,
-              "'{}' is not an aggregate function, so it takes no DISTINCT", call.name);
-  }
-  if (call.arguments.empty()) {
-    if (std::optional<Value> value = environment_.context.session.function(call.name)) {
-      return makeLiteral(*std::move(value));
-    }
-  }
-  const bool subtracts = call.name == "date_sub" || call.name == "subdate";
-  if (!subtracts && call.name != "date_add" && call.name != "adddate") {
-    return makeCall(call.name, bindAll(call.arguments));
-  }
-  if (call.arguments.size() != 2) {
-    throwUser(ErrorCode::WrongArguments, "'{}' takes a date and an interval", call.name);
-  }
-  return bindDateShift(*call.arguments[0], *call.arguments[1], subtracts);
-}
-
-ExprPtr ExpressionBinder::bindAggregate(const ast::Call& call) {
-  if (inAggregate_) {
-    throwMisplacedAggregate();
-  }
-  inAggregate_ = true;
-  std::vector<ExprPtr> arguments = bindAll(call.arguments);
-  inAggregate_ = false;
-
-  ColumnSet inputs;
-  for (const ExprPtr& argument : arguments) {
-    inputs |= block_.inputsOf(argument);
-    if (call.distinct) {
-      requireComparable({environment_.workspace.text(argument), argument->type}, "DISTINCT");
-    }
-  }
-  // By SQL's rules it would be an aggregate of the enclosing query.
-  if (!inputs.empty() && !inputs.intersects(block_.plan()->output)) {
-    throwUser(ErrorCode::NotSupported,
-              "In a subquery, {}() of only an enclosing query's columns is not supported",
-              call.name);
-  }
-  if (!clause_.allowsAggregates) {
-    throwMisplacedAggregate();
-  }
-  if (call.name == "count" && !call.star && !call.distinct && arguments.size() > 1) {
-    throwUser(ErrorCode::WrongArguments, "'count' takes several arguments only with DISTINCT");
-  }
-  return block_.addAggregate(
-      makeAggregateCall(call.name, std::move(arguments), call.distinct, environment_.workspace));
-}
-
-NamedRows ExpressionBinder::analyzeSubquery(const ast::Query& query) const {
-  Environment inner = environment_;
-  inner.outer = &scope_;
-  return analyzeQuery(query, inner);
-}
-
-NamedRows ExpressionBinder::analyzeOneColumn(const ast::Query& query) const {
-  NamedRows rows = analyzeSubquery(query);
-  if (rows.columns.size() != 1) {
-    throwUser(ErrorCode::OperandColumns,
-              "Operand should contain 1 column, but the subquery gives {}", rows.columns.size());
-  }
-  return rows;
-}
-
-ExprPtr ExpressionBinder::bind(const ast::InSubquery& in) {
-  Workspace& workspace = environment_.workspace;
-  const ExprPtr operand = block_.computeOnce(bind(*in.operand));
-  const NamedRows rows = analyzeOneColumn(*in.query);
-  const ColumnId mark = workspace.addColumn("in_subquery", TypeKind::Boolean);
-  const logical::Join join{
-      .kind = JoinKind::Mark,
-      .mark = mark,
-      .markTest = makeCall(op::kEqual, {operand, workspace.read(rows.columns.front().id)})};
-  return negatedIf(in.negated, block_.addSubquery(join, rows.plan, mark));
-}
-
-ExprPtr ExpressionBinder::bind(const ast::Exists& exists) {
-  LogicalPlan plan = reducedToExistence(analyzeSubquery(*exists.query).plan);
-  if (plan->free.empty()) {
-    plan = makeNode(logical::Limit{.count = 1}, {plan});
-  }
-  const ColumnId mark = environment_.workspace.addColumn("exists", TypeKind::Boolean);
-  return block_.addSubquery({.kind = JoinKind::Mark, .mark = mark}, plan, mark);
-}
-
-ExprPtr ExpressionBinder::bind(const ast::ScalarSubquery& subquery) {
-  const NamedRows rows = analyzeOneColumn(*subquery.query);
-  return block_.addSubquery({.kind = JoinKind::Single}, rows.plan, rows.columns.front().id);
 }
 
 }  // namespace tarn::planner

@@ -27,17 +27,9 @@ NamedRows scanOf(const TablePtr& table, Workspace& workspace) {
 }
 
 NamedRows analyzeNamedTable(const ast::Name& name, const Environment& environment) {
-  for (const CommonTable* common = environment.commonTables; common != nullptr && name.size() == 1;
-       common = common->previous) {
-    if (common->name == name.front()) {
-      Renaming renaming;
-      NamedRows rows = common->rows;
-      rows.plan = copyPlan(rows.plan, renaming, environment.workspace);
-      for (NamedColumn& column : rows.columns) {
-        column.id = renaming.at(column.id);
-      }
-      qualify(rows, name);
-      return rows;
+  if (name.size() == 1) {
+    if (std::optional<NamedRows> common = readCommonTable(name.front(), environment)) {
+      return *std::move(common);
     }
   }
   TableResolver& tables = environment.context.tables;
@@ -51,8 +43,18 @@ NamedRows analyzeNamedTable(const ast::Name& name, const Environment& environmen
 struct JoinShape {
   JoinKind kind = JoinKind::Inner;
   bool swapped = false;
+  /// A hint keeps the join in place, with the table on its right as the one that builds.
+  bool isHinted = false;
 
   bool keepsOneInput() const { return kind == JoinKind::LeftSemi || kind == JoinKind::LeftAnti; }
+
+  LogicalPlan join(LogicalPlan first, LogicalPlan second, std::vector<ExprPtr> conditions) const {
+    logical::Join operation{.kind = kind, .conditions = std::move(conditions)};
+    if (isHinted) {
+      operation.buildSide = swapped ? logical::BuildSide::Left : logical::BuildSide::Right;
+    }
+    return makeNode(std::move(operation), {std::move(first), std::move(second)});
+  }
 };
 
 JoinShape shapeOf(ast::JoinType type) {
@@ -88,12 +90,14 @@ void requireDistinctTables(const NamedRows& left, const NamedRows& right) {
   }
 }
 
-LogicalPlan joinOn(JoinKind kind, LogicalPlan left, LogicalPlan right, const ast::Expr& on,
+LogicalPlan joinOn(JoinShape shape, LogicalPlan left, LogicalPlan right, const ast::Expr& on,
                    std::span<const NamedColumn> columns, const Environment& environment) {
-  QueryBlock block(makeJoin(JoinKind::Inner, left, right), environment.workspace);
+  const bool isInner = shape.kind == JoinKind::Inner;
+  QueryBlock block(isInner ? shape.join(left, right, {}) : makeJoin(JoinKind::Inner, left, right),
+                   environment.workspace);
   ExprPtr condition =
       ExpressionBinder({.name = "on clause"}, columns, block, environment).bindCondition(on);
-  if (block.hasPending() && kind == JoinKind::Inner) {
+  if (block.hasPending() && isInner) {
     block.filter(condition);
     return block.plan();
   }
@@ -106,11 +110,11 @@ LogicalPlan joinOn(JoinKind kind, LogicalPlan left, LogicalPlan right, const ast
     block.prepare(read);
     input = block.plan();
   }
-  if (kind == JoinKind::Full && left->output.intersects(right->free)) {
+  if (shape.kind == JoinKind::Full && left->output.intersects(right->free)) {
     throwUser(ErrorCode::NotSupported,
               "A subquery in the ON clause of a FULL JOIN that reads both sides is not supported");
   }
-  return makeJoin(kind, std::move(left), std::move(right), conjunctsOf(condition));
+  return shape.join(std::move(left), std::move(right), conjunctsOf(condition));
 }
 
 /// Each USING column becomes one, in the place of the left one.
@@ -143,8 +147,8 @@ NamedRows joinUsing(JoinShape shape, NamedRows left, NamedRows right,
   }
   NamedRows& first = shape.swapped ? right : left;
   const NamedRows& second = shape.swapped ? left : right;
-  const LogicalPlan plan = makeProject(
-      makeJoin(shape.kind, first.plan, second.plan, std::move(conditions)), std::move(merges));
+  const LogicalPlan plan =
+      makeProject(shape.join(first.plan, second.plan, std::move(conditions)), std::move(merges));
   if (shape.keepsOneInput()) {
     return {.plan = plan, .columns = std::move(first.columns)};
   }
@@ -156,7 +160,8 @@ NamedRows analyzeJoin(const ast::Join& join, const Environment& environment) {
   NamedRows left = analyzeFrom(*join.left, environment);
   NamedRows right = analyzeFrom(*join.right, environment);
   requireDistinctTables(left, right);
-  const JoinShape shape = shapeOf(join.type);
+  JoinShape shape = shapeOf(join.type);
+  shape.isHinted = join.hint != ast::JoinHint::None;
   if (!join.usingColumns.empty()) {
     return joinUsing(shape, std::move(left), std::move(right), join.usingColumns, environment);
   }
@@ -165,9 +170,9 @@ NamedRows analyzeJoin(const ast::Join& join, const Environment& environment) {
   if (shape.swapped) {
     std::swap(left, right);
   }
-  const LogicalPlan plan = join.condition ? joinOn(shape.kind, left.plan, right.plan,
-                                                   *join.condition, columns, environment)
-                                          : makeJoin(shape.kind, left.plan, right.plan);
+  const LogicalPlan plan =
+      join.condition ? joinOn(shape, left.plan, right.plan, *join.condition, columns, environment)
+                     : shape.join(left.plan, right.plan, {});
   return {.plan = plan, .columns = std::move(shape.keepsOneInput() ? left.columns : columns)};
 }
 
@@ -189,6 +194,7 @@ NamedRows analyzeFrom(const ast::TableRef& table, const Environment& environment
             return analyzeQuery(*derived.query, environment);
           },
           [&](const ast::Join& join) { return analyzeJoin(join, environment); },
+          [&](const ast::LateralView& view) { return analyzeLateralView(view, environment); },
       },
       table.node);
   if (!table.alias.empty()) {

@@ -1,7 +1,6 @@
 #include "planner/analyze/literals.h"
 
 #include <algorithm>
-#include <array>
 #include <limits>
 
 #include "base/error.h"
@@ -9,28 +8,6 @@
 
 namespace tarn::planner {
 namespace {
-
-constexpr int kDefaultDecimalScale = 9;
-
-struct TypeSpelling {
-  std::string_view name;
-  TypeKind kind;
-};
-
-constexpr auto kTypeSpellings = std::to_array<TypeSpelling>({
-    {"bigint", TypeKind::BigInt},     {"binary", TypeKind::Binary},
-    {"bool", TypeKind::Boolean},      {"boolean", TypeKind::Boolean},
-    {"char", TypeKind::String},       {"date", TypeKind::Date},
-    {"datetime", TypeKind::DateTime}, {"datetimev2", TypeKind::DateTime},
-    {"datev2", TypeKind::Date},       {"decimal", TypeKind::Decimal},
-    {"decimalv3", TypeKind::Decimal}, {"double", TypeKind::Double},
-    {"float", TypeKind::Float},       {"int", TypeKind::Int},
-    {"integer", TypeKind::Int},       {"largeint", TypeKind::LargeInt},
-    {"signed", TypeKind::BigInt},     {"smallint", TypeKind::SmallInt},
-    {"string", TypeKind::String},     {"text", TypeKind::String},
-    {"tinyint", TypeKind::TinyInt},   {"unsigned", TypeKind::LargeInt},
-    {"varbinary", TypeKind::Binary},  {"varchar", TypeKind::String},
-});
 
 /// NULL if the text is not such a value.
 Value parse(const std::string& text, const Type& type) {
@@ -110,33 +87,6 @@ Value valueOf(const ast::Literal& literal) {
 
 ExprPtr bindLiteral(const ast::Literal& literal) {
   return makeLiteral(valueOf(literal));
-}
-
-ExprPtr bindCast(const ExprPtr& operand, const ast::TypeName& type) {
-  const auto* spelling = std::ranges::find(kTypeSpellings, type.name, &TypeSpelling::name);
-  if (spelling == kTypeSpellings.end()) {
-    throwUser(ErrorCode::NotSupported, "CAST to {} is not supported", toUpperAscii(type.name));
-  }
-  const std::vector<int>& parameters = type.parameters;
-  if (spelling->kind == TypeKind::Decimal) {
-    return makeCast(operand,
-                    parameters.empty()
-                        ? Type::decimal(Type::kMaxPrecision, kDefaultDecimalScale)
-                        : Type::decimal(parameters[0], parameters.size() == 2 ? parameters[1] : 0));
-  }
-  if (parameters.empty()) {
-    return makeCast(operand, spelling->kind);
-  }
-  if (parameters.size() == 1 && spelling->kind == TypeKind::DateTime) {
-    return makeCast(operand, Type::dateTime(parameters[0]));
-  }
-  if (parameters.size() == 1 && spelling->kind == TypeKind::String) {
-    return makeCall("substring", {makeCast(operand, TypeKind::String),
-                                  makeLiteral(Value::integer(TypeKind::Int, 1)),
-                                  makeLiteral(Value::integer(TypeKind::Int, parameters[0]))});
-  }
-  throwUser(ErrorCode::WrongArguments, "The type {} does not take such parameters",
-            toUpperAscii(type.name));
 }
 
 }  // namespace tarn::planner

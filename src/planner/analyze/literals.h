@@ -1,4 +1,4 @@
-// The types of literals, and the types that CAST can name.
+// The values and types of literals.
 #pragma once
 
 #include "expr/expression.h"
@@ -9,7 +9,5 @@ namespace tarn::planner {
 /// An integer takes the smallest type that holds it, and a decimal just the digits that it has.
 /// A number too long for either is a DOUBLE.
 ExprPtr bindLiteral(const ast::Literal& literal);
-
-ExprPtr bindCast(const ExprPtr& operand, const ast::TypeName& type);
 
 }  // namespace tarn::planner

@@ -1,18 +1,33 @@
 // Builds the plan of one SELECT, clause by clause.
 //
-// All of a SELECT's expressions are bound against its FROM clause first. An aggregate call or a
-// subquery in one is replaced by a column that does not exist yet. The subquery is joined in when
-// an expression first needs that column, which puts it on the right side of the grouping.
+// All of a SELECT's expressions are bound against its FROM clause first. An aggregate call, a
+// window function or a subquery in one is replaced by a column that does not exist yet. The
+// subquery is joined in when an expression first needs that column, which puts it on the right side
+// of the grouping.
 #pragma once
 
 #include <map>
 #include <variant>
 #include <vector>
 
+#include "planner/analyze/grouping.h"
 #include "planner/building.h"
 #include "planner/workspace.h"
 
 namespace tarn::planner {
+
+/// One call of a window function.
+struct WindowUse {
+  /// Its columns are positions in `operands`.
+  physical::Window definition;
+  std::vector<ExprPtr> operands;
+  Type type;
+
+  ColumnId addOperand(ExprPtr operand) {
+    operands.push_back(std::move(operand));
+    return operands.size() - 1;
+  }
+};
 
 class QueryBlock {
  public:
@@ -27,12 +42,21 @@ class QueryBlock {
 
   /// `result` is the join's mark, or a column of the subquery.
   ExprPtr addSubquery(logical::Join join, LogicalPlan subquery, ColumnId result);
-  ExprPtr addAggregate(logical::AggregateCall call);
+  ExprPtr addAggregate(OrderedCall aggregate);
+  ExprPtr addGroupingCall(std::vector<ExprPtr> keys);
+  ExprPtr addWindow(WindowUse use);
+  ExprPtr addExpression(const ExprPtr& expr);
   /// An expression that may be used many times: `expr` itself unless it is random.
-  ExprPtr computeOnce(const ExprPtr& expr);
+  ExprPtr computeOnce(const ExprPtr& expr) {
+    return expr->traits.deterministic ? expr : addExpression(expr);
+  }
 
-  bool hasAggregates() const { return !aggregates_.empty(); }
-  bool readsAggregate(const ExprPtr& expr) const;
+  /// grouping() counts as an aggregate.
+  bool hasAggregates() const { return !aggregateColumns_.empty(); }
+  bool hasAggregateAmong(const ColumnSet& columns) const {
+    return aggregateColumns_.intersects(columns);
+  }
+  bool readsWindow(const ExprPtr& expr) const;
   /// Whether subqueries or random values wait to be added to the plan.
   bool hasPending() const { return !pending_.empty(); }
   /// The columns that `expr` reads, with each one that is pending replaced by what that reads.
@@ -46,7 +70,9 @@ class QueryBlock {
   /// Later expressions that contain one of these read its column instead.
   std::vector<ColumnId> compute(const std::vector<ExprPtr>& expressions);
   /// Computes the aggregates that were added.
-  void group(const std::vector<ExprPtr>& keys);
+  void group(const std::vector<ExprPtr>& keys, const std::vector<KeyPositions>& sets);
+  /// Computes the window functions that were added.
+  void computeWindows();
   void distinct(const std::vector<ColumnId>& columns);
 
  private:
@@ -55,13 +81,16 @@ class QueryBlock {
     LogicalPlan plan;
   };
 
+  std::vector<ExprPtr> prepareAll(std::vector<ExprPtr> expressions);
   void addPending(ColumnId column);
   void requireVisible(ColumnId column) const;
 
   LogicalPlan plan_;
   Workspace& workspace_;
   std::map<ColumnId, std::variant<Subquery, ExprPtr>> pending_;
-  std::vector<logical::AggregateCall> aggregates_;
+  Grouping grouping_;
+  ColumnSet aggregateColumns_;
+  std::map<ColumnId, WindowUse> windows_;
   /// One for each call of compute(), over the columns that the ones before it left.
   std::vector<ExprMap<ColumnId>> computed_;
   ColumnSet hiddenByGrouping_;

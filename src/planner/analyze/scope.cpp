@@ -37,8 +37,7 @@ std::vector<const NamedColumn*> Scope::matches(const ast::Name& name) const {
   return found;
 }
 
-const NamedColumn& Scope::resolve(const ast::Name& name, std::string_view clause,
-                                  std::vector<std::string> aliases) const {
+const NamedColumn* Scope::find(const ast::Name& name, std::string_view clause) const {
   for (const Scope* scope = this; scope != nullptr; scope = scope->outer) {
     const std::vector<const NamedColumn*> found = scope->matches(name);
     if (found.size() > 1) {
@@ -46,9 +45,22 @@ const NamedColumn& Scope::resolve(const ast::Name& name, std::string_view clause
                 clause);
     }
     if (!found.empty()) {
-      return *found.front();
+      return found.front();
     }
   }
+  return nullptr;
+}
+
+const NamedColumn& Scope::resolve(const ast::Name& name, std::string_view clause) const {
+  const NamedColumn* column = find(name, clause);
+  if (column == nullptr) {
+    throwUnknown(name, clause, {});
+  }
+  return *column;
+}
+
+void Scope::throwUnknown(const ast::Name& name, std::string_view clause,
+                         std::vector<std::string> aliases) const {
   std::vector<std::string> candidates = std::move(aliases);
   for (const Scope* scope = this; scope != nullptr; scope = scope->outer) {
     for (const NamedColumn& column : scope->columns) {

@@ -31,10 +31,13 @@ struct Scope {
   /// The different columns of this scope alone that `name` could mean.
   std::vector<const NamedColumn*> matches(const ast::Name& name) const;
 
-  /// The match in the innermost scope that has one. If there are none or several it throws an error
-  /// that names `clause`, and that may suggest a column or one of `aliases`.
-  const NamedColumn& resolve(const ast::Name& name, std::string_view clause,
-                             std::vector<std::string> aliases = {}) const;
+  /// The match in the innermost scope that has one; null if none has. Errors name `clause`.
+  const NamedColumn* find(const ast::Name& name, std::string_view clause) const;
+  /// The same for a column that must exist.
+  const NamedColumn& resolve(const ast::Name& name, std::string_view clause) const;
+  /// The error may suggest a column or one of `aliases`.
+  [[noreturn]] void throwUnknown(const ast::Name& name, std::string_view clause,
+                                 std::vector<std::string> aliases) const;
 };
 
 }  // namespace tarn::planner

@@ -1,6 +1,7 @@
 // One SELECT, from WHERE to ORDER BY.
 #include <algorithm>
 #include <charconv>
+#include <map>
 
 #include <fmt/ranges.h>
 
@@ -26,13 +27,17 @@ class SelectAnalyzer {
       std::visit([&](const auto& node) { addSelected(node); }, item);
     }
     const std::vector<ExprPtr> groupKeys = bindGroupBy(select.groupBy);
-    const ExprPtr having = select.having ? bindHaving(*select.having, groupKeys) : nullptr;
+    const ExprPtr having = bindTest(select.having, {.name = "having clause"}, groupKeys);
+    const ExprPtr qualify =
+        bindTest(select.qualify, {.name = "qualify clause", .allowsWindows = true}, groupKeys);
     const std::vector<ExprPtr> sortKeys = bindOrderBy(orderBy);
 
-    if (!groupKeys.empty() || block_.hasAggregates()) {
-      block_.group(groupKeys);
+    if (!select.groupBy.empty() || block_.hasAggregates()) {
+      block_.group(groupKeys, groupingSetsOf(select.groupBy));
     }
     block_.filter(having);
+    block_.computeWindows();
+    block_.filter(qualify);
     std::vector<NamedColumn> result = computeResult(select.distinct);
     const std::vector<ColumnId> sortColumns = block_.compute(sortKeys);
     return {.plan = sorted(orderBy, sortColumns), .columns = std::move(result)};
@@ -43,11 +48,15 @@ class SelectAnalyzer {
     return {std::move(clause), columns_, block_, environment_};
   }
 
+  ExprPtr bindSelected(const ast::Expr& expr) {
+    return block_.computeOnce(
+        binder({.name = "field list", .allowsAggregates = true, .allowsWindows = true}).bind(expr));
+  }
+
   void addSelected(const ast::SelectExpr& item) {
     const auto* column = std::get_if<ast::ColumnRef>(&item.expr->node);
-    const ExprPtr expr = binder({.name = "field list", .allowsAggregates = true}).bind(*item.expr);
     selected_.emplace_back(item.alias.value_or(column == nullptr ? item.text : column->name.back()),
-                           block_.computeOnce(expr));
+                           bindSelected(*item.expr));
   }
 
   void addSelected(const ast::Star& star) {
@@ -63,15 +72,26 @@ class SelectAnalyzer {
     for (NamedColumn& column : columns) {
       column.needsQualifier = false;
     }
-    std::vector<const NamedColumn*> excepted;
-    excepted.reserve(star.except.size());
+    // Null for a column that is left out.
+    std::map<const NamedColumn*, ExprPtr> changed;
+    const Scope scope{.columns = columns};
     for (const ast::Name& name : star.except) {
-      excepted.push_back(&Scope{.columns = columns}.resolve(name, "except list"));
+      changed.emplace(&scope.resolve(name, "except list"), nullptr);
+    }
+    for (const ast::SelectExpr& item : star.replace) {
+      const std::string name = item.alias.value_or("");
+      if (!changed.emplace(&scope.resolve({name}, "replace list"), bindSelected(*item.expr))
+               .second) {
+        throwUser(ErrorCode::DuplicateColumn, "EXCEPT and REPLACE name '{}' more than once", name);
+      }
     }
     const size_t before = selected_.size();
     for (const NamedColumn& column : columns) {
-      if (!std::ranges::contains(excepted, &column)) {
+      const auto found = changed.find(&column);
+      if (found == changed.end()) {
         selected_.emplace_back(column.name, readColumn(column, environment_.workspace));
+      } else if (found->second) {
+        selected_.emplace_back(column.name, found->second);
       }
     }
     if (selected_.size() == before) {
@@ -95,41 +115,54 @@ class SelectAnalyzer {
     return binder(clause).useSelected(selected_[position - 1].expr);
   }
 
-  void requireKey(const ExprPtr& key, std::string_view clause) const {
-    requireComparable({environment_.workspace.text(key), key->type}, clause);
-  }
-
-  std::vector<ExprPtr> bindGroupBy(std::span<const ast::ExprPtr> groupBy) {
+  /// Every key that is written, in that order.
+  std::vector<ExprPtr> bindGroupBy(std::span<const ast::Grouping> groupBy) {
     const Clause clause{.name = "group statement",
                         .aliases = selected_,
                         .prefersColumn = [](ColumnId) { return true; }};
     std::vector<ExprPtr> keys;
-    for (const ast::ExprPtr& key : groupBy) {
-      requireKey(keys.emplace_back(bindKey(*key, clause)), "GROUP BY");
+    for (const ast::Grouping& item : groupBy) {
+      for (const ast::ExprPtr& written : std::views::join(item.lists)) {
+        const ExprPtr key = bindKey(*written, clause);
+        requireComparable(key, "GROUP BY", environment_.workspace);
+        const bool mayBeLeftOut = item.kind != ast::GroupingKind::Key;
+        keys.push_back(mayBeLeftOut && ColumnSet::of(key).empty() ? constantAsColumn(key) : key);
+      }
     }
     return keys;
   }
 
-  /// A column wins over an alias, unless grouping hides it.
-  ExprPtr bindHaving(const ast::Expr& having, const std::vector<ExprPtr>& groupKeys) {
+  /// A selected constant is NULL in the grouping sets that leave it out.
+  ExprPtr constantAsColumn(const ExprPtr& constant) {
+    ExprPtr column = block_.addExpression(constant);
+    for (SelectedColumn& selected : selected_) {
+      selected.expr = selected.expr == constant ? column : selected.expr;
+    }
+    return column;
+  }
+
+  /// HAVING or QUALIFY, which may be null. A column wins over an alias, unless grouping hides it.
+  ExprPtr bindTest(const ast::ExprPtr& test, Clause clause, const std::vector<ExprPtr>& groupKeys) {
     const bool isGrouped = !groupKeys.empty() || block_.hasAggregates();
-    const auto isVisible = [&](ColumnId column) {
+    clause.allowsAggregates = true;
+    clause.aliases = selected_;
+    clause.prefersColumn = [&](ColumnId column) {
       return !isGrouped || std::ranges::any_of(groupKeys, [&](const ExprPtr& key) {
         return key->is(ExprKind::Column) && key->column == column;
       });
     };
-    return binder({.name = "having clause",
-                   .allowsAggregates = true,
-                   .aliases = selected_,
-                   .prefersColumn = isVisible})
-        .bindCondition(having);
+    return test ? binder(std::move(clause)).bindCondition(*test) : nullptr;
   }
 
   std::vector<ExprPtr> bindOrderBy(std::span<const ast::OrderItem> orderBy) {
-    const Clause clause{.name = "order clause", .allowsAggregates = true, .aliases = selected_};
+    const Clause clause{.name = "order clause",
+                        .allowsAggregates = true,
+                        .allowsWindows = true,
+                        .aliases = selected_};
     std::vector<ExprPtr> keys;
     for (const ast::OrderItem& item : orderBy) {
-      requireKey(keys.emplace_back(bindKey(*item.expr, clause)), "ORDER BY");
+      keys.push_back(bindKey(*item.expr, clause));
+      requireComparable(keys.back(), "ORDER BY", environment_.workspace);
     }
     return keys;
   }
@@ -144,7 +177,7 @@ class SelectAnalyzer {
         environment_.workspace.nameColumn(ids[i], selected_[i].label);
       }
       if (distinct) {
-        requireComparable({selected_[i].label, selected_[i].expr->type}, "DISTINCT");
+        requireComparable(selected_[i].expr, "DISTINCT", environment_.workspace);
       }
     }
     if (distinct) {

@@ -15,11 +15,19 @@ struct Arm {
   std::vector<ExprPtr> values;
 };
 
+bool intersects(ast::SetOp op) {
+  return op == ast::SetOp::Intersect || op == ast::SetOp::IntersectAll;
+}
+
+bool unites(ast::SetOp op) {
+  return op == ast::SetOp::UnionAll || op == ast::SetOp::UnionDistinct;
+}
+
 std::string_view keywordOf(ast::SetOp op) {
-  if (op == ast::SetOp::Intersect) {
-    return "INTERSECT";
+  if (unites(op)) {
+    return "UNION";
   }
-  return op == ast::SetOp::Except ? "EXCEPT" : "UNION";
+  return intersects(op) ? "INTERSECT" : "EXCEPT";
 }
 
 /// Casts the values of every arm to the types that they have in common.
@@ -69,61 +77,82 @@ LogicalPlan unite(std::vector<Arm>& arms, std::vector<NamedColumn>& columns, Wor
   return makeNode(std::move(all), std::move(inputs));
 }
 
-/// The rows of the first arm that are in every other arm, or for an anti join in none.
-LogicalPlan matchArms(JoinKind kind, std::vector<Arm>& arms, std::vector<NamedColumn>& columns,
+/// Tells equal rows apart by a number, so that each is matched by at most one of another arm.
+Arm withNumberedRepeats(Arm arm, Workspace& workspace) {
+  const ColumnSet columns(computeValues(arm, workspace));
+  const ColumnId number = workspace.addColumn("repeat", TypeKind::BigInt);
+  arm.plan = makeRowNumbers(arm.plan, columns, {}, number);
+  arm.values.push_back(workspace.read(number));
+  return arm;
+}
+
+LogicalPlan matchRows(JoinKind kind, const Arm& left, const Arm& right) {
+  std::vector<ExprPtr> conditions;
+  conditions.reserve(left.values.size());
+  for (size_t i = 0; i < left.values.size(); ++i) {
+    conditions.push_back(makeCall(op::kNullSafeEqual, {left.values[i], right.values[i]}));
+  }
+  return makeJoin(kind, left.plan, right.plan, std::move(conditions));
+}
+
+/// The rows of the first arm that are in every other arm, or for EXCEPT in none.
+LogicalPlan matchArms(ast::SetOp op, std::vector<Arm>& arms, std::vector<NamedColumn>& columns,
                       Workspace& workspace) {
+  const JoinKind kind = intersects(op) ? JoinKind::LeftSemi : JoinKind::LeftAnti;
+  const bool countsRepeats = op == ast::SetOp::IntersectAll || op == ast::SetOp::ExceptAll;
   Arm& first = arms.front();
   const std::vector<ColumnId> ids = computeValues(first, workspace);
   for (size_t i = 0; i < columns.size(); ++i) {
     columns[i].id = ids[i];
   }
-  LogicalPlan plan = first.plan;
+  if (!countsRepeats) {
+    first.plan = makeDistinct(first.plan, ColumnSet(ids));
+  }
   for (Arm& arm : std::span(arms).subspan(1)) {
     computeValues(arm, workspace);
-    std::vector<ExprPtr> conditions;
-    conditions.reserve(ids.size());
-    for (size_t i = 0; i < ids.size(); ++i) {
-      conditions.push_back(makeCall(op::kNullSafeEqual, {first.values[i], arm.values[i]}));
-    }
-    plan = makeJoin(kind, plan, arm.plan, std::move(conditions));
+    first.plan = countsRepeats ? matchRows(kind, withNumberedRepeats(first, workspace),
+                                           withNumberedRepeats(arm, workspace))
+                               : matchRows(kind, first, arm);
   }
-  return plan;
+  return first.plan;
 }
 
 }  // namespace
 
-NamedRows analyzeSetOperation(const ast::SetOperation& operation, const Environment& environment) {
-  Workspace& workspace = environment.workspace;
-  const std::string_view keyword = keywordOf(operation.op);
-  std::vector<NamedColumn> columns;
+NamedRows combineRows(ast::SetOp op, std::vector<NamedRows> inputs, Workspace& workspace) {
+  const std::string_view keyword = keywordOf(op);
+  std::vector<NamedColumn> columns = inputs.front().columns;
   std::vector<Arm> arms;
-  for (const ast::QueryPtr& query : operation.arms) {
-    const NamedRows rows = analyzeQuery(*query, environment);
-    if (arms.empty()) {
-      columns = rows.columns;
-    } else if (rows.columns.size() != columns.size()) {
+  for (NamedRows& rows : inputs) {
+    if (rows.columns.size() != columns.size()) {
       throwUser(ErrorCode::ColumnCountMismatch,
                 "The queries of {} have different numbers of columns: {} and {}", keyword,
                 columns.size(), rows.columns.size());
     }
-    Arm& arm = arms.emplace_back(rows.plan);
+    Arm& arm = arms.emplace_back(std::move(rows.plan));
     for (const NamedColumn& column : rows.columns) {
       arm.values.push_back(workspace.read(column.id));
     }
   }
   unifyTypes(arms, keyword);
-  if (operation.op == ast::SetOp::UnionAll) {
-    return {.plan = unite(arms, columns, workspace), .columns = columns};
+  for (size_t i = 0; op != ast::SetOp::UnionAll && i < columns.size(); ++i) {
+    requireComparable(arms.front().values[i], keyword, workspace);
   }
-  for (size_t i = 0; i < columns.size(); ++i) {
-    requireComparable({columns[i].name, arms.front().values[i]->type}, keyword);
+  LogicalPlan plan =
+      unites(op) ? unite(arms, columns, workspace) : matchArms(op, arms, columns, workspace);
+  if (op == ast::SetOp::UnionDistinct) {
+    plan = makeDistinct(plan, ColumnSet(idsOf(columns)));
   }
-  const JoinKind kind =
-      operation.op == ast::SetOp::Except ? JoinKind::LeftAnti : JoinKind::LeftSemi;
-  const LogicalPlan plan = operation.op == ast::SetOp::UnionDistinct
-                               ? unite(arms, columns, workspace)
-                               : matchArms(kind, arms, columns, workspace);
-  return {.plan = makeDistinct(plan, ColumnSet(idsOf(columns))), .columns = columns};
+  return {.plan = plan, .columns = columns};
+}
+
+NamedRows analyzeSetOperation(const ast::SetOperation& operation, const Environment& environment) {
+  std::vector<NamedRows> arms;
+  arms.reserve(operation.arms.size());
+  for (const ast::QueryPtr& query : operation.arms) {
+    arms.push_back(analyzeQuery(*query, environment));
+  }
+  return combineRows(operation.op, std::move(arms), environment.workspace);
 }
 
 NamedRows analyzeValues(const ast::Values& values, const Environment& environment) {

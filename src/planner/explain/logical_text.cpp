@@ -101,6 +101,18 @@ class LogicalWriter {
     return text;
   }
 
+  NodeText describe(const logical::Window& window) const {
+    NodeText text = windowText(window.definition, names_);
+    text.add("columns", columnTexts(window.columns, names_));
+    return text;
+  }
+
+  NodeText describe(const logical::Unnest& unnest) const {
+    NodeText text = unnestText(unnest.collections, unnest.outer, names_);
+    text.add("columns", columnTexts(unnest.columns, names_));
+    return text;
+  }
+
   NodeText describe(const logical::Sort& sort) const { return sortText(sort, names_); }
 
   static NodeText describe(const logical::Limit& limit) { return limitText(limit); }
@@ -111,6 +123,16 @@ class LogicalWriter {
       text.add("from", columnTexts(sources, names_));
     }
     return text;
+  }
+
+  NodeText describe(const logical::Recursion& recursion) const {
+    NodeText text = describe(recursion.rows);
+    text.title = recursionText(recursion.definition).title + " " + list(recursion.rows.columns);
+    return text;
+  }
+
+  NodeText describe(const logical::PreviousRound& round) const {
+    return {.title = fmt::format("PreviousRound {} {}", round.sharedId, list(round.columns))};
   }
 
   const Workspace& workspace_;

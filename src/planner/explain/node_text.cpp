@@ -34,6 +34,47 @@ std::string_view nameOf(JoinKind kind) {
   throwInternal("a join has an unknown kind");
 }
 
+std::vector<std::string> keyTexts(std::span<const SortKey> keys, const ColumnNames& names) {
+  std::vector<std::string> texts;
+  for (const SortKey& key : keys) {
+    texts.push_back(names(key.column) + (key.descending ? " DESC" : ""));
+    if (key.nullsFirst == key.descending) {
+      texts.back() += key.nullsFirst ? " NULLS FIRST" : " NULLS LAST";
+    }
+  }
+  return texts;
+}
+
+std::string boundText(const physical::FrameBound& bound, const ColumnNames& names) {
+  using enum physical::FrameBound::Kind;
+  switch (bound.kind) {
+    case Unbounded:
+      return "unbounded";
+    case Rows:
+      return fmt::format("row {:+}", bound.offset);
+    case Peers:
+      return "peers";
+    case Value:
+      return names(bound.columns.back());
+    case OncePerPartition:
+      return "unbounded, once";
+  }
+  throwInternal("a frame has an unknown kind of bound");
+}
+
+std::string callText(const physical::WindowCall& call, const ColumnNames& names) {
+  std::vector<std::string> arguments = columnTexts(call.arguments, names);
+  if (call.number != 0) {
+    arguments.push_back(std::to_string(call.number));
+  }
+  std::string text = fmt::format("{}({}){}", call.function, fmt::join(arguments, ", "),
+                                 call.ignoresNulls ? " ignoring NULLs" : "");
+  if (call.start != physical::FrameBound() || call.end != physical::FrameBound()) {
+    text += fmt::format(" from {} to {}", boundText(call.start, names), boundText(call.end, names));
+  }
+  return text;
+}
+
 }  // namespace
 
 void NodeText::add(std::string_view label, const std::vector<std::string>& items) {
@@ -88,15 +129,28 @@ std::vector<std::string> runtimeFilterTexts(std::span<const physical::RuntimeFil
 }
 
 NodeText sortText(const physical::Sort& sort, const ColumnNames& names) {
-  std::vector<std::string> keys;
-  for (const SortKey& key : sort.keys) {
-    keys.push_back(names(key.column) + (key.descending ? " DESC" : ""));
-    if (key.nullsFirst == key.descending) {
-      keys.back() += key.nullsFirst ? " NULLS FIRST" : " NULLS LAST";
-    }
-  }
   const std::string kind = sort.limit ? fmt::format("TopN {}", *sort.limit) : "Sort";
-  return {.title = fmt::format("{} by {}", kind, fmt::join(keys, ", "))};
+  return {.title = fmt::format("{} by {}", kind, fmt::join(keyTexts(sort.keys, names), ", "))};
+}
+
+NodeText windowText(const physical::Window& window, const ColumnNames& names) {
+  NodeText text{.title = "Window"};
+  text.add("partition by", columnTexts(window.partitionBy, names));
+  text.add("order by", keyTexts(window.orderBy, names));
+  for (const physical::WindowCall& call : window.calls) {
+    text.add("call", {callText(call, names)});
+  }
+  return text;
+}
+
+NodeText unnestText(std::span<const ColumnId> collections, bool outer, const ColumnNames& names) {
+  return {.title = fmt::format("{}Unnest {}", outer ? "Outer" : "",
+                               fmt::join(columnTexts(collections, names), ", "))};
+}
+
+NodeText recursionText(const physical::Recursion& recursion) {
+  return {.title = fmt::format("{}Recursion {}", recursion.distinct ? "Distinct" : "",
+                               recursion.sharedId)};
 }
 
 NodeText limitText(const physical::Limit& limit) {

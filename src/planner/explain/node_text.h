@@ -35,6 +35,9 @@ NodeText joinText(JoinKind kind, bool nullAware, std::span<const physical::JoinK
 std::vector<std::string> runtimeFilterTexts(std::span<const physical::RuntimeFilterUse> filters,
                                             const ColumnNames& names);
 NodeText sortText(const physical::Sort& sort, const ColumnNames& names);
+NodeText windowText(const physical::Window& window, const ColumnNames& names);
+NodeText unnestText(std::span<const ColumnId> collections, bool outer, const ColumnNames& names);
+NodeText recursionText(const physical::Recursion& recursion);
 NodeText limitText(const physical::Limit& limit);
 
 }  // namespace tarn::planner

@@ -92,6 +92,18 @@ NodeText describe(const physical::Aggregate& aggregate, const PhysicalNode& node
   return text;
 }
 
+NodeText describe(const physical::Window& window, const PhysicalNode& node) {
+  return windowText(window, inputNames(node));
+}
+
+NodeText describe(const physical::Unnest& unnest, const PhysicalNode& node) {
+  return unnestText(unnest.collections, unnest.outer, inputNames(node));
+}
+
+NodeText describe(const physical::Recursion& recursion, const PhysicalNode& /*node*/) {
+  return recursionText(recursion);
+}
+
 NodeText describe(const physical::Sort& sort, const PhysicalNode& node) {
   return sortText(sort, inputNames(node));
 }

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <map>
 #include <ranges>
+#include <set>
 
 #include "base/error.h"
 #include "expr/traversal.h"
@@ -64,24 +65,65 @@ class Lowering {
     for (const uint32_t sharedId : sharedIds) {
       noteSharedColumns(workspace_.shared(sharedId));
     }
-    PhysicalNode root = *lowerExactly(query.root, query.columns).plan;
+    PhysicalNode root = *lowerWithShared(query.root, query.columns);
     for (size_t i = 0; i < query.labels.size(); ++i) {
       root.schema[i].name = query.labels[i];
-    }
-    for (const uint32_t sharedId : std::views::reverse(sharedIds)) {
-      const Lowered shared =
-          lowerExactly(workspace_.shared(sharedId), sharedColumns_[sharedId].list());
-      root = {.id = nextId_++,
-              .operation = physical::Share{sharedId},
-              .inputs = {shared.plan, std::make_shared<PhysicalNode>(root)},
-              .schema = root.schema,
-              .estimatedRows = root.estimatedRows};
     }
     PhysicalPlan plan = std::make_shared<PhysicalNode>(std::move(root));
     return query.outfile ? exportTo(*query.outfile, plan) : plan;
   }
 
  private:
+  /// Puts on top the shared subplans that `plan` needs and that can run here. One that reads the
+  /// rounds of a recursion must wait for that recursion's second input.
+  PhysicalPlan lowerWithShared(const LogicalPlan& plan, const std::vector<ColumnId>& columns) {
+    const std::set<uint32_t> before = available_;
+    std::vector<uint32_t> sharedIds;
+    for (const uint32_t sharedId : workspace_.sharedBelow(plan)) {
+      if (std::ranges::includes(available_, roundsReadBy(sharedId)) &&
+          available_.insert(sharedId).second) {
+        sharedIds.push_back(sharedId);
+      }
+    }
+    PhysicalPlan result = lowerExactly(plan, columns).plan;
+    for (const uint32_t sharedId : std::views::reverse(sharedIds)) {
+      const Lowered shared =
+          lowerExactly(workspace_.shared(sharedId), sharedColumns_[sharedId].list());
+      result = std::make_shared<PhysicalNode>(PhysicalNode{.id = nextId_++,
+                                                           .operation = physical::Share{sharedId},
+                                                           .inputs = {shared.plan, result},
+                                                           .schema = result->schema,
+                                                           .estimatedRows = result->estimatedRows});
+    }
+    available_ = before;
+    return result;
+  }
+
+  /// The recursions around a shared subplan whose rounds it reads.
+  const std::set<uint32_t>& roundsReadBy(uint32_t sharedId) {
+    if (!rounds_.contains(sharedId)) {
+      rounds_.emplace(sharedId, roundsReadBy(workspace_.shared(sharedId)));
+    }
+    return rounds_.at(sharedId);
+  }
+
+  std::set<uint32_t> roundsReadBy(const LogicalPlan& plan) {
+    if (const auto* round = plan->as<logical::PreviousRound>()) {
+      return {round->sharedId};
+    }
+    if (const auto* scan = plan->as<logical::SharedScan>()) {
+      return roundsReadBy(scan->sharedId);
+    }
+    std::set<uint32_t> rounds;
+    for (const LogicalPlan& input : plan->inputs) {
+      rounds.merge(roundsReadBy(input));
+    }
+    if (const auto* recursion = plan->as<logical::Recursion>()) {
+      rounds.erase(recursion->definition.sharedId);
+    }
+    return rounds;
+  }
+
   void noteSharedColumns(const LogicalPlan& plan) {
     if (const auto* scan = plan->as<logical::SharedScan>()) {
       for (const logical::ColumnSource& column : scan->columns) {
@@ -265,6 +307,30 @@ class Lowering {
     return emit(plan, std::move(result), {input}, std::move(columns));
   }
 
+  Lowered lower(const logical::Window& window, const LogicalPlan& plan,
+                const std::vector<ColumnId>& columns) {
+    // It keeps all the rows, so it gets no column that is not needed.
+    std::vector<ColumnId> all = neededFrom(plan->input(), *plan, ColumnSet(columns)).list();
+    const auto [input, layout] = lowerExactly(plan->input(), all);
+    const logical::Operator positional =
+        renameColumns(logical::Window{.definition = window.definition},
+                      [&](ColumnId column) { return layout.position(column); });
+    all.append_range(window.columns);
+    return emit(plan, std::get<logical::Window>(positional).definition, {input}, std::move(all));
+  }
+
+  Lowered lower(const logical::Unnest& unnest, const LogicalPlan& plan,
+                const std::vector<ColumnId>& columns) {
+    const auto [input, layout] = lowerInput(plan->input(), plan, columns);
+    std::vector<ColumnId> all = layout.columns();
+    all.append_range(unnest.columns);
+    return emit(plan,
+                physical::Unnest{.collections = layout.positions(unnest.collections),
+                                 .outer = unnest.outer,
+                                 .output = Layout(std::move(all)).positions(columns)},
+                {input}, columns);
+  }
+
   Lowered lower(logical::Sort sort, const LogicalPlan& plan, std::vector<ColumnId> columns) {
     columns.append_range(plan->reads - ColumnSet(columns));
     const auto [input, layout] = lowerExactly(plan->input(), columns);
@@ -291,11 +357,30 @@ class Lowering {
     return emit(plan, physical::UnionAll{}, std::move(inputs), all.columns);
   }
 
+  Lowered lower(const logical::Recursion& recursion, const LogicalPlan& plan,
+                const std::vector<ColumnId>& /*columns*/) {
+    const PhysicalPlan start = lowerExactly(plan->left(), recursion.rows.sources[0]).plan;
+    available_.insert(recursion.definition.sharedId);
+    const PhysicalPlan step = lowerWithShared(plan->right(), recursion.rows.sources[1]);
+    available_.erase(recursion.definition.sharedId);
+    return emit(plan, recursion.definition, {start, step}, recursion.rows.columns);
+  }
+
+  Lowered lower(const logical::PreviousRound& round, const LogicalPlan& plan,
+                const std::vector<ColumnId>& columns) {
+    return emit(plan,
+                physical::SharedScan{round.sharedId, Layout(round.columns).positions(columns)}, {},
+                columns);
+  }
+
   Workspace& workspace_;
   Estimator& estimator_;
   uint32_t nextId_ = 0;
   /// What the readers of each shared subplan take from it.
   std::map<uint32_t, ColumnSet> sharedColumns_;
+  /// The shared subplans and rounds that can be read where the lowering now is.
+  std::set<uint32_t> available_;
+  std::map<uint32_t, std::set<uint32_t>> rounds_;
 };
 
 }  // namespace

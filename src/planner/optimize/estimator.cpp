@@ -15,6 +15,7 @@ namespace {
 
 /// An anti join is there because some rows are expected to have no match.
 constexpr double kMinUnmatchedShare = 0.1;
+constexpr double kElementsPerCollection = 5;
 
 /// The join's keys, and its conditions that equate two columns, as left and right columns.
 std::vector<std::pair<ColumnId, ColumnId>> equatedColumns(const logical::Join& join,
@@ -86,6 +87,7 @@ double Estimator::computeRows(const LogicalPlan& plan) {
           [&](const logical::Aggregate& aggregate) {
             return groups(plan->input(), aggregate.keys);
           },
+          [&](const logical::Unnest&) { return inputRows * kElementsPerCollection; },
           [&](const logical::Sort& sort) { return atMost(sort.limit); },
           [&](const logical::Limit& limit) { return atMost(limit.count); },
           [&](const auto&) { return inputRows; },
@@ -235,6 +237,8 @@ ColumnGuess Estimator::column(const LogicalPlan& plan, ColumnId column) {
     narrowByJoin(*join, plan, column, guess);
   } else if (plan->as<logical::Limit>() != nullptr || plan->as<logical::Sort>() != nullptr) {
     guess.reachesScan = false;
+  } else if (const auto* window = plan->as<logical::Window>()) {
+    guess.reachesScan &= std::ranges::contains(window->definition.partitionBy, column);
   }
   guess.domain = std::max(guess.domain, 1.0);
   guess.distinct = std::clamp(guess.distinct, 1.0, std::min(guess.domain, rows(plan)));

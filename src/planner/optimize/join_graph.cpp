@@ -34,6 +34,7 @@ bool JoinGraph::covers(const LogicalPlan& plan) {
   }
   const FunctionTraits traits = operatorTraits(*plan);
   return traits.deterministic && join->kind != JoinKind::Full &&
+         join->buildSide == logical::BuildSide::Any &&
          (join->kind == JoinKind::Inner || !traits.canFail);
 }
 

@@ -104,13 +104,12 @@ class JoinAssembler {
 }  // namespace
 
 LogicalPlan buildSmallerInput(const LogicalPlan& join, Estimator& estimator) {
-  logical::Join swapped = std::get<logical::Join>(join->operation);
-  const std::optional<JoinKind> kind = mirrored(swapped.kind);
-  if (!kind || estimator.rows(join->right()) <= estimator.rows(join->left())) {
-    return join;
-  }
-  swapped.kind = *kind;
-  return makeNode(std::move(swapped), {join->right(), join->left()});
+  const auto& operation = std::get<logical::Join>(join->operation);
+  const std::optional<JoinKind> kind = mirrored(operation.kind);
+  const bool buildsLeft = operation.buildSide == logical::BuildSide::Any
+                              ? estimator.rows(join->left()) < estimator.rows(join->right())
+                              : operation.buildSide == logical::BuildSide::Left;
+  return kind && buildsLeft ? swapInputs(join, *kind) : join;
 }
 
 LogicalPlan orderJoins(const LogicalPlan& plan, Workspace& workspace, Estimator& estimator) {

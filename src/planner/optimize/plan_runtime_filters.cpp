@@ -2,8 +2,9 @@
 // filter any scan there. The join will drop the rows whose key is not among them; a filter may go
 // wherever dropping a row changes only those doomed rows.
 //
-// That holds through filters and projections, through an aggregate on its keys, into the arms of a
-// union, and across the keys of lower joins. It ends at limits and at shared subplans.
+// That holds through filters and projections, through an aggregate or a window on its keys, into
+// the arms of a union, and across the keys of lower joins. It ends at limits and at shared
+// subplans.
 #include <algorithm>
 #include <set>
 
@@ -41,7 +42,7 @@ bool keepsValuesOf(const LogicalNode& node, size_t input) {
   }
   const auto* sort = node.as<logical::Sort>();
   return node.as<logical::Limit>() == nullptr && node.as<logical::UnionAll>() == nullptr &&
-         (sort == nullptr || !sort->limit);
+         node.as<logical::Window>() == nullptr && (sort == nullptr || !sort->limit);
 }
 
 /// Adds the columns that inner joins and renamings within `plan` have made equal to `columns`.
@@ -98,6 +99,9 @@ std::vector<ColumnSet> columnsBelow(const LogicalPlan& plan, Descent descent) {
       }
     }
     return below;
+  }
+  if (const auto* window = plan->as<logical::Window>()) {
+    return {descent.columns & ColumnSet(window->definition.partitionBy)};
   }
   addEqualColumns(plan, descent.columns);
   ColumnSet kept;

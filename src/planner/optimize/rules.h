@@ -10,7 +10,7 @@ namespace tarn::planner {
 
 /// Chooses the order of joins, and which input of each builds.
 LogicalPlan orderJoins(const LogicalPlan& plan, Workspace& workspace, Estimator& estimator);
-/// Makes the smaller input of one join its right one, if the join's kind allows.
+/// Makes the smaller input of one join its right one, if the join's kind and hint allow.
 LogicalPlan buildSmallerInput(const LogicalPlan& join, Estimator& estimator);
 
 /// Aggregates one input of a join ahead of it, where that leaves far fewer rows.

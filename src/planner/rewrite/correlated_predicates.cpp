@@ -23,8 +23,8 @@ std::vector<ExprPtr> liftFrom(const std::vector<ExprPtr>& conjuncts, const Colum
   return staying;
 }
 
-std::optional<LiftedPredicates> liftFromInnerJoin(const logical::Join& join,
-                                                  const LogicalPlan& plan, Workspace& workspace) {
+std::optional<LiftedPredicates> liftFromInnerJoin(logical::Join join, const LogicalPlan& plan,
+                                                  Workspace& workspace) {
   if (plan->left()->output.intersects(plan->right()->free)) {
     return std::nullopt;
   }
@@ -34,8 +34,8 @@ std::optional<LiftedPredicates> liftFromInnerJoin(const logical::Join& join,
     return std::nullopt;
   }
   left->predicates.append_range(right->predicates);
-  std::vector<ExprPtr> conditions = liftFrom(join.conditions, plan->output, left->predicates);
-  left->plan = makeJoin(JoinKind::Inner, left->plan, right->plan, std::move(conditions));
+  join.conditions = liftFrom(join.conditions, plan->output, left->predicates);
+  left->plan = makeNode(std::move(join), {left->plan, right->plan});
   return left;
 }
 

@@ -3,6 +3,7 @@
 //
 // It tries the cheap way first (correlated_predicates.h), and otherwise the general one
 // (domain_join.h).
+#include "planner/aggregate_calls.h"
 #include "planner/building.h"
 #include "planner/properties.h"
 #include "planner/rewrite/correlated_predicates.h"
@@ -78,17 +79,17 @@ class Decorrelator {
 
   LogicalPlan appendAggregate(const LogicalPlan& left, logical::Aggregate aggregate,
                               const LogicalPlan& input) {
-    std::vector<logical::Assignment> counts = deferCounts(aggregate, workspace_);
+    std::vector<logical::Assignment> restored = deferValuesOverNoRows(aggregate.calls, workspace_);
     const logical::Join join{.kind = JoinKind::Left};
     if (const auto lifted = liftThroughAggregate(aggregate, input, workspace_)) {
       return makeProject(finish(join, left, lifted->plan, lifted->predicates, lifted->plan->output),
-                         std::move(counts));
+                         std::move(restored));
     }
     // This join pads the missing groups. A constant key keeps the domain join from doing so too.
     Projection projection(input, workspace_);
     aggregate.keys.insert(projection.add(makeLiteral(Value::boolean(true))));
     const LogicalPlan grouped = makeNode(std::move(aggregate), {std::move(projection).finish()});
-    return makeProject(unnest(join, left, grouped, grouped->output), std::move(counts));
+    return makeProject(unnest(join, left, grouped, grouped->output), std::move(restored));
   }
 
   Workspace& workspace_;

@@ -17,6 +17,17 @@ struct Unnested {
   Renaming domain;
 };
 
+/// The order in which a plan gives its rows.
+std::vector<SortKey> orderOf(const LogicalPlan& plan) {
+  if (const auto* sort = plan->as<logical::Sort>()) {
+    return sort->keys;
+  }
+  const bool keepsOrder = plan->as<logical::Project>() != nullptr ||
+                          plan->as<logical::Filter>() != nullptr ||
+                          plan->as<logical::Limit>() != nullptr;
+  return keepsOrder ? orderOf(plan->input()) : std::vector<SortKey>();
+}
+
 class DomainPusher {
  public:
   /// `outer` is a SharedScan, so that the domain has just the values that the outer rows have.
@@ -41,6 +52,9 @@ class DomainPusher {
     }
     if (const auto* all = plan->as<logical::UnionAll>()) {
       return pushIntoUnion(*all, plan);
+    }
+    if (const auto* window = plan->as<logical::Window>()) {
+      return pushIntoWindow(*window, plan, needed);
     }
     if (const auto* limit = plan->as<logical::Limit>()) {
       return pushIntoLimit(*limit, plan->input(), needed);
@@ -125,11 +139,11 @@ class DomainPusher {
     if (!alwaysHasRow) {
       return over(input, std::move(aggregate));
     }
-    std::vector<logical::Assignment> counts = deferCounts(aggregate, workspace_);
+    std::vector<logical::Assignment> restored = deferValuesOverNoRows(aggregate.calls, workspace_);
     Unnested result = newDomain();
     result.plan = makeJoin(JoinKind::Left, result.plan, over(input, std::move(aggregate)).plan,
                            sameDomain(result.domain, input.domain));
-    result.plan = makeProject(result.plan, std::move(counts));
+    result.plan = makeProject(result.plan, std::move(restored));
     return result;
   }
 
@@ -149,72 +163,32 @@ class DomainPusher {
     return {.plan = makeNode(std::move(all), std::move(inputs)), .domain = std::move(domain)};
   }
 
-  /// LIMIT 1 narrows each domain value's rows to those that come first by each sort key in turn.
-  /// Ties are broken by the needed columns, until any row's value will do for the last of them.
+  Unnested pushIntoWindow(logical::Window window, const LogicalPlan& plan,
+                          const ColumnSet& needed) {
+    const Unnested input = pushIntoInput(plan->input(), plan, needed);
+    window.definition.partitionBy.append_range(columnsIn(input.domain));
+    return over(input, std::move(window));
+  }
+
+  /// The rows of each domain value are numbered in the order that reaches the limit.
   Unnested pushIntoLimit(const logical::Limit& limit, const LogicalPlan& input,
                          const ColumnSet& needed) {
     if (limit.offset == 0 && hasAtMostOneRow(input)) {
       return push(input, needed);
     }
-    if (limit.offset != 0 || limit.count != 1) {
-      throwUser(
-          ErrorCode::NotSupported,
-          "A correlated subquery with OFFSET, or with a LIMIT other than 1, is not supported");
-    }
-    const auto* sort = input->as<logical::Sort>();
-    std::vector<SortKey> keys = sort == nullptr ? std::vector<SortKey>() : sort->keys;
-    ColumnSet sorted;
-    for (const SortKey& key : keys) {
-      sorted.insert(key.column);
-    }
-    Unnested rows = push(sort == nullptr ? input : input->input(), needed | sorted);
-    const ColumnSet unsorted = needed - sorted;
-    for (size_t i = 1; i < unsorted.size(); ++i) {
-      keys.push_back({.column = unsorted.list()[i]});
-    }
-    for (const SortKey& key : keys) {
-      rows.plan = keepFirst(rows, key);
-    }
-    return pickOneRow(std::move(rows), needed);
-  }
-
-  LogicalPlan keepFirst(const Unnested& rows, const SortKey& key) {
-    const LogicalPlan shared = sharePlan(rows.plan, workspace_);
-    Renaming copies;
-    const LogicalPlan again = copyPlan(shared, copies, workspace_);
-    Renaming domain = rows.domain;
-    for (auto& [outer, column] : domain) {
-      column = copies.at(column);
-    }
-    logical::Aggregate first{.keys = columnsIn(domain)};
-    const auto call = [&](std::string_view name, const ExprPtr& argument) {
-      first.calls.push_back(makeAggregateCall(name, {argument}, false, workspace_));
-      return workspace_.read(first.calls.back().column);
+    const ColumnId number = workspace_.addColumn("row_number", TypeKind::BigInt);
+    const auto compare = [&](std::string_view comparison, uint64_t rows) {
+      const auto bound = static_cast<int64_t>(std::min<uint64_t>(rows, INT64_MAX));
+      return makeCall(comparison, {workspace_.read(number), makeLiteral(Value::bigInt(bound))});
     };
-    const ExprPtr value = workspace_.read(copies.at(key.column));
-    ExprPtr best = call(key.descending ? "max" : "min", value);
-    if (key.nullsFirst) {
-      const ExprPtr hasNull = call("max", makeCall(op::kIsNull, {value}));
-      best = makeCase({hasNull, makeLiteral(Value::null(best->type))}, best);
+    std::vector<ExprPtr> tests;
+    if (limit.offset > 0) {
+      tests.push_back(compare(op::kGreater, limit.offset));
     }
-    std::vector<ExprPtr> conditions = sameDomain(rows.domain, domain);
-    conditions.push_back(makeCall(op::kNullSafeEqual, {workspace_.read(key.column), best}));
-    return makeJoin(JoinKind::LeftSemi, shared, makeNode(std::move(first), {again}),
-                    std::move(conditions));
-  }
-
-  /// One row for each domain value, of rows that differ in at most one of `columns`.
-  Unnested pickOneRow(Unnested rows, const ColumnSet& columns) {
-    Renaming inputs;
-    logical::Aggregate pick{.keys = columnsIn(rows.domain)};
-    for (const ColumnId column : columns) {
-      inputs[column] = workspace_.addColumnLike(column);
-      pick.calls.push_back({.column = column,
-                            .function = "any_value",
-                            .arguments = {workspace_.read(inputs[column])}});
+    if (const std::optional<uint64_t> last = rowsRead(limit)) {
+      tests.push_back(compare(op::kLessOrEqual, *last));
     }
-    rows.plan = makeNode(std::move(pick), {renamed(rows.plan, inputs)});
-    return rows;
+    return push(makeFilter(makeRowNumbers(input, {}, orderOf(input), number), tests), needed);
   }
 
   LogicalPlan outer_;
@@ -228,7 +202,7 @@ DomainJoin joinThroughDomain(const LogicalPlan& outer, const LogicalPlan& subque
                              const ColumnSet& needed, Workspace& workspace) {
   for (const ColumnId column : subquery->free) {
     const auto& [name, type] = workspace.column(column);
-    if (type.isNested()) {
+    if (!type.isComparable()) {
       throwUser(ErrorCode::NotSupported,
                 "A subquery that is correlated through '{}', of type {}, is not supported", name,
                 type.toString());
@@ -240,17 +214,6 @@ DomainJoin joinThroughDomain(const LogicalPlan& outer, const LogicalPlan& subque
   return {.outer = shared,
           .subquery = unnested.plan,
           .conditions = pusher.sameDomain({}, unnested.domain)};
-}
-
-std::vector<logical::Assignment> deferCounts(logical::Aggregate& aggregate, Workspace& workspace) {
-  std::vector<logical::Assignment> assignments;
-  for (logical::AggregateCall& call : aggregate.calls) {
-    if (call.function == "count") {
-      const ColumnId result = std::exchange(call.column, workspace.addColumnLike(call.column));
-      assignments.emplace_back(result, zeroIfNull(workspace.read(call.column)));
-    }
-  }
-  return assignments;
 }
 
 }  // namespace tarn::planner

@@ -25,8 +25,4 @@ struct DomainJoin {
 DomainJoin joinThroughDomain(const LogicalPlan& outer, const LogicalPlan& subquery,
                              const ColumnSet& needed, Workspace& workspace);
 
-/// Gives an aggregate's counts new columns, and returns the assignments that restore the old ones
-/// above an outer join: a count of no rows is 0, where the join pads with NULL.
-std::vector<logical::Assignment> deferCounts(logical::Aggregate& aggregate, Workspace& workspace);
-
 }  // namespace tarn::planner

@@ -5,6 +5,9 @@
 // argument list, and once more for the plain calls. Each list has columns of its own, which are
 // NULL in the other copies. Aggregates skip NULLs, so each call sees only its own copy and no tag
 // is needed. The plain calls finish in the inner aggregate, in the group whose lists are all NULL.
+//
+// A few aggregates keep NULLs, or give a value over no rows that cannot be told from a result. With
+// one of those, each list gets an aggregate of its own over the same rows, and these are joined.
 #include <algorithm>
 
 #include "planner/aggregate_calls.h"
@@ -110,6 +113,34 @@ LogicalPlan expandMixedCalls(const logical::Aggregate& aggregate,
   return makeProject(makeNode(std::move(outer), {withoutRepeats}), std::move(results));
 }
 
+bool toleratesRowCopies(const AggregateCall& call) {
+  const AggregateSignature signature = signatureOf(call);
+  return signature.skipsNulls &&
+         (call.distinct || call.function == "count" || signature.overNoRows.isNull());
+}
+
+LogicalPlan joinSeparateAggregates(const logical::Aggregate& aggregate,
+                                   const std::vector<ColumnSet>& lists, const LogicalPlan& input,
+                                   Workspace& workspace) {
+  logical::Aggregate first{.keys = aggregate.keys};
+  logical::Aggregate rest{.keys = aggregate.keys};
+  for (size_t i = 0; i < lists.size(); ++i) {
+    (lists[i] == lists.front() ? first : rest).calls.push_back(aggregate.calls[i]);
+  }
+  const LogicalPlan shared = sharePlan(input, workspace);
+  Renaming copies;
+  copyPlan(shared, copies, workspace);
+  std::vector<ExprPtr> sameGroup;
+  for (const ColumnId key : aggregate.keys) {
+    sameGroup.push_back(
+        makeCall(op::kNullSafeEqual, {workspace.read(key), workspace.read(copies.at(key))}));
+  }
+  const LogicalPlan joined =
+      makeJoin(JoinKind::Inner, makeNode(std::move(first), {shared}),
+               renamed(makeNode(std::move(rest), {shared}), copies), std::move(sameGroup));
+  return expandDistinctCalls(joined, workspace);
+}
+
 LogicalPlan expand(logical::Aggregate aggregate, const LogicalPlan& plan, Workspace& workspace) {
   Projection projection(plan->input(), workspace);
   for (AggregateCall& call : aggregate.calls) {
@@ -120,7 +151,9 @@ LogicalPlan expand(logical::Aggregate aggregate, const LogicalPlan& plan, Worksp
   const LogicalPlan input = std::move(projection).finish();
   const std::vector<ColumnSet> lists = distinctLists(aggregate);
   if (!std::ranges::all_of(lists, [&](const ColumnSet& list) { return list == lists.front(); })) {
-    return expandMixedCalls(aggregate, lists, input, workspace);
+    return std::ranges::all_of(aggregate.calls, toleratesRowCopies)
+               ? expandMixedCalls(aggregate, lists, input, workspace)
+               : joinSeparateAggregates(aggregate, lists, input, workspace);
   }
   for (AggregateCall& call : aggregate.calls) {
     call.distinct = false;

@@ -14,12 +14,15 @@ namespace {
 /// Tables that each read the one before twice would double the plan at every step.
 constexpr size_t kMaxCopiedNodes = 50;
 
-void countReaders(const LogicalPlan& plan, std::map<uint32_t, size_t>& readers) {
+/// A reader that a recursion repeats counts as several.
+void countReaders(const LogicalPlan& plan, std::map<uint32_t, size_t>& readers,
+                  bool repeats = false) {
   if (const auto* scan = plan->as<logical::SharedScan>()) {
-    ++readers[scan->sharedId];
+    readers[scan->sharedId] += repeats ? 2 : 1;
   }
   for (const LogicalPlan& input : plan->inputs) {
-    countReaders(input, readers);
+    countReaders(input, readers,
+                 repeats || (plan->as<logical::Recursion>() != nullptr && input == plan->right()));
   }
 }
 
@@ -33,7 +36,7 @@ size_t countNodes(const LogicalPlan& plan) {
 
 bool isCostly(const LogicalPlan& plan) {
   return plan->as<logical::Join>() != nullptr || plan->as<logical::Aggregate>() != nullptr ||
-         std::ranges::any_of(plan->inputs, isCostly);
+         plan->as<logical::Recursion>() != nullptr || std::ranges::any_of(plan->inputs, isCostly);
 }
 
 bool mayRunRepeatedly(const LogicalPlan& plan, const Settings& settings) {

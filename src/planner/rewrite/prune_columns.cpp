@@ -29,6 +29,12 @@ void prunePositions(std::vector<ColumnId>& columns, std::vector<std::vector<Item
   keepNeeded(columns);
 }
 
+void pruneCalls(logical::Window& window, const ColumnSet& needed) {
+  std::vector<std::vector<physical::WindowCall>> rows = {std::move(window.definition.calls)};
+  prunePositions(window.columns, rows, needed);
+  window.definition.calls = std::move(rows.front());
+}
+
 logical::Operator pruneOperator(logical::Operator operation, const ColumnSet& needed) {
   const auto unneeded = [&](const auto& item) { return !needed.contains(item.column); };
   std::visit(
@@ -42,6 +48,7 @@ logical::Operator pruneOperator(logical::Operator operation, const ColumnSet& ne
             prunePositions(expand.columns, expand.projections, needed);
           },
           [&](logical::UnionAll& all) { prunePositions(all.columns, all.sources, needed); },
+          [&](logical::Window& window) { pruneCalls(window, needed); },
           [](auto&) {},
       },
       operation);
@@ -51,8 +58,9 @@ logical::Operator pruneOperator(logical::Operator operation, const ColumnSet& ne
 /// Whether the node gives just the rows of its first input, as far as `needed` can tell.
 bool addsNothing(const LogicalNode& node, const ColumnSet& needed) {
   const auto* join = node.as<logical::Join>();
-  const bool onlyAddsColumns =
-      node.as<logical::Project>() != nullptr || (join != nullptr && join->kind == JoinKind::Mark);
+  const bool onlyAddsColumns = node.as<logical::Project>() != nullptr ||
+                               node.as<logical::Window>() != nullptr ||
+                               (join != nullptr && join->kind == JoinKind::Mark);
   return onlyAddsColumns && node.input()->output.containsAll(needed);
 }
 

@@ -68,7 +68,8 @@ LogicalPlan pushLimits(const LogicalPlan& plan, Workspace& workspace) {
       return applyLimit(node->input(), *limit, workspace.settings());
     }
     const bool losesOrder = node->inputs.size() > 1 || node->as<logical::Sort>() != nullptr ||
-                            node->as<logical::Aggregate>() != nullptr;
+                            node->as<logical::Aggregate>() != nullptr ||
+                            node->as<logical::Window>() != nullptr;
     return losesOrder ? mapInputs(node, withoutOrder) : node;
   });
 }

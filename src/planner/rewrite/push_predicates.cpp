@@ -152,16 +152,16 @@ LogicalPlan withoutMark(const logical::Join& join, const LogicalPlan& plan, Dema
 }
 
 /// The outer join without the padded rows that `notNull` rejects; null if it rejects none.
-LogicalPlan withoutPadding(const logical::Join& join, const LogicalPlan& plan,
-                           const ColumnSet& notNull) {
-  if (join.kind == JoinKind::Full && plan->left()->output.intersects(notNull)) {
-    return makeJoin(JoinKind::Left, plan->left(), plan->right(), join.conditions);
+LogicalPlan withoutPadding(logical::Join join, const LogicalPlan& plan, const ColumnSet& notNull) {
+  const bool isFull = join.kind == JoinKind::Full;
+  const bool needsRight = plan->right()->output.intersects(notNull);
+  if (isFull && needsRight) {
+    return swapInputs(plan, JoinKind::Left);
   }
-  if (join.kind == JoinKind::Full && plan->right()->output.intersects(notNull)) {
-    return makeJoin(JoinKind::Left, plan->right(), plan->left(), join.conditions);
-  }
-  if (join.kind == JoinKind::Left && plan->right()->output.intersects(notNull)) {
-    return makeJoin(JoinKind::Inner, plan->left(), plan->right(), join.conditions);
+  if (isFull ? plan->left()->output.intersects(notNull)
+             : join.kind == JoinKind::Left && needsRight) {
+    join.kind = isFull ? JoinKind::Left : JoinKind::Inner;
+    return makeNode(std::move(join), plan->inputs);
   }
   return nullptr;
 }
@@ -194,12 +194,17 @@ LogicalPlan pushIntoJoin(logical::Join join, const LogicalPlan& plan, Demand dem
                     demand.predicates);
 }
 
-/// Whether dropping input rows by the columns that pass through drops just the same output rows.
-bool commutesWithFilters(const LogicalNode& node) {
+/// The columns by which dropping input rows drops just the same output rows, if there are any such.
+std::optional<ColumnSet> filterableColumns(const LogicalNode& node) {
+  if (const auto* window = node.as<logical::Window>()) {
+    return ColumnSet(window->definition.partitionBy);
+  }
   const auto* aggregate = node.as<logical::Aggregate>();
   const auto* sort = node.as<logical::Sort>();
-  return (aggregate != nullptr && !aggregate->keys.empty()) || (sort != nullptr && !sort->limit) ||
-         node.as<logical::Expand>() != nullptr;
+  const bool commutes =
+      (aggregate != nullptr && !aggregate->keys.empty()) || (sort != nullptr && !sort->limit) ||
+      node.as<logical::Expand>() != nullptr || node.as<logical::Unnest>() != nullptr;
+  return commutes ? std::optional(node.input()->output) : std::nullopt;
 }
 
 LogicalPlan push(const LogicalPlan& plan, Demand demand) {
@@ -216,9 +221,9 @@ LogicalPlan push(const LogicalPlan& plan, Demand demand) {
     return pushIntoUnion(*all, plan, demand);
   }
   Demand below;
-  if (commutesWithFilters(*plan)) {
-    below.predicates = extractOver(demand.predicates, plan->input()->output);
-    below.notNull = demand.notNull & plan->input()->output;
+  if (const std::optional<ColumnSet> columns = filterableColumns(*plan)) {
+    below.predicates = extractOver(demand.predicates, *columns);
+    below.notNull = demand.notNull & *columns;
   }
   return makeFilter(mapInputs(plan, [&](const LogicalPlan& input) { return push(input, below); }),
                     demand.predicates);

@@ -27,8 +27,7 @@ std::vector<std::string> runAndExplain(const ast::Query& query, StatementContext
 }
 
 std::vector<std::string> explain(const ast::Explain& statement, StatementContext& context) {
-  const ast::Query query =
-      withSelectLimit(*statement.query, context.state().variables.sqlSelectLimit);
+  const ast::Query query = withSelectLimit(*statement.query, context.variables().sqlSelectLimit);
   const auto after = [&](PlanStage stage) {
     return explainQuery(query, stage, context.planning());
   };
@@ -50,9 +49,8 @@ std::vector<std::string> explain(const ast::Explain& statement, StatementContext
 }  // namespace
 
 Result run(const ast::QueryStatement& statement, StatementContext& context) {
-  const PhysicalPlan plan =
-      planQuery(withSelectLimit(*statement.query, context.state().variables.sqlSelectLimit),
-                context.planning());
+  const PhysicalPlan plan = planQuery(
+      withSelectLimit(*statement.query, context.variables().sqlSelectLimit), context.planning());
   return {plan->schema, [query = start(plan, context)] { return query->next(); }};
 }
 

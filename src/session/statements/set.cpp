@@ -8,18 +8,10 @@ namespace {
 
 Variable::Warning assign(const ast::Assignment& assignment, Variables& variables,
                          StatementContext& context) {
-  const Variable& variable = findVariable(assignment.variable);
-  if (!variable.set) {
-    throwUser(ErrorCode::ReadOnlyVariable, "Variable '{}' is read-only", assignment.variable);
-  }
-  const Value value = assignment.value ? evaluateStandalone(*assignment.value, context.planning())
-                                       : variable.get(context.engine().defaults());
-  try {
-    return variable.set(variables, value);
-  } catch (const Error& error) {
-    throw error.within(
-        fmt::format("Variable '{}' cannot be set to '{}'", assignment.variable, value.toString()));
-  }
+  const Value value = assignment.value
+                          ? evaluateStandalone(*assignment.value, context.planning())
+                          : findVariable(assignment.variable).get(context.engine().defaults());
+  return assignVariable(variables, assignment.variable, value);
 }
 
 }  // namespace

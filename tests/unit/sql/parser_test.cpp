@@ -67,6 +67,27 @@ constexpr auto kExpressions = std::to_array<Case>({
     {"count(*) + count(distinct a, b) + sum(all c)", "(count(*) + count(DISTINCT a, b)) + sum(c)"},
     {"left(date, 1)", "left(date, 1)"},
     {"current_date", "current_date()"},
+    {"a > all (select 1) or a = any ((select 2)) or a = any(b)",
+     "(a > ALL (SELECT 1)) OR (a = SOME (SELECT 2)) OR (a = any(b))"},
+    {"-[1, 2][1] + {'a': 1}['a'] + {1, 2}.col1",
+     "((-element_at(array(1, 2), 1)) + element_at(map('a', 1), 'a')) + "
+     "struct_element(struct(1, 2), 'col1')"},
+    {"f([], {}, a[2:], a[2:3])", "f(array(), map(), array_slice(a, 2), array_slice(a, 2, 3))"},
+    {"f(x -> x + 1, (y, z) -> y, (a))", "f((x) -> x + 1, (y, z) -> y, a)"},
+    {"cast(a as map<string, array<struct<x: int, `y z`: char(2)>>>)",
+     "CAST(a AS MAP<STRING,ARRAY<STRUCT<x:INT,`y z`:CHAR(2)>>>)"},
+    {"f(trim(leading 'x' from a), trim(both from a), trim('x' from a), trim(trailing, b))",
+     "f(ltrim(a, 'x'), trim(a), trim(a, 'x'), trim(trailing, b))"},
+    {"convert(_utf8'a' using utf8mb4) collate utf8mb4_bin", "CAST('a' AS STRING)"},
+    {"group_concat(distinct a order by b desc separator '-')",
+     "group_concat(DISTINCT a, '-' ORDER BY b DESC)"},
+    {"rank() over ()", "rank() OVER ()"},
+    {"last_value(a ignore nulls) over (partition by b, c order by d rows 1 + 1 preceding)",
+     "last_value(a) IGNORE NULLS OVER (PARTITION BY b, c ORDER BY d "
+     "ROWS BETWEEN (1 + 1) PRECEDING AND CURRENT ROW)"},
+    {"sum(a) over (range between interval 1 day following and unbounded following)",
+     "sum(a) OVER (RANGE BETWEEN INTERVAL 1 DAY FOLLOWING AND UNBOUNDED FOLLOWING)"},
+    {"@A + @`b c`", "@'a' + @'b c'"},
     {"@@SESSION.Sql_Mode = @@global.x", "@@sql_mode = @@global.x"},
     {"t.select + `a``b` + db.2024_x.c", "(t.`select` + `a``b`) + db.2024_x.c"},
     {R"('it''s' = "a""\"\n\%\q")", R"('it\'s' = 'a""\n\\%q')"},
@@ -95,6 +116,17 @@ constexpr auto kQueries = std::to_array<Case>({
     {"select 1 union all select 2 union all select 3 intersect select 4 minus select 5 order by 1",
      "((SELECT 1) UNION ALL (SELECT 2) UNION ALL ((SELECT 3) INTERSECT (SELECT 4))) "
      "EXCEPT (SELECT 5) ORDER BY 1"},
+    {"select 1 intersect all select 2 intersect select 3 except all select 4",
+     "(((SELECT 1) INTERSECT ALL (SELECT 2)) INTERSECT (SELECT 3)) EXCEPT ALL (SELECT 4)"},
+    {"select * except (a) replace (b + 1 c) from t group by a, b with rollup qualify d",
+     "SELECT * EXCEPT (a) REPLACE (b + 1 AS c) FROM t GROUP BY ROLLUP (a, b) QUALIFY d"},
+    {"select 1 group by (a), cube(b, c), grouping sets ((d, e), f, ()), ()",
+     "SELECT 1 GROUP BY a, CUBE (b, c), GROUPING SETS ((d, e), (f), ()), GROUPING SETS (())"},
+    {"select /*+ leading(a shuffle {b c}) */ 1 from a join [shuffle] b join /*+ broadcast */ c",
+     "SELECT /*+ LEADING(a {b c}) */ 1 FROM a INNER JOIN [shuffle] b INNER JOIN [broadcast] c"},
+    {"select /*+ ordered */ 1 from t lateral view outer Explode(a, b) v as c, d join u",
+     "SELECT /*+ ORDERED */ 1 FROM t LATERAL VIEW OUTER explode(a, b) v AS c, d INNER JOIN u"},
+    {"with recursive t as (select 1) select 2", "WITH RECURSIVE t AS (SELECT 1) SELECT 2"},
     {"(select a from t limit 5) order by a", "(SELECT a FROM t LIMIT 5) ORDER BY a"},
     {"with a (x) as (select 1), b as (select 2) (with c as (select 3) select 4)",
      "WITH a (x) AS (SELECT 1), b AS (SELECT 2) (WITH c AS (SELECT 3) SELECT 4)"},
@@ -124,6 +156,23 @@ TEST(Parser, KeepsTheTextAndPositionOfSelectItems) {
   EXPECT_EQ(item.expr->position.column, 4);
 }
 
+TEST(Parser, FollowsTheSqlMode) {
+  constexpr std::string_view kText = R"(select "a""b" || -c || d ^ e or f)";
+  EXPECT_EQ(toSql(*parseQuery(kText)), R"(SELECT 'a"b' OR (-c) OR (d ^ e) OR f)");
+  EXPECT_EQ(toSql(*parseQuery(kText, SqlMode::of("ANSI_QUOTES,PIPES_AS_CONCAT"))),
+            R"(SELECT (concat(`a"b`, -c, d) ^ e) OR f)");
+}
+
+TEST(Parser, GathersVariableHintsFromEverySelect) {
+  std::vector<std::string> found;
+  for (const auto& [variable, value] :
+       parseStatement("select /*+ SET_VAR(A = 1, b = 'x y') */ (select /*+ set_var(c = -2) */ 1)")
+           .variables) {
+    found.push_back(variable + "=" + value);
+  }
+  EXPECT_THAT(found, ElementsAre("a=1", "b=x y", "c=-2"));
+}
+
 TEST(Parser, ErrorsSayWhereAndWhat) {
   for (const auto& [text, expected] : std::to_array<Case>({
            {"select 'é',\n 'é', from t\nwhere",
@@ -139,6 +188,8 @@ TEST(Parser, ErrorsSayWhereAndWhat) {
            {"select * from a.b.c.d", "a table's name of at most 3 parts"},
            {"select * from f('a'='1', 'a'='2')", "a key that was not given before"},
            {"values (1), (1, 2)", "to have 1 values"},
+           {"select f() over (rows between current row and 1 preceding)", "start no later than"},
+           {"select /*+ set_var(a) */ 1", "column 21, near ') ': expected '='"},
            {"select sum(*)", "expected an expression"},
            {"select 1 + not 1", "expected an expression"},
            {"selec 1", "expected a statement"},
@@ -151,21 +202,19 @@ TEST(Parser, ErrorsSayWhereAndWhat) {
 
 TEST(Parser, RefusesByNameWhatTarnLacks) {
   for (const auto& [text, feature] : std::to_array<Case>({
-           {"select rank() over (order by a)", "window functions"},
-           {"select 1 from t qualify a", "window functions"},
-           {"select 1 from t group by grouping sets ((a))", "GROUPING SETS"},
-           {"select 1 from t group by a with rollup", "WITH ROLLUP"},
-           {"select /*+ SET_VAR(a=1) */ 1", "hints"},
-           {"select 1 from a join [shuffle] b", "join hints"},
+           {"select rank() over w", "named windows"},
+           {"select sum(a) over (groups 1 preceding)", "GROUPS frames"},
+           {"select sum(a) filter (where b)", "FILTER"},
+           {"select 1 from t group by all", "GROUP BY ALL"},
+           {"select /*+ USE_MV(a) */ 1", "the hint USE_MV"},
+           {"select 1 /*+ ORDERED */", "a hint other than after SELECT or JOIN"},
+           {"select a collate utf8mb4_general_ci", "collations other than"},
            {"select 1 from a natural join b", "NATURAL JOIN"},
            {"select 1 from t for version as of 1", "time travel"},
-           {"select 1 from t a lateral view explode(b) c as d", "LATERAL VIEW"},
+           {"select 1 from t, lateral (select 1) u", "LATERAL other than LATERAL VIEW"},
            {"select x'41'", "hexadecimal"},
-           {"select a[1]", "subscripts"},
-           {"select a > all (select 1)", "comparisons with ANY"},
+           {"select a -> '$.b'", "the -> operator"},
            {"select (a, b) in (select 1, 2)", "rows of several values"},
-           {"select 1 except all select 1", "EXCEPT ALL"},
-           {"with recursive t as (select 1) select 1", "WITH RECURSIVE"},
            {"create table t (a int)", "CREATE TABLE"},
            {"create materialized view v as select 1", "CREATE MATERIALIZED VIEW"},
            {"insert into t values (1)", "INSERT"},
@@ -187,6 +236,13 @@ TEST(Parser, RefusesEveryKindOfDeepNesting) {
            "select " + repeat("not ", kDeep),
            "select " + repeat("f(", kDeep),
            "select " + repeat("case when ", kDeep),
+           "select " + repeat("[{", kDeep),
+           "select a" + repeat("[1]", kDeep),
+           "select " + repeat("f(x -> ", kDeep),
+           "select " + repeat("f() over (order by ", kDeep),
+           "select cast(a as " + repeat("array<", kDeep),
+           "select /*+ leading(" + repeat("{", kDeep) + " */ 1",
+           "select 1 from t" + repeat(" lateral view explode(a) v as b", kDeep),
            "select 1" + repeat(" + 1", kDeep),
            "select 1" + repeat(" is null", kDeep),
            "select (((1" + repeat(tallOperand, 3),
