@@ -4,7 +4,7 @@ from decimal import Decimal
 
 import pytest
 
-from bench.tpch import answers
+from bench.tpc import answers
 from tools import sql_test
 from tools.includes import files_read_by, layering_faults
 from tools.places import ROOT

@@ -7,26 +7,27 @@ from functools import cache
 
 import pytest
 
-from bench.tpch import answers, data, engines
+from bench.tpc import answers, engines
+from bench.tpc.workload import TPCH, WRITERS, query_duckdb
 from tools.server import Server
 
 
-@pytest.fixture(scope="module", params=data.WRITERS)
-def warehouse(request):
-    return data.warehouse(1, request.param)
+@pytest.fixture(scope="module", params=WRITERS)
+def database(request):
+    return TPCH.database(1, request.param)
 
 
 @pytest.fixture(scope="module")
-def server(warehouse, tmp_path_factory):
-    with Server(tmp_path_factory.mktemp("tpch"), f"--allow-path={warehouse}") as running:
+def server(database, tmp_path_factory):
+    with Server(tmp_path_factory.mktemp("tpch"), f"--allow-path={database.parent}") as running:
         with running.connect() as connection:
-            engines.open_catalog(connection.cursor(), warehouse)
+            engines.open_catalog(connection.cursor(), database)
         yield running
 
 
 @pytest.fixture(scope="module")
-def duckdb_answer(warehouse):
-    with data.query_duckdb(warehouse, os.process_cpu_count()) as connection:
+def duckdb_answer(database):
+    with query_duckdb(database, os.process_cpu_count()) as connection:
 
         @cache
         def answer(sql):
@@ -37,17 +38,17 @@ def duckdb_answer(warehouse):
         yield answer
 
 
-@pytest.mark.parametrize("number", data.QUERY_NUMBERS)
+@pytest.mark.parametrize("number", TPCH.query_numbers)
 def test_pymysql(number, server, duckdb_answer):
-    sql = data.queries()[number]
+    sql = TPCH.queries()[number]
     with server.connect(database="lake.tpch") as connection, connection.cursor() as cursor:
         cursor.execute(sql)
         assert answers.difference(cursor.fetchall(), *duckdb_answer(sql)) is None
 
 
-@pytest.mark.parametrize("number", data.QUERY_NUMBERS)
+@pytest.mark.parametrize("number", TPCH.query_numbers)
 def test_mysql_client(number, server, duckdb_answer):
-    sql = data.queries()[number]
+    sql = TPCH.queries()[number]
     expected, order = duckdb_answer(sql)
     done = server.mysql("--skip-column-names", "--database=lake.tpch", script=sql)
     assert done.returncode == 0, done.stderr

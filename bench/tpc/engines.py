@@ -11,8 +11,8 @@ from multiprocessing.connection import Connection
 from pathlib import Path
 from typing import Any
 
-from bench.tpch import data
-from bench.tpch.answers import Row
+from bench.tpc.answers import Row
+from bench.tpc.workload import query_duckdb
 from tools.server import Server
 
 
@@ -41,37 +41,38 @@ def measure(cursor: Any, sql: str, process: int | str) -> Run:
     return Run(seconds, int(kilobytes) * 1024, [column[0] for column in cursor.description], rows)
 
 
-def open_catalog(cursor: Any, warehouse: Path) -> None:
-    """Makes the warehouse the catalog `lake` of a Tarn server, and its tables the current ones."""
+def open_catalog(cursor: Any, database: Path) -> None:
+    """Makes a warehouse the catalog `lake` of a Tarn server, and this database in it current."""
     cursor.execute(
-        "CREATE CATALOG lake PROPERTIES ('type' = 'files', 'warehouse' = %s)", [str(warehouse)]
+        "CREATE CATALOG lake PROPERTIES ('type' = 'files', 'warehouse' = %s)",
+        [str(database.parent)],
     )
-    cursor.execute(f"USE lake.{data.DATABASE}")
+    cursor.execute(f"USE lake.{database.name}")
 
 
 @contextmanager
-def tarn(warehouse: Path, threads: int) -> Iterator[Engine]:
+def tarn(database: Path, threads: int) -> Iterator[Engine]:
     with (
         tempfile.TemporaryDirectory() as folder,
-        Server(Path(folder), f"--allow-path={warehouse}", f"--threads={threads}") as server,
+        Server(Path(folder), f"--allow-path={database.parent}", f"--threads={threads}") as server,
         server.connect() as connection,
     ):
         cursor = connection.cursor()
-        open_catalog(cursor, warehouse)
+        open_catalog(cursor, database)
         yield lambda sql: measure(cursor, sql, server.process.pid)
 
 
-def serve_duckdb(pipe: Connection, warehouse: Path, threads: int) -> None:
-    with data.query_duckdb(warehouse, threads) as connection:
+def serve_duckdb(pipe: Connection, database: Path, threads: int) -> None:
+    with query_duckdb(database, threads) as connection:
         for sql in iter(pipe.recv, None):
             pipe.send(measure(connection, sql, "self"))
 
 
 @contextmanager
-def duckdb(warehouse: Path, threads: int) -> Iterator[Engine]:
+def duckdb(database: Path, threads: int) -> Iterator[Engine]:
     context = multiprocessing.get_context("spawn")
     ours, theirs = context.Pipe()
-    process = context.Process(target=serve_duckdb, args=(theirs, warehouse, threads), daemon=True)
+    process = context.Process(target=serve_duckdb, args=(theirs, database, threads), daemon=True)
     process.start()
     theirs.close()
 

@@ -1,6 +1,7 @@
-"""Checks Tarn's answer to a TPC-H query against DuckDB's."""
+"""Checks Tarn's answer to a benchmark's query against DuckDB's."""
 
 import math
+import re
 from collections import Counter
 from collections.abc import Sequence
 from decimal import Decimal
@@ -10,6 +11,7 @@ Row = Sequence[object]
 
 # DuckDB averages and divides decimals in DOUBLE, so that much of its answer may be noise.
 DOUBLE_NOISE = 1e-12
+SORT_KEY = re.compile(r"(\w+\.)?(?P<name>\w+)(\s+(ASC|DESC|NULLS|FIRST|LAST|LIMIT|\d+))*\s*;?")
 
 
 def same_value(ours: object, theirs: object) -> bool:
@@ -27,10 +29,22 @@ def same_row(ours: Row, theirs: Row) -> bool:
 
 
 def order_columns(sql: str, labels: Sequence[str]) -> list[int]:
-    """The positions of the columns that a query's last ORDER BY names."""
+    """The positions of the columns that a query's last ORDER BY names.
+
+    If it sorts by anything else, there is no telling which rows tie, so it gives all positions.
+    """
     _, found, clause = sql.upper().rpartition("ORDER BY")
-    keys = [key.split()[0].rstrip(";") for key in clause.split(",")] if found else []
-    return [[label.upper() for label in labels].index(key) for key in keys]
+    names = [label.upper() for label in labels]
+    positions = []
+    for key in clause.split(",") if found else []:
+        match = SORT_KEY.fullmatch(key.strip())
+        if match and match["name"].isdigit():
+            positions.append(int(match["name"]) - 1)
+        elif match and names.count(match["name"]) == 1:
+            positions.append(names.index(match["name"]))
+        else:
+            return list(range(len(labels)))
+    return positions
 
 
 def difference(ours: Sequence[Row], theirs: Sequence[Row], order: Sequence[int]) -> str | None:
