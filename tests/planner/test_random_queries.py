@@ -1,6 +1,6 @@
-"""Random joins, subqueries and aggregates give DuckDB's rows, whichever optimizations are on.
+"""Random queries give DuckDB's rows, whichever optimizations are on and however small the batches.
 
-Set TARN_RANDOM_ROUNDS to run more than CI does. Each round has tables and queries of its own.
+Each round has tables and queries of its own. TARN_RANDOM_ROUNDS picks others than CI's, as in 0-500.
 """
 
 import os
@@ -9,12 +9,14 @@ from collections import Counter
 
 import duckdb
 import pyarrow.parquet as pq
+import pymysql
 import pytest
 
-from tests.planner.query_generator import QueryGenerator, for_duckdb, make_tables
+from tests.planner.query_generator import QueryGenerator, for_duckdb
+from tests.planner.random_tables import make_tables
 
-ROUNDS = int(os.environ.get("TARN_RANDOM_ROUNDS", "3"))
-QUERIES_PER_ROUND = 150
+ROUNDS = range(*map(int, os.environ.get("TARN_RANDOM_ROUNDS", "0-4").split("-")))
+QUERIES_PER_ROUND = 200
 
 
 @pytest.fixture
@@ -35,22 +37,45 @@ def load_tables(seed, folder, query, peer):
     query("USE lake.db")
 
 
-@pytest.mark.parametrize("seed", range(ROUNDS))
+def as_multiset(rows):
+    return Counter(tuple("NaN" if value != value else value for value in row) for row in rows)
+
+
+def variations(switches, number):
+    """The defaults, each switch off in turn, and any of them off with tiny batches."""
+    rng = random.Random(number)
+    yield [], 4096
+    yield [switches[number % len(switches)]], 4096
+    yield rng.sample(switches, rng.randint(0, len(switches))), rng.randint(1, 3)
+
+
+def fault_of(sql, expected, query, switches, number):
+    for off, batch_size in variations(switches, number):
+        values = ", ".join(f"{name} = {int(name not in off)}" for name in switches)
+        query(f"SET batch_size = {batch_size}, {values}")
+        try:
+            actual = as_multiset(query(sql))
+        except pymysql.MySQLError as error:
+            return f"{sql}\nwith {off} off, failed: {error}"
+        if actual != expected:
+            extra, missing = list(actual - expected), list(expected - actual)
+            return f"{sql}\nwith {off} off, gave {extra[:3]} in place of {missing[:3]}"
+    return None
+
+
+@pytest.mark.parametrize("seed", ROUNDS)
 def test_rows_equal_duckdbs(seed, query, peer, tmp_path):
     load_tables(seed, tmp_path / "lake", query, peer)
     switches = [name for name, _ in query("SHOW VARIABLES LIKE 'enable_%'")]
-    rng = random.Random(seed)
-    compared = 0
+    verdicts = []
     for number in range(QUERIES_PER_ROUND):
         sql = QueryGenerator(f"{seed}/{number}").statement()
         try:
-            expected = Counter(peer.execute(for_duckdb(sql)).fetchall())
+            expected = as_multiset(peer.execute(for_duckdb(sql)).fetchall())
         except (duckdb.NotImplementedException, duckdb.BinderException):
             # DuckDB lacks some subqueries in and around outer joins.
             continue
-        compared += 1
-        for off, batch_size in [([], 4096), (rng.sample(switches, 3), 3)]:
-            values = ", ".join(f"{name} = {int(name not in off)}" for name in switches)
-            query(f"SET batch_size = {batch_size}, {values}")
-            assert Counter(query(sql)) == expected, f"{sql}\nwith these off: {off}"
-    assert compared > QUERIES_PER_ROUND * 0.7
+        verdicts.append(fault_of(sql, expected, query, switches, number))
+    if faults := sorted(filter(None, verdicts), key=len):
+        pytest.fail("\n\n".join(faults), pytrace=False)
+    assert len(verdicts) > QUERIES_PER_ROUND * 0.8
