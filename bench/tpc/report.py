@@ -1,4 +1,4 @@
-"""Runs a workload on Tarn and on DuckDB in turn, on the same Parquet files with the same threads."""
+"""Runs a workload on Tarn and DuckDB in turn, on the same Parquet files with the same threads."""
 
 import argparse
 import os

@@ -1,4 +1,4 @@
-"""The tables and queries of TPC-H and TPC-DS, made once from pinned packages and kept in the cache."""
+"""The tables and queries of TPC-H and TPC-DS, made once from pinned packages and then cached."""
 
 import hashlib
 import json

@@ -1,6 +1,6 @@
 """Random queries give DuckDB's rows, whichever optimizations are on and however small the batches.
 
-Each round has tables and queries of its own. TARN_RANDOM_ROUNDS picks others than CI's, as in 0-500.
+Each round has its own tables and queries. For more than CI runs, set TARN_RANDOM_ROUNDS=0-500.
 """
 
 import os
