@@ -1,5 +1,6 @@
 #include "base/watchdog.h"
 
+#include <algorithm>
 #include <utility>
 
 namespace tarn {
@@ -24,7 +25,9 @@ void Watchdog::run(const std::stop_token& stop) {
   std::unique_lock lock(mutex_);
   while (!stop.stop_requested()) {
     const Clock::time_point planned = nextLook_;
-    if (changed_.wait_until(lock, stop, planned, [&] { return nextLook_ != planned; })) {
+    // The standard library overflows on the farthest time, and would then never sleep.
+    const auto wake = std::min<Clock::time_point>(planned, Clock::now() + std::chrono::days(1));
+    if (changed_.wait_until(lock, stop, wake, [&] { return nextLook_ != planned; })) {
       continue;
     }
     while (!entries_.empty() && entries_.begin()->first.first <= Clock::now()) {
