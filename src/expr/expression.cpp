@@ -254,11 +254,18 @@ ExprPtr withChildren(const Expr& expr, std::vector<ExprPtr> children) {
 }
 
 ScalarBinding bindCall(const Expr& call) {
-  ScalarBinding binding = bindScalarFunction(
-      call.function, std::ranges::to<std::vector>(call.children | std::views::transform(describe)));
-  check(binding.result == call.type &&
-            std::ranges::equal(binding.parameters, call.children, {}, {}, &Expr::type),
-        "a call's arguments have changed their types");
+  const auto keepsTypes = [&](const ScalarBinding& binding) {
+    return binding.result == call.type &&
+           std::ranges::equal(binding.parameters, call.children, {}, {}, &Expr::type);
+  };
+  auto arguments = std::ranges::to<std::vector>(call.children | std::views::transform(describe));
+  ScalarBinding binding = bindScalarFunction(call.function, arguments);
+  // An argument that a rewrite made a literal, as in round(x, 1 + 1), must not change the types.
+  for (size_t i = arguments.size(); i > 0 && !keepsTypes(binding); --i) {
+    arguments[i - 1].constant.reset();
+    binding = bindScalarFunction(call.function, arguments);
+  }
+  check(keepsTypes(binding), "a call's arguments have changed their types");
   return binding;
 }
 

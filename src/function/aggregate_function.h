@@ -24,8 +24,8 @@ struct States {
 };
 
 /// Holds nothing itself, so threads share it. A state is plain bytes, aligned to 8, that may be
-/// moved and dropped freely. All zeros is the state of no rows. Its strings lie in the arena that
-/// it was last given.
+/// moved and dropped freely. All zeros is the state of no rows. What it holds beyond those bytes
+/// lies in the arenas that it was given, so a copy is only good until the original next changes.
 class AggregateFunction {
  public:
   virtual ~AggregateFunction() = default;
@@ -36,10 +36,17 @@ class AggregateFunction {
   virtual void update(States states, const uint32_t* groups, const Batch& arguments,
                       StringArena& arena) const = 0;
 
-  /// Adds state i of `partial` to the state of groups[i].
+  /// Adds state i of `partial` to the state of groups[i], as rows that come after its own.
   virtual void merge(States states, Rows groups, States partial, StringArena& arena) const = 0;
 
-  /// The results of the first `count` states, in a column that needs no arena.
+  /// The first `count` states as a BINARY column that needs no arena, for another process of the
+  /// same release or for a spill file.
+  virtual ColumnPtr serialize(States states, size_t count) const = 0;
+  /// As merge(), of what serialize() gave.
+  virtual void mergeSerialized(States states, Rows groups, const ColumnPtr& partial,
+                               StringArena& arena) const = 0;
+
+  /// The results of the first `count` states, in a column that needs no arena. They do not change.
   virtual ColumnPtr finish(States states, size_t count) const = 0;
 };
 

@@ -25,7 +25,6 @@ struct AggregateSignature {
 };
 
 bool isAggregateFunction(std::string_view name);
-std::vector<std::string> aggregateFunctionNames();
 
 /// Throws a user error if the function does not take such arguments. Settings, such as
 /// percentile()'s fraction, are arguments like any other.

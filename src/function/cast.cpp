@@ -7,7 +7,9 @@
 
 #include "function/coercion.h"
 #include "function/decimal.h"
+#include "function/json/columns.h"
 #include "function/kernel.h"
+#include "function/nested_cast.h"
 #include "function/text_parsing.h"
 #include "vector/calendar.h"
 #include "vector/dispatch.h"
@@ -51,23 +53,34 @@ ColumnPtr convert(const Column& input, const Type& to) {
   return Column::flat(to, input.size(), values, input.validity());
 }
 
-ColumnPtr relabel(const Column& input, const Type& to) {
-  return Column::flat(to, input.size(), input.data(), input.validity(), input.strings());
-}
-
 ColumnPtr toText(const ColumnPtr& input, const Type& to) {
-  ResultBuilder<StringView> result(input->size(), {});
   std::string text;
-  for (size_t row = 0; row < input->size(); ++row) {
-    if (input->isNull(row)) {
-      result.setNull(row);
-      continue;
-    }
+  return generateRows<StringView>(to, input->size(), input->validity(), [&](size_t row) {
     text.clear();
     appendText(*input, row, text);
-    result.set(row, text);
+    return std::string_view(text);
+  });
+}
+
+int64_t microsPerUnit(const Type& type) {
+  return static_cast<int64_t>(kPowersOfTen[Type::kMaxDateTimeScale - type.scale()]);
+}
+
+ColumnPtr toTime(const ColumnPtr& input, const Type& to) {
+  const auto round = [unit = microsPerUnit(to)](int64_t micros) {
+    return divideRounding(micros, unit, Rounding::HalfAwayFromZero) * unit;
+  };
+  if (input->type().is(TypeKind::Time)) {
+    return mapValues<int64_t, int64_t>(input, to, round);
   }
-  return result.finish(to);
+  if (input->type().isTemporal()) {
+    return mapValues<int64_t, int64_t>(castColumn(input, Type::dateTime(Type::kMaxDateTimeScale)),
+                                       to,
+                                       [&](int64_t micros) { return round(timeOfDay(micros)); });
+  }
+  return mapValues<int64_t, StringView>(
+      castColumn(input, TypeKind::String), to,
+      [&](const StringView& text) { return parseTime(text.view()).transform(round); });
 }
 
 ColumnPtr fromTemporal(const ColumnPtr& input, const Type& to) {
@@ -79,8 +92,10 @@ ColumnPtr fromTemporal(const ColumnPtr& input, const Type& to) {
     return mapValues<int32_t, int64_t>(input, to, dayOf);
   }
   if (to.is(TypeKind::DateTime)) {
-    const auto unit = static_cast<int64_t>(kPowersOfTen[Type::kMaxDateTimeScale - to.scale()]);
-    return mapValues<int64_t, int64_t>(input, to, [unit](int64_t micros) {
+    if (to.scale() >= input->type().scale()) {
+      return relabel(input, to);
+    }
+    return mapValues<int64_t, int64_t>(input, to, [unit = microsPerUnit(to)](int64_t micros) {
       const int64_t rounded = floorDivide(micros + (unit / 2), unit) * unit;
       return rounded <= kMaxDateTime ? std::optional(rounded) : std::nullopt;
     });
@@ -194,10 +209,24 @@ bool canCast(const Type& from, const Type& to) {
     return true;
   }
   if (from.is(TypeKind::Unsupported) || to.is(TypeKind::Unsupported) || to.is(TypeKind::Null) ||
-      to.isNested()) {
+      from.isOpaque() || to.isOpaque()) {
     return false;
   }
-  return !from.isNested() || to.is(TypeKind::String);
+  if (from.isNested() && to.isNested()) {
+    return from.kind() == to.kind() &&
+           std::ranges::equal(from.children(), to.children(), canCast, &Field::type, &Field::type);
+  }
+  if (to.isNested()) {
+    const auto isReadable = [](const Type& part) { return canCast(TypeKind::String, part); };
+    return from.isBytes() && std::ranges::all_of(to.children(), isReadable, &Field::type);
+  }
+  if (from.isNested()) {
+    const auto converts = [&](const Type& part) { return canCast(part, to); };
+    return to.is(TypeKind::String) ||
+           (to.is(TypeKind::Json) && std::ranges::all_of(from.children(), converts, &Field::type));
+  }
+  // A time of day has no date.
+  return !from.is(TypeKind::Time) || !to.isTemporal();
 }
 
 ColumnPtr castColumn(const ColumnPtr& input, const Type& to) {
@@ -209,8 +238,24 @@ ColumnPtr castColumn(const ColumnPtr& input, const Type& to) {
     return Column::constant(Value::null(to), input->size());
   }
   const ColumnPtr flat = decode(input);
+  if (to.is(TypeKind::Json)) {
+    return from.isString() ? json::parseColumn(flat) : json::writeColumn(flat);
+  }
+  if (from.is(TypeKind::Json)) {
+    return json::readColumn(flat, to);
+  }
+  if (to.isNested()) {
+    return from.isNested() ? castParts(*flat, to) : parseNested(*flat, to);
+  }
   if (to.isBytes()) {
-    return from.isBytes() ? relabel(*flat, to) : toText(flat, to);
+    return from.isBytes() ? relabel(flat, to) : toText(flat, to);
+  }
+  if (to.is(TypeKind::Time)) {
+    return toTime(flat, to);
+  }
+  if (from.is(TypeKind::Time)) {
+    // As in Doris, a TIME as a number is its microseconds.
+    return castColumn(relabel(flat, TypeKind::BigInt), to);
   }
   if (from.isBytes()) {
     return fromText(flat, to);

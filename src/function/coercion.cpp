@@ -31,7 +31,33 @@ Type commonNumber(const Type& left, const Type& right) {
 }
 
 bool isScalar(const Type& type) {
-  return !type.isNested() && !type.is(TypeKind::Unsupported);
+  return !type.isNested() && !type.isOpaque() && !type.is(TypeKind::Unsupported);
+}
+
+/// Two nested types of one shape, whose parts meet by the given rule.
+std::optional<Type> meetParts(const Type& left, const Type& right,
+                              std::optional<Type> (*meet)(const Type&, const Type&)) {
+  if (!left.isNested() || left.kind() != right.kind() ||
+      left.children().size() != right.children().size()) {
+    return std::nullopt;
+  }
+  std::vector<Field> parts(left.children().begin(), left.children().end());
+  for (size_t i = 0; i < parts.size(); ++i) {
+    const std::optional<Type> part = meet(parts[i].type, right.children()[i].type);
+    if (!part) {
+      return std::nullopt;
+    }
+    parts[i].type = *part;
+  }
+  if (left.is(TypeKind::Struct)) {
+    return Type::structOf(std::move(parts));
+  }
+  return left.is(TypeKind::Map) ? Type::map(parts[0].type, parts[1].type)
+                                : Type::array(parts[0].type);
+}
+
+bool isOnClock(const Type& type) {
+  return type.isTemporal() || type.is(TypeKind::Time);
 }
 
 }  // namespace
@@ -44,7 +70,7 @@ std::optional<Type> commonType(const Type& left, const Type& right) {
     return right;
   }
   if (!isScalar(left) || !isScalar(right)) {
-    return std::nullopt;
+    return meetParts(left, right, commonType);
   }
   if (left.isBytes() || right.isBytes()) {
     const bool binary = left.is(TypeKind::Binary) || right.is(TypeKind::Binary);
@@ -53,25 +79,43 @@ std::optional<Type> commonType(const Type& left, const Type& right) {
   if (left.isTemporal() && right.isTemporal()) {
     return Type::dateTime(std::max(left.scale(), right.scale()));
   }
-  if (left.isTemporal() || right.isTemporal()) {
+  if (left.is(TypeKind::Time) && right.is(TypeKind::Time)) {
+    return Type::time(std::max(left.scale(), right.scale()));
+  }
+  if (isOnClock(left) || isOnClock(right)) {
     return TypeKind::String;
   }
   return commonNumber(left, right);
 }
 
 std::optional<Type> comparisonType(const Type& left, const Type& right) {
-  if (!isScalar(left) || !isScalar(right)) {
+  const auto either = [&](TypeKind kind) { return left.is(kind) || right.is(kind); };
+  if (either(TypeKind::Json) && !(left.isBytes() && right.isBytes()) && isScalar(left) &&
+      isScalar(right) && !either(TypeKind::Null)) {
+    // As in json_extract(..) = 1, where the JSON value is read as a number.
+    return left.isTemporal() || right.isTemporal() ? Type::dateTime(Type::kMaxDateTimeScale)
+                                                   : TypeKind::Double;
+  }
+  if (either(TypeKind::Json) && either(TypeKind::String)) {
+    return TypeKind::String;
+  }
+  if (!left.isComparable() || !right.isComparable()) {
     return std::nullopt;
   }
-  if (!left.is(TypeKind::Null) && !right.is(TypeKind::Null)) {
-    if (left.isTemporal() != right.isTemporal()) {
-      return Type::dateTime(Type::kMaxDateTimeScale);
-    }
-    if (left.isBytes() != right.isBytes()) {
-      return TypeKind::Double;
-    }
+  if (either(TypeKind::Null)) {
+    return commonType(left, right);
   }
-  return commonType(left, right);
+  if (left.isNested() || right.isNested()) {
+    return meetParts(left, right, comparisonType);
+  }
+  if (either(TypeKind::Time) && left.kind() != right.kind()) {
+    const bool withDate = left.isTemporal() || right.isTemporal();
+    return withDate ? std::nullopt : std::optional(Type::time(Type::kMaxDateTimeScale));
+  }
+  if (left.isTemporal() != right.isTemporal()) {
+    return Type::dateTime(Type::kMaxDateTimeScale);
+  }
+  return left.isBytes() != right.isBytes() ? TypeKind::Double : commonType(left, right);
 }
 
 std::optional<Type> numericType(const Type& type) {
@@ -84,7 +128,14 @@ std::optional<Type> numericType(const Type& type) {
   if (type.isBytes()) {
     return TypeKind::Double;
   }
-  return type.isTemporal() ? TypeKind::BigInt : TypeKind::TinyInt;
+  return isOnClock(type) ? TypeKind::BigInt : TypeKind::TinyInt;
+}
+
+Type sumType(const Type& type) {
+  if (type.is(TypeKind::Decimal)) {
+    return Type::decimal(Type::kMaxPrecision, type.scale());
+  }
+  return type.isFloating() ? TypeKind::Double : std::max(type.kind(), TypeKind::BigInt);
 }
 
 bool meetExactly(const Type& left, const Type& right) {

@@ -6,12 +6,17 @@
 #include "function/cast.h"
 #include "function/coercion.h"
 #include "function/decimal.h"
-#include "function/registry.h"
+#include "function/families.h"
 #include "vector/dispatch.h"
+#include "vector/ordered_bytes.h"
 #include "vector/ordering.h"
 
 namespace tarn {
 namespace {
+
+using functions::Binder;
+using functions::Call;
+using functions::MaybeBinding;
 
 bool isExactNumber(const Type& type) {
   return type.isNumeric() && !type.isFloating();
@@ -45,6 +50,15 @@ Type operandType(const Argument& operand, const Argument& other) {
   return lossless ? other.type : value.type();
 }
 
+/// Nested values compare part by part, and there a NULL is the least value and equal to itself.
+ColumnPtr asScalar(const ColumnPtr& column) {
+  if (!column->type().isNested()) {
+    return column;
+  }
+  return column->isConstant() ? Column::constant(toOrderedBytes(column->base()), column->size())
+                              : toOrderedBytes(column);
+}
+
 /// Every comparison is one of two tests, perhaps on swapped operands and perhaps negated.
 struct Comparison {
   bool less = false;
@@ -52,7 +66,8 @@ struct Comparison {
   bool negated = false;
 
   Buffer test(Arguments arguments, size_t rows) const {
-    const std::array ordered = {arguments[swapped ? 1 : 0], arguments[swapped ? 0 : 1]};
+    const std::array ordered = {asScalar(arguments[swapped ? 1 : 0]),
+                                asScalar(arguments[swapped ? 0 : 1])};
     Buffer truths = Buffer::allocate<bool>(rows);
     bool* __restrict out = truths.as<bool>();
     const bool flip = negated;
@@ -87,7 +102,7 @@ ColumnPtr nullSafeEqual(Arguments arguments, size_t rows) {
 }
 
 Binder comparison(const ScalarKernel& kernel, FunctionTraits traits = {}) {
-  return [=](std::span<const Argument> arguments) -> std::optional<ScalarBinding> {
+  return [=](Call arguments) -> MaybeBinding {
     const auto [left, right] = comparisonOperands(arguments[0], arguments[1]);
     if (left != right) {
       return std::nullopt;
@@ -100,19 +115,16 @@ Binder comparison(const ScalarKernel& kernel, FunctionTraits traits = {}) {
 }
 
 /// -1, 0 or 1, for two decimals of any scales.
-std::optional<ScalarBinding> bindCompare(std::span<const Argument> arguments) {
+MaybeBinding bindCompare(Call arguments) {
   const Type left = asDecimal(arguments[0].type);
   const Type right = asDecimal(arguments[1].type);
   const int shift = right.scale() - left.scale();
   const auto compare = [shift](Int128 first, Int128 second) {
     const Int256 difference =
         shiftDecimal(first, std::max(shift, 0)) - shiftDecimal(second, std::max(-shift, 0));
-    return static_cast<int>(difference > 0) - static_cast<int>(difference < 0);
+    return static_cast<int8_t>(difference < 0 ? -1 : difference > 0);
   };
-  return ScalarBinding{
-      .parameters = {left, right},
-      .result = TypeKind::TinyInt,
-      .kernel = FunctionRegistry::rowwise<int8_t, Int128, Int128>(TypeKind::TinyInt, compare)};
+  return functions::rowwise(compare).taking(0, left).taking(1, right).bind();
 }
 
 }  // namespace
@@ -131,16 +143,16 @@ std::array<Type, 2> comparisonOperands(const Argument& left, const Argument& rig
   return {*common, *common};
 }
 
-void registerComparisons(FunctionRegistry& registry) {
-  registry.add({"="}, 2, 2, comparison(Comparison{}));
-  registry.add({"!=", "<>"}, 2, 2, comparison(Comparison{.negated = true}));
-  registry.add({"<"}, 2, 2, comparison(Comparison{.less = true}));
-  registry.add({">"}, 2, 2, comparison(Comparison{.less = true, .swapped = true}));
-  registry.add({">="}, 2, 2, comparison(Comparison{.less = true, .negated = true}));
-  registry.add({"<="}, 2, 2,
-               comparison(Comparison{.less = true, .swapped = true, .negated = true}));
-  registry.add({"<=>"}, 2, 2, comparison(nullSafeEqual, {.propagatesNull = false}));
-  registry.add({"$compare"}, 2, 2, bindCompare);
+void functions::addComparisons(Registry& registry) {
+  registry.addOperator("=", {2, 2}, comparison(Comparison{}));
+  registry.addOperator("!=", {2, 2}, comparison(Comparison{.negated = true}));
+  registry.addOperator("<", {2, 2}, comparison(Comparison{.less = true}));
+  registry.addOperator(">", {2, 2}, comparison(Comparison{.less = true, .swapped = true}));
+  registry.addOperator(">=", {2, 2}, comparison(Comparison{.less = true, .negated = true}));
+  registry.addOperator("<=", {2, 2},
+                       comparison(Comparison{.less = true, .swapped = true, .negated = true}));
+  registry.addOperator("<=>", {2, 2}, comparison(nullSafeEqual, {.propagatesNull = false}));
+  registry.addOperator("$compare", {2, 2}, bindCompare);
 }
 
 }  // namespace tarn

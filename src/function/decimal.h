@@ -12,7 +12,7 @@ namespace tarn {
 /// Holds the product of any two decimals.
 using Int256 = _BitInt(256);
 
-enum class Rounding : uint8_t { HalfAwayFromZero, TowardZero, Down, Up };
+enum class Rounding : uint8_t { HalfAwayFromZero, HalfToEven, TowardZero, Down, Up };
 
 /// `divisor` is positive.
 template <typename T>
@@ -23,6 +23,10 @@ T divideRounding(T dividend, T divisor, Rounding rounding) {
   switch (rounding) {
     case Rounding::HalfAwayFromZero:
       return rest * away >= divisor - (rest * away) ? quotient + away : quotient;
+    case Rounding::HalfToEven: {
+      const T beyond = (rest * away) - (divisor - (rest * away));
+      return beyond > 0 || (beyond == 0 && (quotient & 1) != 0) ? quotient + away : quotient;
+    }
     case Rounding::Down:
       return rest < 0 ? quotient - 1 : quotient;
     case Rounding::Up:

@@ -1,87 +1,82 @@
 #include "function/registry.h"
 
 #include <algorithm>
-
-#include <fmt/ranges.h>
+#include <ranges>
+#include <utility>
 
 #include "base/error.h"
 #include "base/names.h"
-#include "function/cast.h"
 
 namespace tarn {
-namespace {
 
-const FunctionRegistry::Entry* findEntry(std::string_view name, const FunctionRegistry& registry) {
-  const auto found = registry.entries().find(toLowerAscii(name));
-  return found == registry.entries().end() ? nullptr : &found->second;
+std::vector<std::string_view> FunctionDescription::allNames() const {
+  std::vector<std::string_view> all;
+  for (const auto name : std::views::split(names, ' ')) {
+    all.emplace_back(name);
+  }
+  return all;
 }
 
-const FunctionRegistry& builtins() {
-  static const FunctionRegistry kRegistry = [] {
-    FunctionRegistry registry;
-    registerArithmetic(registry);
-    registerComparisons(registry);
-    registerDateFunctions(registry);
-    registerLike(registry);
-    registerLogic(registry);
-    registerMathFunctions(registry);
-    registerStringFunctions(registry);
-    return registry;
-  }();
-  return kRegistry;
+namespace functions {
+
+ScalarBinding bindAllAs(const Type& type, Call call, const Type& result, ScalarKernel kernel,
+                        FunctionTraits traits) {
+  return {.parameters = std::vector(call.size(), type),
+          .result = result,
+          .traits = traits,
+          .kernel = std::move(kernel)};
 }
 
-}  // namespace
+std::optional<std::string> literalText(const Argument& argument) {
+  const std::optional<Value>& value = argument.constant;
+  return value && !value->isNull() ? std::optional(value->toString()) : std::nullopt;
+}
 
-void FunctionRegistry::add(std::initializer_list<std::string_view> names, size_t fewestArguments,
-                           size_t mostArguments, const Binder& bind) {
-  for (const std::string_view name : names) {
-    entries_[std::string(name)] = {.name = std::string(*names.begin()),
-                                   .fewestArguments = fewestArguments,
-                                   .mostArguments = mostArguments,
-                                   .bind = bind};
+const Registry::Entry* Registry::find(std::string_view name) const {
+  const auto found = entries_.find(toLowerAscii(name));
+  return found == entries_.end() ? nullptr : &found->second;
+}
+
+void Registry::add(const FunctionDescription& description, Arity arity, const Binder& bind,
+                   std::span<const std::string_view> sessionArguments) {
+  addEntry(description, {.arity = arity, .bindScalar = bind, .sessionArguments = sessionArguments});
+}
+
+void Registry::add(const FunctionDescription& description, const Overload& overload,
+                   std::span<const std::string_view> sessionArguments) {
+  add(
+      description, {overload.fewestArguments(), overload.mostArguments()},
+      [overload](Call call) { return overload.bind(call.size()); }, sessionArguments);
+}
+
+void Registry::add(const FunctionDescription& description,
+                   std::initializer_list<Overload> overloads) {
+  add(description, Arity(), [all = std::vector(overloads)](Call call) -> MaybeBinding {
+    const auto found = std::ranges::find(all, call.size(), &Overload::mostArguments);
+    return found == all.end() ? MaybeBinding() : found->bind();
+  });
+}
+
+void Registry::addAggregate(const FunctionDescription& description, Arity arity,
+                            const AggregateBinder& bind) {
+  addEntry(description, {.arity = arity, .bindAggregate = bind});
+}
+
+void Registry::addOperator(std::string_view name, Arity arity, const Binder& bind) {
+  entries_[name] = {.name = name, .arity = arity, .bindScalar = bind};
+}
+
+void Registry::describe(const FunctionDescription& description) {
+  descriptions_.emplace_back(description).family = family_;
+}
+
+void Registry::addEntry(const FunctionDescription& description, Entry entry) {
+  describe(description);
+  entry.name = description.mainName();
+  for (const std::string_view name : description.allNames()) {
+    check(entries_.emplace(name, entry).second, "a function is declared once");
   }
 }
 
-void FunctionRegistry::add(std::initializer_list<std::string_view> names,
-                           const ScalarBinding& binding) {
-  add(names, binding.parameters.size(), binding.parameters.size(),
-      [binding](std::span<const Argument>) { return binding; });
-}
-
-std::optional<std::string_view> findScalarFunction(std::string_view name) {
-  const auto* entry = findEntry(name, builtins());
-  return entry == nullptr ? std::nullopt : std::optional<std::string_view>(entry->name);
-}
-
-std::vector<std::string> scalarFunctionNames() {
-  std::vector<std::string> names;
-  for (const auto& [name, entry] : builtins().entries()) {
-    if (name.front() >= 'a' && name.front() <= 'z') {
-      names.push_back(name);
-    }
-  }
-  return names;
-}
-
-ScalarBinding bindScalarFunction(std::string_view name, std::span<const Argument> arguments) {
-  const auto* entry = findEntry(name, builtins());
-  if (entry == nullptr) {
-    throwUser(ErrorCode::UnknownFunction, "Unknown function '{}'{}", name,
-              didYouMean(name, scalarFunctionNames()));
-  }
-  if (arguments.size() >= entry->fewestArguments && arguments.size() <= entry->mostArguments) {
-    std::optional<ScalarBinding> binding = entry->bind(arguments);
-    if (binding && std::ranges::equal(arguments, binding->parameters, canCast, &Argument::type)) {
-      return *std::move(binding);
-    }
-  }
-  std::vector<std::string> types;
-  for (const Argument& argument : arguments) {
-    types.push_back(argument.type.toString());
-  }
-  throwUser(ErrorCode::WrongArguments, "'{}' does not take the arguments ({})", name,
-            fmt::join(types, ", "));
-}
-
+}  // namespace functions
 }  // namespace tarn

@@ -1,65 +1,95 @@
-// How families of scalar functions declare themselves.
+// How families of functions declare themselves: each function once, with what users are told of it.
 #pragma once
 
+#include <deque>
 #include <functional>
-#include <initializer_list>
 #include <map>
+#include <memory>
 #include <optional>
 #include <span>
 #include <string>
 #include <string_view>
 
-#include "function/kernel.h"
-#include "function/scalar_function.h"
+#include "function/aggregate_function.h"
+#include "function/reference.h"
+#include "function/rowwise.h"
 
-namespace tarn {
+namespace tarn::functions {
 
+using Call = std::span<const Argument>;
+using MaybeBinding = std::optional<ScalarBinding>;
 /// Settles a call, or gives nothing if the function does not take such arguments.
-using Binder = std::function<std::optional<ScalarBinding>(std::span<const Argument>)>;
+using Binder = std::function<MaybeBinding(Call)>;
 
-class FunctionRegistry {
- public:
-  struct Entry {
-    std::string name;
-    size_t fewestArguments = 0;
-    size_t mostArguments = 0;
-    Binder bind;
-  };
+/// An aggregate function, settled for one call. AggregateSignature explains the members.
+struct AggregateBinding {
+  std::vector<Type> parameters;
+  std::unique_ptr<const AggregateFunction> function;
+  bool skipsNulls = true;
+  bool ignoresRepeats = false;
+};
+using MaybeAggregate = std::optional<AggregateBinding>;
+using AggregateBinder = std::function<MaybeAggregate(std::span<const Type>)>;
 
-  /// `names` are in lower case, the main one first.
-  void add(std::initializer_list<std::string_view> names, size_t fewestArguments,
-           size_t mostArguments, const Binder& bind);
-  /// For a function with one signature.
-  void add(std::initializer_list<std::string_view> names, const ScalarBinding& binding);
+/// The fewest and the most arguments.
+struct Arity {
+  size_t fewest = 0;
+  size_t most = SIZE_MAX;
 
-  /// Declares a function of fixed types, written for one row as mapRows() takes it.
-  template <typename Out, typename... In, typename Function>
-  void addRowwise(std::initializer_list<std::string_view> names, std::vector<Type> parameters,
-                  const Type& result, Function function) {
-    add(names, {.parameters = std::move(parameters),
-                .result = result,
-                .kernel = rowwise<Out, In...>(result, function)});
-  }
-
-  template <typename Out, typename... In, typename Function>
-  static ScalarKernel rowwise(const Type& result, Function function) {
-    return [=](Arguments arguments, size_t rows) {
-      return mapRows<Out, In...>(result, arguments, rows, function);
-    };
-  }
-
-  const std::map<std::string, Entry, std::less<>>& entries() const { return entries_; }
-
- private:
-  std::map<std::string, Entry, std::less<>> entries_;
+  bool admits(size_t count) const { return count >= fewest && count <= most; }
 };
 
-void registerArithmetic(FunctionRegistry& registry);
-void registerComparisons(FunctionRegistry& registry);
-void registerDateFunctions(FunctionRegistry& registry);
-void registerLike(FunctionRegistry& registry);
-void registerLogic(FunctionRegistry& registry);
-void registerMathFunctions(FunctionRegistry& registry);
-void registerStringFunctions(FunctionRegistry& registry);
+/// A call of `function` with the given arguments, all of one type.
+ScalarBinding bindAllAs(const Type& type, Call call, const Type& result, ScalarKernel kernel,
+                        FunctionTraits traits = {});
 
-}  // namespace tarn
+/// The value of a literal that is not NULL, as text.
+std::optional<std::string> literalText(const Argument& argument);
+
+class Registry {
+ public:
+  struct Entry {
+    std::string_view name;
+    Arity arity;
+    /// One of these two is set.
+    Binder bindScalar;
+    AggregateBinder bindAggregate;
+    /// See sessionArgumentsOf(). The arity and the binder count them as arguments.
+    std::span<const std::string_view> sessionArguments;
+  };
+
+  static const Registry& builtins();
+
+  /// Null if `name`, in any case, is none of them.
+  const Entry* find(std::string_view name) const;
+  std::span<const FunctionDescription> descriptions() const { return descriptions_; }
+
+  /// What is added from here on belongs to this family.
+  void beginFamily(std::string_view family) { family_ = family; }
+
+  /// The text of a description must outlive the registry, as a literal does, or what keep() gives.
+  void add(const FunctionDescription& description, Arity arity, const Binder& bind,
+           std::span<const std::string_view> sessionArguments = {});
+  void add(const FunctionDescription& description, const Overload& overload,
+           std::span<const std::string_view> sessionArguments = {});
+  /// Overloads that differ in their number of arguments.
+  void add(const FunctionDescription& description, std::initializer_list<Overload> overloads);
+  void addAggregate(const FunctionDescription& description, Arity arity,
+                    const AggregateBinder& bind);
+  /// For what SQL cannot call by name.
+  void addOperator(std::string_view name, Arity arity, const Binder& bind);
+  /// For a function that the planner or the session computes.
+  void describe(const FunctionDescription& description);
+
+  std::string_view keep(std::string text) { return texts_.emplace_back(std::move(text)); }
+
+ private:
+  void addEntry(const FunctionDescription& description, Entry entry);
+
+  std::map<std::string_view, Entry> entries_;
+  std::vector<FunctionDescription> descriptions_;
+  std::deque<std::string> texts_;
+  std::string_view family_;
+};
+
+}  // namespace tarn::functions

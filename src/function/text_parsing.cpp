@@ -198,4 +198,29 @@ std::optional<int64_t> parseDateTime(std::string_view text) {
   return date.ok() && micros <= kMaxDateTime ? std::optional(micros) : std::nullopt;
 }
 
+std::optional<int64_t> parseTime(std::string_view text) {
+  Text cursor(text);
+  const bool negative = cursor.takeSign();
+  const std::optional<int> first = toInt(cursor.takeDigits());
+  std::array<std::optional<int>, 3> fields = {first, 0, 0};
+  if (cursor.takeAny(":")) {
+    fields[1] = toInt(cursor.takeDigits());
+    fields[2] = cursor.takeAny(":") ? toInt(cursor.takeDigits()) : 0;
+  } else if (first) {
+    fields = {*first / 10'000, *first / 100 % 100, *first % 100};
+  }
+  const Numeral fraction{.fraction = cursor.takeAny(".") ? cursor.takeDigits() : ""};
+  const auto [hours, minutes, seconds] = fields;
+  if (!cursor.atEnd() || !hours || !minutes || !seconds) {
+    return parseDateTime(text).transform(timeOfDay);
+  }
+  if (*hours > kMaxTime / kMicrosPerHour || *minutes > 59 || *seconds > 59) {
+    return std::nullopt;
+  }
+  const int64_t micros = (*hours * kMicrosPerHour) + (*minutes * kMicrosPerMinute) +
+                         (*seconds * kMicrosPerSecond) +
+                         static_cast<int64_t>(fraction.leading(6, true).value_or(0));
+  return micros > kMaxTime ? std::nullopt : std::optional(negative ? -micros : micros);
+}
+
 }  // namespace tarn

@@ -25,4 +25,8 @@ std::optional<bool> parseBoolean(std::string_view text);
 /// or from the same digits run together. Two-digit years mean 1970 to 2069.
 std::optional<int64_t> parseDateTime(std::string_view text);
 
+/// Microseconds, from [-]hours:minutes[:seconds][.fraction], from the same digits run together, or
+/// from a date with a time.
+std::optional<int64_t> parseTime(std::string_view text);
+
 }  // namespace tarn

@@ -26,4 +26,9 @@ inline size_t advance(std::string_view text, size_t offset, size_t count) {
   return offset;
 }
 
+/// The first `count` characters.
+inline std::string_view prefix(std::string_view text, size_t count) {
+  return text.substr(0, advance(text, 0, count));
+}
+
 }  // namespace tarn::utf8

@@ -7,10 +7,10 @@
 #include <hwy/highway.h>
 
 #include "base/error.h"
-#include "function/registry.h"
+#include "function/families.h"
 #include "function/utf8.h"
 
-namespace tarn {
+namespace tarn::functions {
 namespace {
 
 namespace hn = hwy::HWY_NAMESPACE;
@@ -115,37 +115,30 @@ class LikePattern {
   std::vector<Piece> pieces_{1};
 };
 
-std::optional<ScalarBinding> bindLike(std::span<const Argument> arguments) {
-  const auto literal = [&](size_t index) -> std::optional<std::string> {
-    const std::optional<Value>& value = arguments[index].constant;
-    return value && !value->isNull() ? std::optional(value->toString()) : std::nullopt;
-  };
-  const std::optional<std::string> escape = arguments.size() == 3 ? literal(2) : "\\";
+MaybeBinding bindLike(Call call) {
+  const std::optional<std::string> escape = call.size() == 3 ? literalText(call[2]) : "\\";
   if (!escape) {
     throwUser(ErrorCode::WrongArguments, "ESCAPE takes a string literal");
   }
-  const std::optional<std::string> pattern = literal(1);
+  const std::optional<std::string> pattern = literalText(call[1]);
   const LikePattern compiled(pattern.value_or(""), *escape);
-
-  ScalarBinding binding{.parameters = std::vector<Type>(arguments.size(), TypeKind::String),
-                        .result = TypeKind::Boolean};
-  if (pattern) {
-    binding.kernel = FunctionRegistry::rowwise<int8_t, StringView>(
-        binding.result,
-        [compiled](const StringView& text) { return compiled.matches(text.view()); });
-  } else {
-    binding.kernel = FunctionRegistry::rowwise<int8_t, StringView, StringView>(
-        binding.result, [escape = *escape](const StringView& text, const StringView& varying) {
-          return LikePattern(varying.view(), escape).matches(text.view());
-        });
-  }
+  const auto fixed = [compiled](Text text, Text /*pattern*/) { return compiled.matches(text); };
+  const auto varying = [escape = *escape](Text text, Text own) {
+    return LikePattern(own, escape).matches(text);
+  };
+  ScalarBinding binding = pattern ? rowwise(fixed).bind() : rowwise(varying).bind();
+  binding.parameters.resize(call.size(), TypeKind::String);
   return binding;
 }
 
 }  // namespace
 
-void registerLike(FunctionRegistry& registry) {
-  registry.add({"like"}, 2, 3, bindLike);
+void addLike(Registry& registry) {
+  registry.add(
+      {"like", "(text, pattern[, escape]) -> BOOLEAN",
+       "The LIKE operator: `%` matches any run of characters, and `_` any one. Case matters.",
+       "'tarn' LIKE 't_r%'", "1"},
+      {2, 3}, bindLike);
 }
 
-}  // namespace tarn
+}  // namespace tarn::functions

@@ -1,16 +1,15 @@
-// The states of the aggregate functions. Each can add a value and merge another of its kind, and is
-// empty when all its bytes are zero.
+// The states of count, sum, avg, min and max. state_function.h says what a state must offer.
 #pragma once
 
 #include <concepts>
 #include <cstdint>
-#include <optional>
+#include <string>
 
 #include "function/decimal.h"
 #include "vector/ordering.h"
 #include "vector/string_arena.h"
 
-namespace tarn {
+namespace tarn::functions {
 
 struct CountState {
   int64_t count;
@@ -114,31 +113,20 @@ struct [[gnu::packed, gnu::aligned(8)]] ChoiceState {
       add(other.value(), arena);
     }
   }
-};
 
-/// Welford's running mean and sum of squared deviations, which stay accurate when the mean is
-/// large.
-struct VarianceState {
-  double count;
-  double mean;
-  double squares;
-
-  void add(double value, StringArena& /*arena*/) {
-    const double distance = value - mean;
-    count += 1;
-    mean += distance / count;
-    squares += distance * (value - mean);
+  void save(std::string& out) const
+    requires std::same_as<T, StringView>
+  {
+    const StringView own = value();
+    out.append(seen ? 1 : 0, '+').append(own.view());
   }
 
-  void merge(const VarianceState& other, StringArena& /*arena*/) {
-    if (other.count > 0) {
-      const double distance = other.mean - mean;
-      const double share = other.count / (count + other.count);
-      squares += other.squares + (count * share * distance * distance);
-      mean += distance * share;
-      count += other.count;
-    }
+  static ChoiceState load(std::string_view saved)
+    requires std::same_as<T, StringView>
+  {
+    const StringView own(saved.substr(saved.empty() ? 0 : 1));
+    return {std::bit_cast<decltype(bytes)>(own), !saved.empty()};
   }
 };
 
-}  // namespace tarn
+}  // namespace tarn::functions

@@ -1,7 +1,7 @@
 // NOT, XOR and the tests for NULL. AND and OR skip rows, so they belong to the evaluator.
-#include "function/registry.h"
+#include "function/families.h"
 
-namespace tarn {
+namespace tarn::functions {
 namespace {
 
 ColumnPtr logicalNot(Arguments arguments, size_t rows) {
@@ -21,7 +21,7 @@ Binder nullTest(bool wantsNull) {
     }
     return Column::flat(TypeKind::Boolean, rows, truths);
   };
-  return [kernel](std::span<const Argument> arguments) {
+  return [kernel](Call arguments) {
     return ScalarBinding{.parameters = {arguments[0].type},
                          .result = TypeKind::Boolean,
                          .traits = {.propagatesNull = false},
@@ -31,13 +31,17 @@ Binder nullTest(bool wantsNull) {
 
 }  // namespace
 
-void registerLogic(FunctionRegistry& registry) {
-  const Type boolean = TypeKind::Boolean;
-  registry.add({"not"}, {.parameters = {boolean}, .result = boolean, .kernel = logicalNot});
-  registry.addRowwise<int8_t, int8_t, int8_t>({"xor"}, {boolean, boolean}, boolean,
-                                              std::not_equal_to<>());
-  registry.add({"is_null", "isnull"}, 1, 1, nullTest(true));
-  registry.add({"is_not_null"}, 1, 1, nullTest(false));
+void addLogic(Registry& registry) {
+  registry.addOperator("not", {1, 1}, [](Call call) {
+    return bindAllAs(TypeKind::Boolean, call, TypeKind::Boolean, logicalNot);
+  });
+  registry.addOperator("xor", {2, 2}, [](Call /*call*/) {
+    return rowwise([](bool left, bool right) { return left != right; }).bind();
+  });
+  registry.add(
+      {"is_null isnull", "(x) -> BOOLEAN", "The same as `x IS NULL`.", "isnull(1 / 0)", "1"},
+      {1, 1}, nullTest(true));
+  registry.addOperator("is_not_null", {1, 1}, nullTest(false));
 }
 
-}  // namespace tarn
+}  // namespace tarn::functions
