@@ -1,6 +1,7 @@
 """Fixtures that every suite shares."""
 
 import os
+import sqlite3  # noqa: F401  Before pyarrow, which would load the system's older C++ library.
 import subprocess
 import time
 from pathlib import Path

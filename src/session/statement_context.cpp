@@ -4,9 +4,7 @@
 #include <chrono>
 #include <utility>
 
-#include "session/local_time.h"
 #include "session/version.h"
-#include "vector/calendar.h"
 
 namespace tarn {
 namespace {
@@ -60,21 +58,10 @@ std::optional<Value> StatementContext::function(std::string_view name) const {
   if (name == "version") {
     return Value::string(std::string(kMysqlVersion));
   }
-  return clockFunction(name);
-}
-
-std::optional<Value> StatementContext::clockFunction(std::string_view name) const {
-  if (isAnyOf(name, {"now", "current_timestamp", "localtime", "localtimestamp"})) {
-    return localDateTime(startedAt_, settings().timeZone);
+  if (name == "$time_zone") {
+    return Value::string(settings().timeZone);
   }
-  if (isAnyOf(name, {"curdate", "current_date"})) {
-    const Value now = localDateTime(startedAt_, settings().timeZone);
-    return Value::integer(TypeKind::Date, dayOf(static_cast<int64_t>(now.asInteger())));
-  }
-  if (name == "utc_timestamp") {
-    return localDateTime(startedAt_, "UTC");
-  }
-  return std::nullopt;
+  return name == "$instant" ? std::optional(Value::bigInt(startedAt_)) : std::nullopt;
 }
 
 }  // namespace tarn

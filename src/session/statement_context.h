@@ -32,8 +32,6 @@ class StatementContext final : private SessionValues {
  private:
   Value systemVariable(std::string_view name, bool global) const override;
   std::optional<Value> function(std::string_view name) const override;
-  std::optional<Value> clockFunction(std::string_view name) const;
-
   Engine& engine_;
   SessionState& state_;
   const Variables variables_;

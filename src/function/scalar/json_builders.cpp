@@ -1,6 +1,7 @@
 // Functions that make JSON, or a changed copy of it.
 #include <algorithm>
 
+#include "base/error.h"
 #include "function/cast.h"
 #include "function/families.h"
 #include "function/json/columns.h"
@@ -9,6 +10,9 @@
 
 namespace tarn::functions {
 namespace {
+
+/// Of invalid text, in an error.
+constexpr size_t kMostQuotedBytes = 80;
 
 /// Any argument as JSON, where NULL is JSON's null.
 class JsonOperand {
@@ -143,7 +147,6 @@ Binder editor(Edit edit) {
 }
 
 void addConversions(Registry& registry) {
-  constexpr size_t kMostQuotedBytes = 80;
   registry.add({"json_parse jsonb_parse", "(text) -> JSON",
                 "Reads JSON. Text that is not valid is an error, where a cast gives NULL.",
                 R"(json_parse('{ "a" : [1, 2] }'))", R"({"a":[1,2]})"},

@@ -4,6 +4,7 @@
 #include "base/error.h"
 #include "base/names.h"
 #include "expr/lambda.h"
+#include "function/reference.h"
 #include "planner/aggregate_calls.h"
 #include "planner/analyze/expression_binder.h"
 #include "sql/printer.h"
@@ -87,7 +88,12 @@ ExprPtr ExpressionBinder::bindScalarCall(const ast::Call& call) {
   if (call.name == "nullif" && written.size() == 2) {
     return makeCall(call.name, {bindRepeated(*written[0]), bind(*written[1])});
   }
-  return makeCall(call.name, bindAll(written));
+  std::vector<ExprPtr> arguments;
+  for (const std::string_view name : sessionArgumentsOf(call.name)) {
+    arguments.push_back(makeLiteral(*session.function(name)));
+  }
+  arguments.append_range(bindAll(written));
+  return makeCall(call.name, std::move(arguments));
 }
 
 ExprPtr ExpressionBinder::bind(const ast::Lambda& /*lambda*/) {
