@@ -5,12 +5,19 @@
 #include "expr/eval_node.h"
 #include "vector/dispatch.h"
 #include "vector/hash.h"
+#include "vector/ordered_bytes.h"
 #include "vector/ordering.h"
 #include "vector/reshape.h"
 #include "vector/selection.h"
 
 namespace tarn {
 namespace {
+
+/// Flat, and a nested column as its ordered bytes.
+ColumnPtr asScalars(const ColumnPtr& column) {
+  return column->type().isNested() ? toOrderedBytes(column)->withValidity(column->validity())
+                                   : flatten(column);
+}
 
 class InNode final : public EvalNode {
  public:
@@ -19,7 +26,7 @@ class InNode final : public EvalNode {
     hasNull_ = std::erase_if(distinct, [](const Value& item) { return item.isNull(); }) > 0;
     std::ranges::sort(distinct);
     distinct.erase(std::ranges::unique(distinct).begin(), distinct.end());
-    items_ = Column::fromValues(type, distinct);
+    items_ = asScalars(Column::fromValues(type, distinct));
 
     // A sparse table, so that most misses end at an empty slot.
     constexpr size_t kSlotsPerItem = 8;
@@ -32,7 +39,7 @@ class InNode final : public EvalNode {
   }
 
   ColumnPtr compute(Frame& frame) override {
-    const ColumnPtr input = flatten(frame.evaluate(*input_));
+    const ColumnPtr input = asScalars(frame.evaluate(*input_));
     const size_t size = frame.size();
     const Buffer hashes = Buffer::allocate<uint64_t>(size);
     hashColumn(input, hashes.as<uint64_t>());

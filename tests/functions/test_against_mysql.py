@@ -29,7 +29,9 @@ class Arguments:
     def moment(self, years=(1000, 9000)):
         """Often near the turn of a year or a month, where weeks and months go wrong."""
         year = self.random.choice([self.random.randint(*years), self.random.randint(1995, 2030)])
-        start = datetime.datetime(year, self.random.choice([1, 1, 3, self.random.randint(1, 12)]), 1)
+        start = datetime.datetime(
+            year, self.random.choice([1, 1, 3, self.random.randint(1, 12)]), 1
+        )
         days = self.random.choice([self.random.randint(-8, 8), self.random.randint(0, 27)])
         return start + datetime.timedelta(days, self.random.randrange(86400))
 
@@ -47,7 +49,9 @@ class Arguments:
 
     def near(self):
         seconds = self.random.randrange(86400 * 40)
-        return f"CAST('{datetime.datetime(2024, 2, 1) + datetime.timedelta(0, seconds)}' AS DATETIME)"
+        return (
+            f"CAST('{datetime.datetime(2024, 2, 1) + datetime.timedelta(0, seconds)}' AS DATETIME)"
+        )
 
     def time(self):
         sign, number = self.random.choice(["", "", "-"]), self.random.randrange
@@ -103,7 +107,11 @@ class Arguments:
         kind = self.random.randrange(5 if depth > 0 else 3)
         children = [self.value(depth - 1) for _ in range(self.random.randrange(4) * (kind > 2))]
         members = [f'"{key}": {child}' for key, child in zip("abc", children, strict=False)]
-        scalars = [str(self.mode()), f'"{self.word("xy", 0, 1)}"', self.random.choice(["null", "true"])]
+        scalars = [
+            str(self.mode()),
+            f'"{self.word("xy", 0, 1)}"',
+            self.random.choice(["null", "true"]),
+        ]
         return [*scalars, f"[{','.join(children)}]", "{" + ",".join(members) + "}"][kind]
 
     def json(self):
@@ -227,6 +235,10 @@ def test_answers_are_those_of_mysql(templates, server, mysql):
         for template in templates:
             arguments = Arguments(seed=template)
             calls = [arguments.fill(template) for _ in range(CALLS_EACH)]
-            both = zip(calls, answers(connection.cursor(), calls), answers(mysql, calls), strict=True)
-            differences += [f"{call}: {own!r}, not {its!r}" for call, own, its in both if own != its][:3]
+            both = zip(
+                calls, answers(connection.cursor(), calls), answers(mysql, calls), strict=True
+            )
+            differences += [
+                f"{call}: {own!r}, not {its!r}" for call, own, its in both if own != its
+            ][:3]
     assert not differences, "\n".join(differences)

@@ -6,6 +6,7 @@
 
 #include "vector/dispatch.h"
 #include "vector/hash.h"
+#include "vector/ordered_bytes.h"
 #include "vector/ordering.h"
 #include "vector/reshape.h"
 
@@ -18,6 +19,10 @@ size_t wordsFor(size_t bytes) {
   return (bytes + kWordBytes - 1) / kWordBytes;
 }
 
+bool isHeldAsString(const Type& type) {
+  return type.isBytes() || type.isNested();
+}
+
 }  // namespace
 
 GroupLayout::GroupLayout(std::span<const Type> keyTypes,
@@ -25,14 +30,14 @@ GroupLayout::GroupLayout(std::span<const Type> keyTypes,
   size_t bytes = 0;
   for (const Type& type : keyTypes) {
     keys_.push_back({.type = type, .offset = bytes});
-    bytes += type.isBytes() ? 0 : widthOf(type.physical());
+    bytes += isHeldAsString(type) ? 0 : widthOf(type.physical());
   }
   nullFlagsOffset_ = bytes;
-  const bool hasStrings = std::ranges::any_of(keyTypes, &Type::isBytes);
+  const bool hasStrings = std::ranges::any_of(keyTypes, isHeldAsString);
   fixedWords_ =
       std::max<size_t>(wordsFor(bytes + ((keys_.size() + 7) / 8)), 1) + (hasStrings ? 1 : 0);
   for (Key& key : keys_) {
-    if (key.type.isBytes()) {
+    if (isHeldAsString(key.type)) {
       key.offset = keyWords() * kWordBytes;
       ++stringCount_;
     }
@@ -86,7 +91,9 @@ ColumnPtr GroupLayout::unpackKey(size_t key, const uint64_t* rows, size_t count)
   const auto* bytes = reinterpret_cast<const uint8_t*>(rows);
   const uint8_t* flags = bytes + nullFlagsOffset_ + (key / 8);
   const unsigned flag = 1U << (key % 8);
-  return dispatchScalar(keys_[key].type.physical(), [&]<typename T> {
+  const Type& type = keys_[key].type;
+  const Type held = type.isNested() ? TypeKind::Binary : type;
+  ColumnPtr column = dispatchScalar(held.physical(), [&]<typename T> {
     const Buffer values = Buffer::allocate<T>(count);
     T* __restrict out = values.as<T>();
     const uint8_t* first = bytes + keys_[key].offset;
@@ -101,8 +108,9 @@ ColumnPtr GroupLayout::unpackKey(size_t key, const uint64_t* rows, size_t count)
     }
     const auto isValid = [&](size_t row) { return (flags[row * stride] & flag) == 0; };
     const Buffer validity = (anyFlags & flag) != 0 ? bits::generate(count, isValid) : Buffer();
-    return Column::flat(keys_[key].type, count, values, validity, arena.owners());
+    return Column::flat(held, count, values, validity, arena.owners());
   });
+  return type.isNested() ? fromOrderedBytes(type, *column) : column;
 }
 
 Batch GroupLayout::finish(uint64_t* rows, size_t count) const {

@@ -32,7 +32,8 @@ class GroupLayout {
   const AggregateFunction& function(size_t call) const { return *calls_[call].function; }
   States states(uint64_t* rows, size_t call) const;
 
-  /// Writes keyWords() words for each row. Long strings still point into the batch.
+  /// Writes keyWords() words for each row. Long strings still point into the batch, in which a
+  /// nested key must already be its ordered bytes.
   void packKeys(const Batch& keys, uint64_t* packed) const;
   /// The keys, then the results, of whole rows. The batch owns its strings.
   Batch finish(uint64_t* rows, size_t count) const;

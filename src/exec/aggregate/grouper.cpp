@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "vector/ordered_bytes.h"
 #include "vector/reshape.h"
 #include "vector/selection.h"
 
@@ -33,7 +34,11 @@ void Grouper::clear() {
 
 void Grouper::groupByValue(const Batch& keys, uint32_t* groups, StringArena& arena) {
   packed_.resize(std::max(packed_.size(), keys.rows * layout_.keyWords()));
-  layout_.packKeys(keys, packed_.data());
+  Batch scalars = keys;
+  for (ColumnPtr& key : scalars.columns) {
+    key = key->type().isNested() ? toOrderedBytes(key) : key;
+  }
+  layout_.packKeys(scalars, packed_.data());
   table_.findOrAdd({packed_.data(), layout_.keyWords(), keys.rows}, groups, &arena);
 }
 

@@ -33,18 +33,58 @@ std::weak_ordering compareValues(const Column& left, uint32_t leftRow, const Col
   return sqlCompare(left.values<T>()[leftRow], right.values<T>()[rightRow]);
 }
 
+/// Of columns of any type and encoding. Nested values compare part by part, NULLs first.
+std::weak_ordering compareAny(const Column& left, uint32_t leftRow, const Column& right,
+                              uint32_t rightRow) {
+  if (left.isNull(leftRow) || right.isNull(rightRow)) {
+    return right.isNull(rightRow) <=> left.isNull(leftRow);
+  }
+  if (!left.isFlat()) {
+    return compareAny(*left.base(), left.isConstant() ? 0 : left.indices()[leftRow], right,
+                      rightRow);
+  }
+  if (!right.isFlat()) {
+    return 0 <=> compareAny(right, rightRow, left, leftRow);
+  }
+  if (left.physical() != right.physical()) {
+    // One of two decimals is held narrow.
+    return left.valueAt(leftRow) <=> right.valueAt(rightRow);
+  }
+  if (!left.type().isNested()) {
+    return dispatchScalar(left.physical(), [&]<typename T> {
+      return compareValues<T>(left, leftRow, right, rightRow);
+    });
+  }
+  const auto itemsOf = [](const Column& column, uint32_t row) {
+    return column.data() ? std::views::iota(column.offsets()[row], column.offsets()[row + 1])
+                         : std::views::iota(row, row + 1);
+  };
+  const auto leftItems = itemsOf(left, leftRow);
+  const auto rightItems = itemsOf(right, rightRow);
+  for (const auto [leftItem, rightItem] : std::views::zip(leftItems, rightItems)) {
+    for (const auto [leftChild, rightChild] : std::views::zip(left.children(), right.children())) {
+      if (const auto order = compareAny(*leftChild, leftItem, *rightChild, rightItem); order != 0) {
+        return order;
+      }
+    }
+  }
+  return leftItems.size() <=> rightItems.size();
+}
+
 }  // namespace
 
 RowOrder::RowOrder(std::span<const SortKey> keys, const Schema& schema) {
   for (const SortKey& key : keys) {
-    keys_.push_back({key, dispatchScalar(schema[key.column].type.physical(),
-                                         []<typename T> { return &compareValues<T>; })});
+    const Type& type = schema[key.column].type;
+    const auto ofScalars = []<typename T> { return &compareValues<T>; };
+    keys_.push_back(
+        {key, type.isNested() ? &compareAny : dispatchScalar(type.physical(), ofScalars)});
   }
 }
 
 std::vector<uint64_t> RowOrder::prefixes(const Batch& batch) const {
   std::vector<uint64_t> prefixes(batch.rows);
-  if (keys_.empty()) {
+  if (keys_.empty() || batch.columns[keys_.front().plan.column]->type().isNested()) {
     return prefixes;
   }
   const SortKey& key = keys_.front().plan;

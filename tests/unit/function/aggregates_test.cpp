@@ -13,14 +13,20 @@ namespace {
 class Groups {
  public:
   Groups(const AggregateSignature& signature, size_t count)
-      : function_(makeAggregate(signature)), count_(count), stride_((function_->stateSize() + 7) / 8 * 8), memory_(Buffer::zeroed(count * stride_)) {}
+      : function_(makeAggregate(signature)),
+        count_(count),
+        stride_((function_->stateSize() + 7) / 8 * 8),
+        memory_(Buffer::zeroed(count * stride_)) {}
 
-  void update(const Batch& rows, const uint32_t* groups = nullptr) { function_->update(states(), groups, rows, arena_); }
+  void update(const Batch& rows, const uint32_t* groups = nullptr) {
+    function_->update(states(), groups, rows, arena_);
+  }
 
   void merge(const Groups& other, bool throughBytes) {
     const std::vector<uint32_t> groups = sequence(0, count_);
     if (throughBytes) {
-      function_->mergeSerialized(states(), groups, function_->serialize(other.states(), count_), arena_);
+      function_->mergeSerialized(states(), groups, function_->serialize(other.states(), count_),
+                                 arena_);
     } else {
       function_->merge(states(), groups, other.states(), arena_);
     }
@@ -55,7 +61,10 @@ ColumnPtr tame(Samples& samples, const Type& type, size_t rows) {
     return castColumn(samples.samples(type, rows), type);
   }
   std::vector<Value> values(rows);
-  std::ranges::generate(values, [&] { return samples.below(9) == 0 ? Value::null(type) : Value::floating(type, samples.below(9) / 8.0); });
+  std::ranges::generate(values, [&] {
+    return samples.below(9) == 0 ? Value::null(type)
+                                 : Value::floating(type, samples.below(9) / 8.0);
+  });
   return Column::fromValues(type, values);
 }
 
@@ -107,8 +116,10 @@ TEST(Aggregates, GiveOneAnswerHoweverStatesAreMerged) {
       std::ranges::generate(types, [&] { return samples.oneOf(pool); });
       try {
         const AggregateSignature signature = resolveAggregate(name, types);
-        SCOPED_TRACE(fmt::format("{}({})", name, fmt::join(types | std::views::transform(&Type::toString), ", ")));
-        EXPECT_EQ(resolveAggregate(signature.name, signature.parameters).parameters, signature.parameters);
+        SCOPED_TRACE(fmt::format("{}({})", name,
+                                 fmt::join(types | std::views::transform(&Type::toString), ", ")));
+        EXPECT_EQ(resolveAggregate(signature.name, signature.parameters).parameters,
+                  signature.parameters);
         checkAggregate(signature, samples);
         ++checked;
       } catch (const Error& error) {
@@ -121,7 +132,8 @@ TEST(Aggregates, GiveOneAnswerHoweverStatesAreMerged) {
 }
 
 /// Aggregates the numbers below `count`, shuffled and then taken modulo `distinct`.
-Groups overNumbers(std::string_view name, size_t count, size_t distinct, const std::vector<Value>& settings = {}) {
+Groups overNumbers(std::string_view name, size_t count, size_t distinct,
+                   const std::vector<Value>& settings = {}) {
   constexpr size_t kBatchRows = 1000;
   std::vector<Type> types = {TypeKind::BigInt};
   types.append_range(settings | std::views::transform(&Value::type));
@@ -132,7 +144,9 @@ Groups overNumbers(std::string_view name, size_t count, size_t distinct, const s
     for (size_t i = 0; i < kBatchRows; ++i) {
       numbers.as<int64_t>()[i] = static_cast<int64_t>((start + i) * 7919 % count % distinct);
     }
-    Batch batch{{castColumn(Column::flat(TypeKind::BigInt, kBatchRows, numbers), signature.parameters[0])}, kBatchRows};
+    Batch batch{
+        {castColumn(Column::flat(TypeKind::BigInt, kBatchRows, numbers), signature.parameters[0])},
+        kBatchRows};
     for (const Value& setting : settings) {
       batch.columns.push_back(Column::constant(setting, kBatchRows));
     }
@@ -143,7 +157,8 @@ Groups overNumbers(std::string_view name, size_t count, size_t distinct, const s
 
 TEST(Aggregates, CountDistinctValuesWithinFourStandardErrors) {
   for (const size_t distinct : {1, 256, 257, 1000, 20'000, 50'000, 1'000'000}) {
-    const auto estimate = static_cast<double>(overNumbers("ndv", 1'000'000, distinct).results()[0].asInteger());
+    const auto estimate =
+        static_cast<double>(overNumbers("ndv", 1'000'000, distinct).results()[0].asInteger());
     EXPECT_NEAR(estimate, distinct, distinct <= 256 ? 0 : 4 * 0.0081 * distinct);
   }
 }
@@ -151,8 +166,10 @@ TEST(Aggregates, CountDistinctValuesWithinFourStandardErrors) {
 TEST(Aggregates, EstimatePercentilesInBoundedMemory) {
   constexpr size_t kCount = 1'000'000;
   for (const double fraction : {0.0, 0.001, 0.5, 0.99, 1.0}) {
-    const Groups groups = overNumbers("percentile_approx", kCount, kCount, {Value::floating(TypeKind::Double, fraction)});
-    EXPECT_NEAR(groups.results()[0].asFloating(), fraction * (kCount - 1), fraction == 0 || fraction == 1 ? 0 : kCount / 2000.0);
+    const Groups groups = overNumbers("percentile_approx", kCount, kCount,
+                                      {Value::floating(TypeKind::Double, fraction)});
+    EXPECT_NEAR(groups.results()[0].asFloating(), fraction * (kCount - 1),
+                fraction == 0 || fraction == 1 ? 0 : kCount / 2000.0);
     EXPECT_LT(groups.arenaBytes(), kCount * sizeof(double) / 4);
   }
 }
@@ -165,7 +182,8 @@ TEST(Aggregates, KeepLittleForFewDistinctValues) {
 
 TEST(Aggregates, SumExactlyThroughAnOverflowThatCancels) {
   const Type type = TypeKind::BigInt;
-  const std::vector values = {Value::bigInt(INT64_MAX), Value::bigInt(INT64_MAX), Value::bigInt(-INT64_MAX), Value::bigInt(-5)};
+  const std::vector values = {Value::bigInt(INT64_MAX), Value::bigInt(INT64_MAX),
+                              Value::bigInt(-INT64_MAX), Value::bigInt(-5)};
   Groups groups(resolveAggregate("sum", {&type, 1}), 1);
   groups.update({{Column::fromValues(type, std::span(values).first(2))}, 2});
   EXPECT_THROW(groups.results(), Error);

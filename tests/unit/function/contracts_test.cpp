@@ -15,22 +15,27 @@ constexpr int kMostTries = 4000;
 using Outcome = std::optional<std::vector<Value>>;
 
 /// Nothing if it fails, as it may with a limit, or with a user error if it says so.
-Outcome attempt(const ScalarBinding& binding, const std::vector<ColumnPtr>& arguments, size_t rows) {
+Outcome attempt(const ScalarBinding& binding, const std::vector<ColumnPtr>& arguments,
+                size_t rows) {
   try {
     const ColumnPtr result = run(binding, arguments, rows);
     EXPECT_EQ(result->type(), binding.result);
     EXPECT_EQ(result->size(), rows);
     return valuesOf(*result);
   } catch (const Error& error) {
-    EXPECT_TRUE(error.kind() == ErrorKind::Resource || (error.kind() == ErrorKind::User && binding.traits.canFail)) << error.what();
+    EXPECT_TRUE(error.kind() == ErrorKind::Resource ||
+                (error.kind() == ErrorKind::User && binding.traits.canFail))
+        << error.what();
     return std::nullopt;
   }
 }
 
-void checkCall(std::string_view name, const std::vector<Argument>& arguments, const std::vector<ColumnPtr>& columns, const ScalarBinding& binding) {
+void checkCall(std::string_view name, const std::vector<Argument>& arguments,
+               const std::vector<ColumnPtr>& columns, const ScalarBinding& binding) {
   std::vector<Argument> cast;
   for (const auto& [argument, type] : std::views::zip(arguments, binding.parameters)) {
-    cast.push_back({type, argument.constant.transform([&](const Value& value) { return castValue(value, type); })});
+    cast.push_back({type, argument.constant.transform(
+                              [&](const Value& value) { return castValue(value, type); })});
   }
   const ScalarBinding again = bindScalarFunction(name, cast);
   ASSERT_EQ(again.result, binding.result);
@@ -55,14 +60,16 @@ void checkCall(std::string_view name, const std::vector<Argument>& arguments, co
 bool tryRandomCall(std::string_view name, Samples& samples) {
   std::vector<Argument> arguments;
   for (const std::string_view fromSession : sessionArgumentsOf(name)) {
-    const Value value = fromSession == "$instant" ? Value::bigInt(1'700'000'000'123'456) : Value::string("Europe/London");
+    const Value value = fromSession == "$instant" ? Value::bigInt(1'700'000'000'123'456)
+                                                  : Value::string("Europe/London");
     arguments.push_back({value.type(), value});
   }
   static const std::vector<Type> kTypes = Samples::types();
   const Type favourite = samples.oneOf(kTypes);
   for (size_t count = samples.below(5); count > 0; --count) {
     const Type type = samples.below(3) == 0 ? favourite : samples.oneOf(kTypes);
-    arguments.push_back({type, samples.below(3) == 0 ? std::optional(samples.sample(type)) : std::nullopt});
+    arguments.push_back(
+        {type, samples.below(3) == 0 ? std::optional(samples.sample(type)) : std::nullopt});
   }
   ScalarBinding binding;
   try {
@@ -83,7 +90,8 @@ bool tryRandomCall(std::string_view name, Samples& samples) {
 }
 
 TEST(ScalarFunctions, KeepTheirTraitsAndTypesInEveryEncoding) {
-  std::vector<std::string_view> names = {"+", "-", "*", "/", "%", "div", "=", "<", ">=", "<=>", "&", "~", "not", "xor"};
+  std::vector<std::string_view> names = {"+", "-",  "*",   "/", "%", "div", "=",
+                                         "<", ">=", "<=>", "&", "~", "not", "xor"};
   for (const FunctionDescription& description : describeFunctions()) {
     if (findScalarFunction(description.mainName()) && description.names != "sleep") {
       names.push_back(description.mainName());

@@ -13,7 +13,8 @@ constexpr size_t kRows = 70;
 std::vector<Type> comparableTypes() {
   std::vector<Type> types = scalarTypes();
   const Type pair = Type::structOf({{"a", TypeKind::String}, {"b", Type::array(TypeKind::Float)}});
-  types.insert(types.end(), {pair, Type::array(pair), Type::array(Type::array(TypeKind::TinyInt)), Type::map(TypeKind::String, Type::decimal(30, 4))});
+  types.insert(types.end(), {pair, Type::array(pair), Type::array(Type::array(TypeKind::TinyInt)),
+                             Type::map(TypeKind::String, Type::decimal(30, 4))});
   return types;
 }
 
@@ -28,7 +29,9 @@ TEST(Comparisons, FollowTheOrderOfValues) {
           const Value left = sides[0]->valueAt(row);
           const Value right = sides[1]->valueAt(row);
           const bool unknown = (left.isNull() || right.isNull()) && std::string_view(name) != "<=>";
-          ASSERT_EQ(result->valueAt(row), unknown ? Value::null(TypeKind::Boolean) : Value::boolean(holds(left <=> right))) << left.toString() << name << right.toString();
+          ASSERT_EQ(result->valueAt(row), unknown ? Value::null(TypeKind::Boolean)
+                                                  : Value::boolean(holds(left <=> right)))
+              << left.toString() << name << right.toString();
         }
       };
       expect("=", std::is_eq);
@@ -64,7 +67,9 @@ TEST(OrderedBytes, SortAndHashAsTheValuesDoAndReadBack) {
 
 TEST(OrderedBytes, KeepTheSignOfZeroIfAsked) {
   const ColumnPtr zero = columnOf(Value::floating(TypeKind::Double, -0.0));
-  const auto readBack = [&](SignedZeros zeros) { return fromOrderedBytes(TypeKind::Double, *toOrderedBytes(zero, zeros))->valueAt(0).toString(); };
+  const auto readBack = [&](SignedZeros zeros) {
+    return fromOrderedBytes(TypeKind::Double, *toOrderedBytes(zero, zeros))->valueAt(0).toString();
+  };
   EXPECT_EQ(readBack(SignedZeros::Kept), "-0");
   EXPECT_EQ(readBack(SignedZeros::Merged), "0");
 }
@@ -90,14 +95,20 @@ TEST(Like, AgreesWithRecursion) {
     std::ranges::generate(characters, [&] { return random.oneOf(alphabet); });
     return characters;
   };
-  const auto join = [](Characters characters) { return Value::string(std::ranges::fold_left(characters, std::string(), std::plus())); };
+  const auto join = [](Characters characters) {
+    return Value::string(std::ranges::fold_left(characters, std::string(), std::plus()));
+  };
   int matches = 0;
   for (int round = 0; round < 20'000; ++round) {
     const auto text = draw(round % 2 == 0 ? 5 : 40, {"a", "a", "a", "b", "b", "é", "%", "\\"});
     const auto pattern = draw(7, {"a", "a", "b", "é", "%", "%", "%", "_", "\\"});
-    const std::array arguments = {Argument{TypeKind::String, {}}, Argument{TypeKind::String, round % 3 == 0 ? std::nullopt : std::optional(join(pattern))}};
-    const ColumnPtr result = run(bindScalarFunction("like", arguments), {columnOf(join(text)), columnOf(join(pattern))}, 1);
-    ASSERT_EQ(result->valueAt(0), Value::boolean(isLike(text, pattern))) << join(text).toString() << " LIKE " << join(pattern).toString();
+    const std::array arguments = {
+        Argument{TypeKind::String, {}},
+        Argument{TypeKind::String, round % 3 == 0 ? std::nullopt : std::optional(join(pattern))}};
+    const ColumnPtr result = run(bindScalarFunction("like", arguments),
+                                 {columnOf(join(text)), columnOf(join(pattern))}, 1);
+    ASSERT_EQ(result->valueAt(0), Value::boolean(isLike(text, pattern)))
+        << join(text).toString() << " LIKE " << join(pattern).toString();
     matches += static_cast<int>(result->valueAt(0).asInteger());
   }
   EXPECT_GT(matches, 1000);

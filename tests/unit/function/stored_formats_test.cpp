@@ -25,15 +25,20 @@ std::string twoNumbers() {
 
 TEST(StoredFormats, ABitmapIsPortableRoaring) {
   EXPECT_EQ(textOf("bitmap_to_string", TypeKind::Bitmap, twoNumbers()), "1,4294967301");
-  EXPECT_EQ(call("bitmap_from_string", {columnOf(Value::string("4294967301,1"))})->valueAt(0).asBytes(), twoNumbers());
+  EXPECT_EQ(
+      call("bitmap_from_string", {columnOf(Value::string("4294967301,1"))})->valueAt(0).asBytes(),
+      twoNumbers());
 }
 
 TEST(StoredFormats, ASketchIsItsHashesOrItsRegisters) {
   EXPECT_EQ(textOf("hll_cardinality", TypeKind::Hll, "\1"s + "aaaaaaaa" + "bbbbbbbb"), "2");
   // With 100 of 16384 registers filled, linear counting gives 16384 ln(16384 / 16284) = 100.3.
-  EXPECT_EQ(textOf("hll_cardinality", TypeKind::Hll, "\2"s + std::string(100, 1) + std::string(16284, 0)), "100");
+  EXPECT_EQ(
+      textOf("hll_cardinality", TypeKind::Hll, "\2"s + std::string(100, 1) + std::string(16284, 0)),
+      "100");
   const uint64_t hash = murmur64("tarn", 0x5bd1e995);
-  EXPECT_EQ(call("hll_hash", {columnOf(Value::string("tarn"))})->valueAt(0).asBytes(), "\1" + std::string(reinterpret_cast<const char*>(&hash), sizeof(hash)));
+  EXPECT_EQ(call("hll_hash", {columnOf(Value::string("tarn"))})->valueAt(0).asBytes(),
+            "\1" + std::string(reinterpret_cast<const char*>(&hash), sizeof(hash)));
 }
 
 TEST(StoredFormats, MurmurHashesAreThePublishedOnes) {
@@ -45,7 +50,8 @@ TEST(StoredFormats, MurmurHashesAreThePublishedOnes) {
 TEST(StoredFormats, DamagedBytesAreADataError) {
   const auto isDamaged = testing::ThrowsMessage<Error>(testing::HasSubstr("is damaged"));
   for (size_t size = 0; size < twoNumbers().size(); ++size) {
-    EXPECT_THAT([&] { textOf("bitmap_count", TypeKind::Bitmap, twoNumbers().substr(0, size)); }, isDamaged);
+    EXPECT_THAT([&] { textOf("bitmap_count", TypeKind::Bitmap, twoNumbers().substr(0, size)); },
+                isDamaged);
   }
   for (const std::string& bytes : {""s, "\1abc"s, "\2abc"s, "\3"s}) {
     EXPECT_THAT([&] { textOf("hll_cardinality", TypeKind::Hll, bytes); }, isDamaged);
