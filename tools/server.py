@@ -47,10 +47,10 @@ class Server:
         return pymysql.connect(**settings)
 
     def mysql(self, *arguments: str, script: str = "") -> subprocess.CompletedProcess[str]:
-        """Runs the `mysql` client in batch mode."""
+        """Runs the `mysql` client in batch mode, with its own commands such as `status`."""
         login = ["--no-defaults", f"--host={HOST}", f"--port={self.port}", "--user=root"]
         return subprocess.run(
-            ["mysql", *login, "--batch", *arguments],
+            ["mysql", *login, "--batch", "--commands", *arguments],
             input=script,
             capture_output=True,
             text=True,
