@@ -150,15 +150,17 @@ ColumnPtr fromFloating(const ColumnPtr& input, const Type& to) {
 }
 
 ColumnPtr decimalToFloating(const ColumnPtr& input, const Type& to) {
-  const Int128 unit = kPowersOfTen[input->type().scale()];
-  const auto divide = [unit](auto stored) {
-    // One division of two exact doubles is correctly rounded.
-    constexpr Int128 kExact = Int128{1} << 53;
-    if (stored > -kExact && stored < kExact && unit < kExact) {
-      return static_cast<double>(static_cast<int64_t>(stored)) /
-             static_cast<double>(static_cast<int64_t>(unit));
+  // Doubles hold these exactly, and one division of two exact doubles is correctly rounded.
+  constexpr Int128 kLargestExact = Int128{1} << 53;
+  constexpr int kLargestExactScale = 22;
+  const int scale = input->type().scale();
+  const auto divide = [scale, unit = static_cast<double>(kPowersOfTen[scale])](auto stored) {
+    if (stored > -kLargestExact && stored < kLargestExact && scale <= kLargestExactScale) {
+      return static_cast<double>(static_cast<int64_t>(stored)) / unit;
     }
-    return static_cast<double>(static_cast<long double>(stored) / static_cast<long double>(unit));
+    fmt::memory_buffer text;
+    fmt::format_to(fmt::appender(text), "{}e-{}", stored, scale);
+    return parseDouble({text.data(), text.size()}).value_or(0);
   };
   return castColumn(input->physical() == Physical::Int64
                         ? mapValues<double, int64_t>(input, TypeKind::Double, divide)

@@ -14,12 +14,9 @@ namespace {
 using functions::Registry;
 
 [[noreturn]] void throwWrongArguments(std::string_view name, std::span<const Type> types) {
-  std::string usage;
-  for (const FunctionDescription& description : describeFunctions()) {
-    if (std::ranges::contains(description.allNames(), toLowerAscii(name))) {
-      usage = fmt::format(". It is {}{}", name, description.signature);
-    }
-  }
+  const Registry::Entry* entry = Registry::builtins().find(name);
+  const bool hasUsage = entry != nullptr && !entry->signature.empty();
+  const std::string usage = hasUsage ? fmt::format(". It is {}{}", name, entry->signature) : "";
   throwUser(ErrorCode::WrongArguments, "'{}' does not take the arguments ({}){}", name,
             fmt::join(types | std::views::transform(&Type::toString), ", "), usage);
 }
@@ -69,9 +66,12 @@ ScalarBinding bindScalarFunction(std::string_view name, std::span<const Argument
       return *std::move(binding);
     }
   }
-  const std::vector<std::string> known = scalarFunctionNames();
-  if (entry == nullptr && !std::ranges::contains(known, toLowerAscii(name))) {
-    throwUser(ErrorCode::UnknownFunction, "Unknown function '{}'{}", name, didYouMean(name, known));
+  if (entry == nullptr) {
+    const std::vector<std::string> known = scalarFunctionNames();
+    if (!std::ranges::contains(known, toLowerAscii(name))) {
+      throwUser(ErrorCode::UnknownFunction, "Unknown function '{}'{}", name,
+                didYouMean(name, known));
+    }
   }
   std::vector<Type> types;
   for (const Argument& argument : arguments | std::views::drop(sessionArgumentsOf(name).size())) {

@@ -6,6 +6,7 @@
 
 #include "base/error.h"
 #include "base/names.h"
+#include "function/cast.h"
 
 namespace tarn {
 
@@ -30,6 +31,14 @@ ScalarBinding bindAllAs(const Type& type, Call call, const Type& result, ScalarK
 std::optional<std::string> literalText(const Argument& argument) {
   const std::optional<Value>& value = argument.constant;
   return value && !value->isNull() ? std::optional(value->toString()) : std::nullopt;
+}
+
+std::optional<int64_t> literalInteger(const Argument& argument) {
+  if (!argument.constant || !canCast(argument.type, TypeKind::BigInt)) {
+    return std::nullopt;
+  }
+  const Value value = castValue(*argument.constant, TypeKind::BigInt);
+  return value.isNull() ? std::nullopt : std::optional<int64_t>(value.asInteger());
 }
 
 const Registry::Entry* Registry::find(std::string_view name) const {
@@ -73,6 +82,7 @@ void Registry::describe(const FunctionDescription& description) {
 void Registry::addEntry(const FunctionDescription& description, Entry entry) {
   describe(description);
   entry.name = description.mainName();
+  entry.signature = description.signature;
   for (const std::string_view name : description.allNames()) {
     check(entries_.emplace(name, entry).second, "a function is declared once");
   }

@@ -45,11 +45,14 @@ ScalarBinding bindAllAs(const Type& type, Call call, const Type& result, ScalarK
 
 /// The value of a literal that is not NULL, as text.
 std::optional<std::string> literalText(const Argument& argument);
+/// The value of a literal as a BIGINT, if it has one.
+std::optional<int64_t> literalInteger(const Argument& argument);
 
 class Registry {
  public:
   struct Entry {
     std::string_view name;
+    std::string_view signature;
     Arity arity;
     /// One of these two is set.
     Binder bindScalar;

@@ -62,7 +62,9 @@ class Arguments:
         return quoted(self.word([*codes, " ", "-", "é"], 1, 6))
 
     def unit(self):
-        return self.random.choice("YEAR QUARTER MONTH WEEK DAY HOUR MINUTE SECOND".split())
+        return self.random.choice(
+            ["YEAR", "QUARTER", "MONTH", "WEEK", "DAY", "HOUR", "MINUTE", "SECOND"]
+        )
 
     def offset(self):
         return self.random.choice(["'+00:00'", "'-08:00'", "'+13:45'", "'-3:30'"])
@@ -127,10 +129,19 @@ def compact(call):
 
 
 DATES = [
-    *(f"{name}({{date}})" for name in "year quarter month day dayofweek dayofyear weekday".split()),
-    *(f"{name}({{date}})" for name in "dayname monthname weekofyear last_day to_days".split()),
-    *(f"{name}({{precise}})" for name in "hour minute second microsecond date time".split()),
-    *(f"{name}({{time}})" for name in "hour minute second time_to_sec".split()),
+    *(
+        f"{name}({{date}})"
+        for name in ["year", "quarter", "month", "day", "dayofweek", "dayofyear", "weekday"]
+    ),
+    *(
+        f"{name}({{date}})"
+        for name in ["dayname", "monthname", "weekofyear", "last_day", "to_days"]
+    ),
+    *(
+        f"{name}({{precise}})"
+        for name in ["hour", "minute", "second", "microsecond", "date", "time"]
+    ),
+    *(f"{name}({{time}})" for name in ["hour", "minute", "second", "time_to_sec"]),
     "week({date}, {mode})",
     "yearweek({date}, {mode})",
     "extract({unit} FROM {datetime})",
@@ -162,8 +173,11 @@ DATES = [
 ]
 
 STRINGS = [
-    *(f"{name}({{text}})" for name in "length char_length bit_length upper lower reverse".split()),
-    *(f"{name}({{text}})" for name in "trim ltrim rtrim ascii hex to_base64".split()),
+    *(
+        f"{name}({{text}})"
+        for name in ["length", "char_length", "bit_length", "upper", "lower", "reverse"]
+    ),
+    *(f"{name}({{text}})" for name in ["trim", "ltrim", "rtrim", "ascii", "hex", "to_base64"]),
     "concat({text}, {small}, {text})",
     "concat_ws({text}, {text}, {text}, {text})",
     "substring({text}, {small})",

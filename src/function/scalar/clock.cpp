@@ -27,15 +27,13 @@ int64_t microsPerUnit(int scale) {
 /// now() and its kin, which give a part of the statement's start, to a number of decimal places.
 Binder current(TypeKind kind, bool inUtc) {
   return [=](Call call) -> MaybeBinding {
-    const Value places = call.size() > 2
-                             ? castValue(call[2].constant.value_or(Value()), TypeKind::Int)
-                             : Value::bigInt(0);
-    if (!call[1].constant || places.isNull()) {
+    const std::optional<int64_t> instant = literalInteger(call[1]);
+    const std::optional<int64_t> places = call.size() > 2 ? literalInteger(call[2]) : 0;
+    if (!instant || !places || *places < 0 || *places > kMicroPlaces) {
       return std::nullopt;
     }
-    const Type exact = Type::dateTime(static_cast<int>(places.asInteger()));
-    const auto instant = static_cast<int64_t>(call[1].constant->asInteger());
-    const int64_t local = inUtc ? instant : sessionClock(call).toLocal(instant);
+    const Type exact = Type::dateTime(static_cast<int>(*places));
+    const int64_t local = inUtc ? *instant : sessionClock(call).toLocal(*instant);
     const Type type = kind == TypeKind::Time ? Type::time(exact.scale())
                                              : (kind == TypeKind::Date ? kind : exact);
     const Value value =

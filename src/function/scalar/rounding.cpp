@@ -43,8 +43,8 @@ double roundDouble(double value, int64_t places, Rounding rounding) {
   return std::abs(value * unit) < 0x1p52 ? roundToWhole(value * unit, rounding) / unit : value;
 }
 
-int clampPlaces(Int128 places) {
-  return static_cast<int>(std::clamp<Int128>(places, -Type::kMaxPrecision, Type::kMaxPrecision));
+int clampPlaces(int64_t places) {
+  return static_cast<int>(std::clamp<int64_t>(places, -Type::kMaxPrecision, Type::kMaxPrecision));
 }
 
 /// Literal places give a DECIMAL that many, and others leave it its own.
@@ -85,11 +85,8 @@ Overload roundExact(const Type& type, std::optional<int> literal, Rounding round
 
 Binder rounder(Rounding rounding) {
   return [rounding](Call call) {
-    const Value given = call.size() == 2
-                            ? castValue(call[1].constant.value_or(Value()), TypeKind::BigInt)
-                            : Value::bigInt(0);
     const std::optional<int> literal =
-        given.isNull() ? std::nullopt : std::optional(clampPlaces(given.asInteger()));
+        call.size() == 2 ? literalInteger(call[1]).transform(clampPlaces) : 0;
     const Type type = numericType(call[0].type).value_or(TypeKind::Double);
     const auto round = [=](double value, int64_t places) {
       return roundDouble(value, places, rounding);

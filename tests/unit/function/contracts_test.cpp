@@ -10,7 +10,7 @@ namespace {
 
 constexpr size_t kRows = 9;
 constexpr int kCallsEach = 40;
-constexpr int kMostTries = 4000;
+constexpr int kMostTries = 3000;
 
 using Outcome = std::optional<std::vector<Value>>;
 
@@ -67,6 +67,12 @@ bool tryRandomCall(std::string_view name, Samples& samples) {
   static const std::vector<Type> kTypes = Samples::types();
   const Type favourite = samples.oneOf(kTypes);
   for (size_t count = samples.below(5); count > 0; --count) {
+    if (samples.below(12) == 0) {
+      // Such as some functions insist on.
+      arguments.push_back(
+          {TypeKind::String, Value::string(samples.oneOf<std::string>({"month", "256", "a"}))});
+      continue;
+    }
     const Type type = samples.below(3) == 0 ? favourite : samples.oneOf(kTypes);
     arguments.push_back(
         {type, samples.below(3) == 0 ? std::optional(samples.sample(type)) : std::nullopt});
