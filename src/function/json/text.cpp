@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <iterator>
+#include <span>
 #include <vector>
 
 #include <fmt/compile.h>
@@ -10,7 +11,9 @@
 namespace tarn::json {
 namespace {
 
-namespace dom = simdjson::dom;
+namespace ondemand = simdjson::ondemand;
+
+constexpr int kDeepestNesting = 1024;
 
 /// The length of the value that `text` starts with.
 size_t valueLength(std::string_view text) {
@@ -53,75 +56,138 @@ void appendDouble(double number, std::string& out) {
 
 }  // namespace
 
+/// simdjson's on-demand parser checks only what is read, so this reads everything. Its tree parser
+/// would refuse some integers of 20 digits.
 struct Parser::State {
-  /// A key and its place in its object.
-  using Key = std::pair<std::string_view, size_t>;
+  /// Where a member lies in the output: its key, then a colon, its value and a comma.
+  struct Member {
+    size_t start;
+    size_t colon;
+    size_t end;
+  };
 
-  dom::parser parser;
-  /// The keys of the objects being written, innermost last.
-  std::vector<Key> keys;
+  ondemand::parser parser;
+  std::string padded;
+  ondemand::document document;
+  /// Of the objects being written, innermost last.
+  std::vector<Member> members;
 
-  State() { parser.number_as_string(true); }
+  /// As an array of that one value, which spares scalar documents their own API.
+  simdjson::simdjson_result<ondemand::array> open(std::string_view text) {
+    padded.assign("[").append(text).append("]").append(simdjson::SIMDJSON_PADDING, ' ');
+    const auto error = parser.iterate(padded.data(), text.size() + 2, padded.size()).get(document);
+    return error == simdjson::SUCCESS ? document.get_array() : error;
+  }
 
-  void append(dom::element value, std::string& out) {
-    switch (value.type()) {
-      case dom::element_type::ARRAY:
-        return appendArray(value, out);
-      case dom::element_type::OBJECT:
-        return appendObject(value, out);
-      case dom::element_type::STRING:
-        return appendQuoted(value, out);
-      case dom::element_type::DOUBLE:
-        return appendDouble(value, out);
-      case dom::element_type::INT64:
-        out += fmt::format_int(value.get_int64().value()).c_str();
-        return;
-      case dom::element_type::UINT64:
-        out += fmt::format_int(value.get_uint64().value()).c_str();
-        return;
-      case dom::element_type::BIGINT:
-        out += value.get_bigint().value();
-        return;
-      case dom::element_type::BOOL:
-        out += value.get_bool().value() ? "true" : "false";
-        return;
-      case dom::element_type::NULL_VALUE:
+  bool append(ondemand::value value, int depth, std::string& out) {
+    ondemand::json_type type{};
+    if (depth > kDeepestNesting || !read(value.type(), type)) {
+      return false;
+    }
+    ondemand::array array;
+    ondemand::object object;
+    std::string_view text;
+    bool truth = false;
+    switch (type) {
+      case ondemand::json_type::array:
+        return read(value.get_array(), array) && appendArray(array, depth, out);
+      case ondemand::json_type::object:
+        return read(value.get_object(), object) && appendObject(object, depth, out);
+      case ondemand::json_type::number:
+        return appendNumber(value, out);
+      case ondemand::json_type::string:
+        if (!read(value.get_string(), text)) {
+          return false;
+        }
+        appendQuoted(text, out);
+        return true;
+      case ondemand::json_type::boolean:
+        out += value.raw_json_token().starts_with('t') ? "true" : "false";
+        return read(value.get_bool(), truth);
+      default:
         out += "null";
+        return read(value.is_null(), truth) && truth;
     }
   }
 
-  void appendArray(dom::array array, std::string& out) {
+  /// An integer keeps its digits, however many.
+  static bool appendNumber(ondemand::value value, std::string& out) {
+    std::string_view token = value.raw_json_token();
+    token = token.substr(0, token.find_first_of(" \t\n\r"));
+    double number = 0;
+    if (!read(value.get_double(), number)) {
+      return false;
+    }
+    token.find_first_of(".eE") == std::string_view::npos ? void(out += token)
+                                                         : appendDouble(number, out);
+    return true;
+  }
+
+  bool appendArray(ondemand::array array, int depth, std::string& out) {
     out += '[';
-    for (const dom::element element : array) {
-      out.append(out.back() == '[' ? 0 : 1, ',');
-      append(element, out);
+    for (auto element : array) {
+      ondemand::value value;
+      if (!read(std::move(element), value) || !append(value, depth + 1, out)) {
+        return false;
+      }
+      out += ',';
     }
-    out += ']';
+    close(']', out);
+    return true;
   }
 
-  /// Of a key that repeats, the last member stays.
-  void appendObject(dom::object object, std::string& out) {
-    const auto first = std::ssize(keys);
-    for (const dom::key_value_pair member : object) {
-      keys.emplace_back(member.key, keys.size() - first);
-    }
-    std::sort(keys.begin() + first, keys.end());
-    const bool repeats =
-        std::ranges::adjacent_find(keys.begin() + first, keys.end(), {}, &Key::first) != keys.end();
+  bool appendObject(ondemand::object object, int depth, std::string& out) {
+    const size_t first = members.size();
     out += '{';
-    for (size_t place = 0; const dom::key_value_pair member : object) {
-      const Key own(member.key, place++);
-      const auto next =
-          repeats ? std::upper_bound(keys.begin() + first, keys.end(), own) : keys.end();
-      if (next == keys.end() || next->first != member.key) {
-        out.append(out.back() == '{' ? 0 : 1, ',');
-        appendQuoted(member.key, out);
-        out += ':';
-        append(member.value, out);
+    for (auto field : object) {
+      Member member{.start = out.size()};
+      std::string_view key;
+      ondemand::value value;
+      if (!read(field.unescaped_key(), key) || !read(field.value(), value)) {
+        return false;
       }
+      appendQuoted(key, out);
+      member.colon = out.size();
+      if (!append(value, depth + 1, out += ':')) {
+        return false;
+      }
+      member.end = (out += ',').size();
+      members.push_back(member);
     }
-    out += '}';
-    keys.resize(first);
+    dropRepeatedKeys(std::span(members).subspan(first), out);
+    members.resize(first);
+    close('}', out);
+    return true;
+  }
+
+  /// Of a key that repeats, the last member stays. The members end the output.
+  static void dropRepeatedKeys(std::span<Member> own, std::string& out) {
+    const auto keyOf = [&](const Member& member) {
+      return std::string_view(out).substr(member.start, member.colon - member.start);
+    };
+    const size_t start = own.empty() ? out.size() : own.front().start;
+    std::ranges::sort(own, std::greater(),
+                      [&](const Member& member) { return std::pair(keyOf(member), member.start); });
+    const std::span kept(own.begin(), std::ranges::unique(own, {}, keyOf).begin());
+    if (kept.size() < own.size()) {
+      std::ranges::sort(kept, {}, &Member::start);
+      std::string text;
+      for (const Member& member : kept) {
+        text.append(out, member.start, member.end - member.start);
+      }
+      out.replace(start, std::string::npos, text);
+    }
+  }
+
+  /// In place of the comma after the last child.
+  static void close(char bracket, std::string& out) {
+    out.resize(out.size() - (out.ends_with(',') ? 1 : 0));
+    out += bracket;
+  }
+
+  template <typename T>
+  static bool read(simdjson::simdjson_result<T>&& result, T& value) {
+    return std::move(result).get(value) == simdjson::SUCCESS;
   }
 };
 
@@ -130,12 +196,19 @@ Parser::Parser(const Parser& /*other*/) : Parser() {}
 Parser::~Parser() = default;
 
 bool Parser::normalize(std::string_view text, std::string& out) {
-  dom::element root;
-  if (state_->parser.parse(text.data(), text.size()).get(root) != simdjson::SUCCESS) {
+  state_->members.clear();
+  ondemand::array wrapper;
+  if (!State::read(state_->open(text), wrapper)) {
     return false;
   }
-  state_->append(root, out);
-  return true;
+  size_t values = 0;
+  for (auto element : wrapper) {
+    ondemand::value value;
+    if (++values > 1 || !State::read(std::move(element), value) || !state_->append(value, 1, out)) {
+      return false;
+    }
+  }
+  return values == 1 && state_->document.at_end();
 }
 
 std::optional<std::string_view> Parser::unquote(std::string_view text) {
@@ -144,7 +217,7 @@ std::optional<std::string_view> Parser::unquote(std::string_view text) {
   }
   std::string_view characters = text.substr(1, text.size() - 2);
   if (characters.contains('\\') &&
-      state_->parser.parse(text.data(), text.size()).get(characters) != simdjson::SUCCESS) {
+      !State::read(state_->open(text).at(0).get_string(), characters)) {
     return std::nullopt;
   }
   return characters;

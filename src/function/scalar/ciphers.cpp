@@ -12,7 +12,7 @@
 namespace tarn::functions {
 namespace {
 
-/// What Doris uses when a call gives none.
+/// Doris's, which also fills what a shorter one leaves.
 constexpr Text kDefaultVector = "DORISDORISDORIS_";
 
 /// Of a mode such as AES_256_CBC.
@@ -44,8 +44,8 @@ class Cipher {
       key[i % EVP_CIPHER_get_key_length(cipher_.get())] ^= keyText[i];
     }
     std::array<uint8_t, EVP_MAX_IV_LENGTH> vector{};
-    (vectorText.empty() ? kDefaultVector : vectorText)
-        .copy(reinterpret_cast<char*>(vector.data()), vector.size());
+    kDefaultVector.copy(reinterpret_cast<char*>(vector.data()), vector.size());
+    vectorText.copy(reinterpret_cast<char*>(vector.data()), vector.size());
     if (context_ == nullptr) {
       context_.reset(EVP_CIPHER_CTX_new(), EVP_CIPHER_CTX_free);
     }

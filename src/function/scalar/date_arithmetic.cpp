@@ -281,6 +281,9 @@ void addDateArithmetic(Registry& registry) {
                      "timestampadd(MINUTE, 1, '2003-01-02')", "2003-01-02 00:01:00"});
   registry.describe({"timestampdiff", "(unit, start, end) -> BIGINT", "The whole units between.",
                      "timestampdiff(MONTH, '2003-02-01', '2003-05-01')", "3"});
+  registry.describe({"date_floor date_ceil", "(date, INTERVAL n unit) -> DATE or DATETIME",
+                     "The same as the unit's own `_floor` or `_ceil`.",
+                     "date_floor('2023-07-13 22:28:18', INTERVAL 5 DAY)", "2023-07-10 00:00:00"});
   registry.add(
       {"datediff", "(end, start) -> INT", "The days between two dates, ignoring their times.",
        "datediff('2007-12-31 00:00:01', '2007-12-30 23:59:59')", "1"},
