@@ -18,7 +18,7 @@ def mysql(tmp_path_factory, eventually):
         "mysqld",
         "--no-defaults",
         f"--datadir={folder}/data",
-        f"--log-error={folder}/log",
+        f"--log-error={folder}/log.err",
         "--innodb-buffer-pool-size=16M",
         "--innodb-redo-log-capacity=8M",
         "--innodb-flush-method=nosync",
@@ -29,7 +29,7 @@ def mysql(tmp_path_factory, eventually):
     listen = ["--bind-address=127.0.0.1", f"--port={port}", "--socket=", "--mysqlx=OFF"]
     with subprocess.Popen([*command, *listen, "--skip-log-bin"], cwd=folder) as process:
         try:
-            log = folder / "log"
+            log = folder / "log.err"
             eventually(lambda: process.poll() is not None or "ready for conn" in log.read_text())
             assert process.poll() is None, log.read_text()
             with pymysql.connect(
