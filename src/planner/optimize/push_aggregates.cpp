@@ -1,7 +1,8 @@
 // Eager aggregation. If all of an aggregate's arguments come from one input of the join below it,
 // that input can first be grouped by the columns that the join and the keys read. The join repeats
 // a partial group as often as it would have repeated each of its rows, and the aggregate above
-// combines the partial results.
+// combines the partial results. The copies of each row for grouping sets are spared in the same
+// way.
 #include <algorithm>
 
 #include "planner/aggregate_calls.h"
@@ -35,6 +36,9 @@ class AggregatePusher {
 
   LogicalPlan push(const LogicalPlan& plan) {
     const auto* aggregate = plan->as<logical::Aggregate>();
+    if (aggregate != nullptr && plan->input()->as<logical::Expand>() != nullptr) {
+      return pushBelowExpand(*aggregate, plan);
+    }
     const auto* join = aggregate == nullptr ? nullptr : plan->input()->as<logical::Join>();
     if (join == nullptr || !operatorTraits(*plan->input()).deterministic ||
         (join->kind != JoinKind::Inner && join->kind != JoinKind::Left &&
@@ -55,6 +59,20 @@ class AggregatePusher {
   }
 
  private:
+  LogicalPlan pushBelowExpand(const logical::Aggregate& aggregate, const LogicalPlan& plan) {
+    const LogicalPlan& expand = plan->input();
+    const LogicalPlan& input = expand->input();
+    const ColumnSet keys = (aggregate.keys | expand->reads) & input->output;
+    const auto fits = [&](const auto& call) { return canRunInSteps(call, input, false); };
+    if (!canGroupBy(keys) || !operatorTraits(*expand).deterministic ||
+        !std::ranges::all_of(aggregate.calls, fits)) {
+      return plan;
+    }
+    const double rows = estimator_.rows(input);
+    const double saved = estimator_.rows(expand) * (1 - (estimator_.groups(input, keys) / rows));
+    return saved > rows * kRequiredGain ? split(aggregate, expand, 0, keys, false) : plan;
+  }
+
   /// Grouping would merge 0 and -0, which a join's condition might tell apart.
   bool canGroupBy(const ColumnSet& keys) const {
     return !keys.empty() && std::ranges::none_of(keys, [&](ColumnId key) {
@@ -85,6 +103,7 @@ class AggregatePusher {
     return saved > spent * kRequiredGain;
   }
 
+  /// `join` may also be an Expand.
   LogicalPlan split(const logical::Aggregate& aggregate, const LogicalPlan& join, size_t side,
                     const ColumnSet& keys, bool isPadded) {
     logical::Aggregate partial{.keys = keys};
@@ -108,7 +127,7 @@ class AggregatePusher {
     std::vector<LogicalPlan> inputs = join->inputs;
     inputs[side] = push(makeNode(std::move(partial), {inputs[side]}));
     LogicalPlan joined = withInputs(join, std::move(inputs));
-    if (workspace_.settings().enableJoinReorder) {
+    if (workspace_.settings().enableJoinReorder && joined->as<logical::Join>() != nullptr) {
       joined = buildSmallerInput(joined, estimator_);
     }
     return makeProject(makeNode(std::move(total), {joined}), std::move(counts));

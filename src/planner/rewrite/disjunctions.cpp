@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "expr/traversal.h"
+#include "planner/building.h"
 #include "planner/predicates.h"
 
 namespace tarn::planner {
@@ -36,7 +37,37 @@ void factor(const ExprPtr& disjunction, std::vector<ExprPtr>& out) {
   out.push_back(makeOr(std::move(rests)));
 }
 
+bool isEqualityWithLiteral(const ExprPtr& expr) {
+  return expr->isCall(op::kEqual) && isMovable(expr) && expr->children[1]->is(ExprKind::Literal) &&
+         !expr->children[1]->type.isNested();
+}
+
+/// Each list takes the place of its first equality, so what can fail sees no more rows than before.
+ExprPtr gatherOperands(const Expr& disjunction) {
+  ExprMap<std::vector<ExprPtr>> lists;
+  for (const ExprPtr& operand : disjunction.children) {
+    if (isEqualityWithLiteral(operand)) {
+      lists[operand->children[0]].push_back(operand->children[1]);
+    }
+  }
+  std::vector<ExprPtr> operands;
+  for (const ExprPtr& operand : disjunction.children) {
+    if (!isEqualityWithLiteral(operand)) {
+      operands.push_back(gatherEqualities(operand));
+    } else if (auto list = lists.extract(operand->children[0])) {
+      operands.push_back(makeIn(list.key(), std::move(list.mapped())));
+    }
+  }
+  return makeOr(std::move(operands));
+}
+
 }  // namespace
+
+ExprPtr gatherEqualities(const ExprPtr& expr) {
+  return substitute(expr, [](const ExprPtr& part) {
+    return part->is(ExprKind::Or) ? gatherOperands(*part) : nullptr;
+  });
+}
 
 std::vector<ExprPtr> factorDisjunctions(const std::vector<ExprPtr>& conjuncts) {
   std::vector<ExprPtr> factored;

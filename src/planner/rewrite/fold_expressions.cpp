@@ -4,6 +4,7 @@
 #include "expr/constant_folding.h"
 #include "expr/traversal.h"
 #include "planner/building.h"
+#include "planner/rewrite/disjunctions.h"
 #include "planner/rewrite/rules.h"
 
 namespace tarn::planner {
@@ -16,7 +17,7 @@ bool isNeverTrue(const ExprPtr& conjunct) {
 LogicalPlan foldNode(const LogicalPlan& plan) {
   bool changed = false;
   logical::Operator folded = rewriteExpressions(plan->operation, [&](const ExprPtr& expr) {
-    ExprPtr result = foldConstants(expr);
+    ExprPtr result = gatherEqualities(foldConstants(expr));
     changed = changed || result != expr;
     return result;
   });
