@@ -5,7 +5,7 @@ import re
 from collections import Counter
 from collections.abc import Sequence
 from decimal import Decimal
-from itertools import groupby
+from itertools import groupby, repeat
 
 Row = Sequence[object]
 
@@ -14,18 +14,18 @@ DOUBLE_NOISE = 1e-12
 SORT_KEY = re.compile(r"(\w+\.)?(?P<name>\w+)(\s+(ASC|DESC|NULLS|FIRST|LAST|LIMIT|\d+))*\s*;?")
 
 
-def same_value(ours: object, theirs: object) -> bool:
+def same_value(ours: object, theirs: object, slack: float) -> bool:
     if isinstance(ours, Decimal) and isinstance(theirs, float):
         # Doris's quotients are decimals, cut off at a fixed scale.
         last_digit = 10.0 ** int(ours.as_tuple().exponent)
-        return abs(float(ours) - theirs) <= last_digit + abs(theirs) * DOUBLE_NOISE
+        return abs(float(ours) - theirs) <= last_digit + slack + abs(theirs) * DOUBLE_NOISE
     if isinstance(ours, float) and isinstance(theirs, float):
         return math.isclose(ours, theirs, rel_tol=DOUBLE_NOISE)
     return ours == theirs
 
 
-def same_row(ours: Row, theirs: Row) -> bool:
-    return len(ours) == len(theirs) and all(map(same_value, ours, theirs))
+def same_row(ours: Row, theirs: Row, slack: float) -> bool:
+    return len(ours) == len(theirs) and all(map(same_value, ours, theirs, repeat(slack)))
 
 
 def order_columns(sql: str, labels: Sequence[str]) -> list[int]:
@@ -47,15 +47,20 @@ def order_columns(sql: str, labels: Sequence[str]) -> list[int]:
     return positions
 
 
-def difference(ours: Sequence[Row], theirs: Sequence[Row], order: Sequence[int]) -> str | None:
-    """What is wrong with our rows, if anything. Rows that tie on `order` may swap places."""
+def difference(
+    ours: Sequence[Row], theirs: Sequence[Row], order: Sequence[int], slack: float = 0
+) -> str | None:
+    """What is wrong with our rows, if anything. Rows that tie on `order` may swap places.
+
+    `slack` is how much further than by its last digit a DECIMAL may be from DuckDB's DOUBLE.
+    """
     if len(ours) != len(theirs):
         return f"Tarn gave {len(ours)} rows, and DuckDB {len(theirs)}"
     start = 0
     for _, tied in groupby(theirs, key=lambda row: [row[column] for column in order]):
         expected = list(tied)
         actual = ours[start : start + len(expected)]
-        in_place = all(map(same_row, actual, expected))
+        in_place = all(map(same_row, actual, expected, repeat(slack)))
         if not in_place and Counter(map(tuple, actual)) != Counter(map(tuple, expected)):
             return f"from row {start + 1}, Tarn gave {actual[:3]}, and DuckDB {expected[:3]}"
         start += len(expected)

@@ -41,10 +41,10 @@ def total(scores: Sequence[Score]) -> Score:
     return Score(sum(s.seconds for s in scores), max(s.peak_bytes for s in scores))
 
 
-def compare(sql: str, tarn: Engine, duckdb: Engine, runs: int) -> Comparison:
+def compare(sql: str, slack: float, tarn: Engine, duckdb: Engine, runs: int) -> Comparison:
     ours, theirs = zip(*[(tarn(sql), duckdb(sql)) for _ in range(1 + runs)], strict=True)
     order = answers.order_columns(sql, theirs[0].labels)
-    faults = (answers.difference(run.rows, theirs[0].rows, order) for run in ours)
+    faults = (answers.difference(run.rows, theirs[0].rows, order, slack) for run in ours)
     return Comparison(score(ours), score(theirs), next(filter(None, faults), None))
 
 
@@ -96,7 +96,8 @@ def main(workload: Workload) -> int:
         engines.duckdb(database, options.threads) as duckdb,
     ):
         for number in options.queries:
-            results.append(compare(queries[number], tarn, duckdb, options.runs))
+            slack = workload.slack.get(number, 0)
+            results.append(compare(queries[number], slack, tarn, duckdb, options.runs))
             print_row(number, results[-1])
 
     wrong = sum(result.fault is not None for result in results)

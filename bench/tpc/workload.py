@@ -5,8 +5,8 @@ import json
 import subprocess
 import sys
 import tempfile
-from collections.abc import Callable
-from dataclasses import dataclass
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
 from importlib.metadata import version
 from pathlib import Path
 
@@ -72,6 +72,10 @@ class Workload:
     """What the generator, DuckDB's extension and the database are called."""
     title: str
     query_numbers: range
+    slack: Mapping[int, float] = field(default_factory=dict)
+    """By query: how far Doris's quotients, cut off at their scale, move what is computed of them."""
+    respellings: Mapping[str, str] = field(default_factory=dict)
+    """Text that means something else in Doris's SQL, and what both engines get in its place."""
 
     def database(self, scale: float, writer: str) -> Path:
         """The folder that holds <table>/*.parquet, as `writer` writes them, in a warehouse."""
@@ -106,8 +110,23 @@ class Workload:
 
         digest = hashlib.sha256(requirements.read_bytes()).hexdigest()[:12]
         folder = cached_folder(f"{self.name}/queries-{digest}", extract)
-        return {number: (folder / f"{number}.sql").read_text() for number in self.query_numbers}
+        texts = {number: (folder / f"{number}.sql").read_text() for number in self.query_numbers}
+        for old, new in self.respellings.items():
+            texts = {number: text.replace(old, new) for number, text in texts.items()}
+        return texts
 
 
 TPCH = Workload("tpch", "TPC-H", range(1, 23))
-TPCDS = Workload("tpcds", "TPC-DS", range(1, 100))
+TPCDS = Workload(
+    "tpcds",
+    "TPC-DS",
+    range(1, 100),
+    slack={
+        58: 100 * 1e-6,  # 100 times a quotient of 6 decimal places.
+        61: 100 * 1e-8,  # 100 times one of 8.
+        66: 2 * 1e-6,  # The sum of two of 6.
+        83: 100 * 1e-8 / 3,  # 100 times a third of one of 8.
+    },
+    # In query 72. Doris adds a number to a date's digits, not to its days.
+    respellings={"d1.d_date + 5": "d1.d_date + INTERVAL 5 DAY"},
+)

@@ -128,7 +128,7 @@ ExprPtr ExpressionBinder::bindLambdaCall(const ast::Call& call, const ast::Lambd
 
 void ExpressionBinder::requireNoParameters(const ExprPtr& expr, std::string_view what) const {
   for (const NamedColumn& parameter : parameters_) {
-    if (ColumnSet::of(expr).contains(parameter.id)) {
+    if (block_.inputsOf(expr).contains(parameter.id)) {
       throwUser(ErrorCode::NotSupported, "Tarn does not support the lambda parameter '{}' in {}",
                 parameter.name, what);
     }

@@ -129,10 +129,11 @@ ExprPtr ExpressionBinder::bindWindowCall(const ast::Call& call) {
   WindowUse use;
   for (const ExprPtr& key : bindAll(call.over->partitionBy)) {
     requireComparable(key, "PARTITION BY", environment_.workspace);
-    use.definition.partitionBy.push_back(use.addOperand(key));
+    use.definition.partitionBy.push_back(use.addOperand(block_.computeOnce(key)));
   }
   for (const OrderKey& key : bindOrder(call.over->orderBy)) {
-    use.definition.orderBy.emplace_back(use.addOperand(key.expr), key.descending, key.nullsFirst);
+    use.definition.orderBy.emplace_back(use.addOperand(block_.computeOnce(key.expr)),
+                                        key.descending, key.nullsFirst);
   }
   const ast::Frame frame =
       call.over->frame.value_or(ast::Frame{.start = {.kind = ast::BoundKind::UnboundedPreceding}});
@@ -223,7 +224,6 @@ FrameBound ExpressionBinder::bindBound(const ast::FrameBound& bound, bool counts
   }
   const ExprPtr distance = bind(interval == nullptr ? *bound.distance : *interval->amount);
   requireDistance(distance);
-  key = use.operands[order.front().column] = block_.computeOnce(key);
   const bool subtracts = (direction < 0) != order.front().descending;
   if (key->type.is(TypeKind::BigInt) && distance->type.isInteger()) {
     key = makeCast(key, TypeKind::LargeInt);

@@ -38,6 +38,21 @@ std::vector<const NamedColumn*> Scope::matches(const ast::Name& name) const {
 }
 
 const NamedColumn* Scope::find(const ast::Name& name, std::string_view clause) const {
+  const NamedColumn* column = findAsSpelled(name, clause);
+  if (column != nullptr || name.size() != 2) {
+    return column;
+  }
+  for (const Scope* scope = this; scope != nullptr; scope = scope->outer) {
+    for (const NamedColumn& other : scope->columns) {
+      if (other.table.size() == 1 && equalsIgnoreCase(other.table.front(), name.front())) {
+        return findAsSpelled({other.table.front(), name.back()}, clause);
+      }
+    }
+  }
+  return nullptr;
+}
+
+const NamedColumn* Scope::findAsSpelled(const ast::Name& name, std::string_view clause) const {
   for (const Scope* scope = this; scope != nullptr; scope = scope->outer) {
     const std::vector<const NamedColumn*> found = scope->matches(name);
     if (found.size() > 1) {

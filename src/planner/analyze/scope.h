@@ -1,4 +1,5 @@
-// Finding columns by name. Column names ignore case; the names of tables and above do not.
+// Finding columns by name. Column names ignore case; the names of tables and above do not. An
+// alias in the wrong case is taken for the one that was meant, if the name finds nothing else.
 #pragma once
 
 #include <span>
@@ -38,6 +39,9 @@ struct Scope {
   /// The error may suggest a column or one of `aliases`.
   [[noreturn]] void throwUnknown(const ast::Name& name, std::string_view clause,
                                  std::vector<std::string> aliases) const;
+
+ private:
+  const NamedColumn* findAsSpelled(const ast::Name& name, std::string_view clause) const;
 };
 
 }  // namespace tarn::planner
