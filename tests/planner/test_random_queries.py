@@ -49,22 +49,24 @@ def variations(switches, number):
     yield rng.sample(switches, rng.randint(0, len(switches))), rng.randint(1, 3)
 
 
-def fault_of(sql, expected, query, switches, number):
+def fault_of(sql, expected, cursor, switches, number):
+    headings = set()
     for off, batch_size in variations(switches, number):
         values = ", ".join(f"{name} = {int(name not in off)}" for name in switches)
-        query(f"SET batch_size = {batch_size}, {values}")
+        cursor.execute(f"SET batch_size = {batch_size}, {values}")
         try:
-            actual = as_multiset(query(sql))
+            cursor.execute(sql)
         except pymysql.MySQLError as error:
             return f"{sql}\nwith {off} off, failed: {error}"
-        if actual != expected:
+        if (actual := as_multiset(cursor.fetchall())) != expected:
             extra, missing = list(actual - expected), list(expected - actual)
             return f"{sql}\nwith {off} off, gave {extra[:3]} in place of {missing[:3]}"
-    return None
+        headings.add(cursor.description)
+    return f"{sql}\nhas several labels or types: {headings}" if len(headings) > 1 else None
 
 
 @pytest.mark.parametrize("seed", ROUNDS)
-def test_rows_equal_duckdbs(seed, query, peer, tmp_path):
+def test_rows_equal_duckdbs(seed, connection, query, peer, tmp_path):
     load_tables(seed, tmp_path / "lake", query, peer)
     switches = [name for name, _ in query("SHOW VARIABLES LIKE 'enable_%'")]
     verdicts = []
@@ -75,7 +77,7 @@ def test_rows_equal_duckdbs(seed, query, peer, tmp_path):
         except (duckdb.NotImplementedException, duckdb.BinderException):
             # DuckDB lacks some subqueries in and around outer joins.
             continue
-        verdicts.append(fault_of(sql, expected, query, switches, number))
+        verdicts.append(fault_of(sql, expected, connection.cursor(), switches, number))
     if faults := sorted(filter(None, verdicts), key=len):
         pytest.fail("\n\n".join(faults), pytrace=False)
     assert len(verdicts) > QUERIES_PER_ROUND * 0.8

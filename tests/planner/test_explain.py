@@ -1,0 +1,117 @@
+"""EXPLAIN shows what each stage of planning did, and EXPLAIN ANALYZE what happened."""
+
+import re
+
+import pyarrow as pa
+import pyarrow.parquet as pq
+import pytest
+
+JOIN = "SELECT count(*) FROM {} ON sales.shop = shops.id WHERE shops.region = 1"
+
+
+@pytest.fixture
+def explain(query, tmp_path):
+    """Gives a plan's text, over 10,000 sales in 10 row groups, and 100 shops in 10 regions."""
+    tables = {
+        "sales": {"id": range(10_000), "shop": [i % 100 for i in range(10_000)], "x": [1] * 10_000},
+        "shops": {"id": range(100), "region": [i % 10 for i in range(100)]},
+    }
+    for name, columns in tables.items():
+        (tmp_path / "lake/db" / name).mkdir(parents=True)
+        file = tmp_path / "lake/db" / name / "data.parquet"
+        pq.write_table(pa.table(columns), file, row_group_size=1000)
+    query(f"CREATE CATALOG lake PROPERTIES ('type' = 'files', 'warehouse' = '{tmp_path}/lake')")
+    query("USE lake.db")
+    return lambda sql: "\n".join(line for (line,) in query(f"EXPLAIN {sql}"))
+
+
+def scans(plan):
+    """From the one that probes to the one that builds."""
+    return re.findall(r"Scan lake\.db\.(\w+)", plan)
+
+
+def test_each_stage_can_be_shown(explain):
+    sql = "SELECT id FROM shops WHERE region = 1 + 1 AND id IN (SELECT shop FROM sales)"
+    analyzed, rewritten, optimized = (
+        explain(f"{stage} {sql}") for stage in ("ANALYZED", "REWRITTEN", "OPTIMIZED")
+    )
+    assert "MarkJoin" in analyzed and "1 + 1" in analyzed
+    assert "LeftSemiJoin" in rewritten and re.search(r"region#\d+ = 2", rewritten)
+    assert re.search(r"RightSemiJoin shop#\d+ = id#\d+ -> RF0", optimized)
+
+
+@pytest.mark.parametrize(
+    ("condition", "join"),
+    [
+        ("EXISTS (SELECT 1 FROM shops WHERE shops.id = shop)", "LeftSemiJoin"),
+        ("NOT EXISTS (SELECT 1 FROM shops WHERE shops.id = shop)", "LeftAntiJoin"),
+        ("shop NOT IN (SELECT nullif(id, 1) FROM shops)", "NullAwareMarkJoin"),
+        ("x = 2 OR shop IN (SELECT id FROM shops)", "MarkJoin"),
+        ("x = (SELECT region FROM shops WHERE shops.id = shop)", "SingleJoin"),
+    ],
+)
+def test_a_subquery_becomes_a_join_with_a_key(explain, condition, join):
+    assert re.search(rf" {join} shop = ", explain(f"SELECT count(*) FROM sales WHERE {condition}"))
+
+
+def test_predicates_and_columns_reach_the_scan(explain):
+    plan = explain("SELECT x FROM (SELECT * FROM sales) t WHERE shop = 3 OR shop = 4")
+    assert "pushed: shop IN (3, 4)" in plan
+    assert "id" not in re.search("columns: (.*)", plan)[1]
+
+
+@pytest.mark.parametrize("tables", ["sales JOIN shops", "shops JOIN sales"])
+def test_the_small_table_builds_and_filters_the_large_one(explain, tables):
+    plan = explain(JOIN.format(tables))
+    assert scans(plan) == ["sales", "shops"]
+    assert "runtime filters: RF0 on shop" in plan
+
+
+@pytest.mark.parametrize(
+    "sql",
+    [
+        JOIN.format("shops JOIN [broadcast] sales"),
+        JOIN.format("shops RIGHT JOIN [shuffle] sales"),
+        JOIN.format("shops JOIN sales").replace("SELECT", "SELECT /*+ ORDERED */"),
+        JOIN.format("sales JOIN shops").replace("SELECT", "SELECT /*+ LEADING(shops sales) */"),
+    ],
+)
+def test_a_hint_says_which_table_builds(explain, sql):
+    assert scans(explain(sql)) == ["shops", "sales"]
+
+
+def test_a_sort_with_a_limit_is_a_topn(explain):
+    assert "TopN 7 by shop DESC" in explain("SELECT id FROM sales ORDER BY shop DESC LIMIT 2, 5")
+
+
+def test_a_costly_common_table_runs_once(explain):
+    plan = explain(
+        "WITH t AS (SELECT sum(x) s FROM sales GROUP BY shop) SELECT 1 FROM t JOIN t u USING (s)"
+    )
+    assert scans(plan) == ["sales"]
+    assert plan.count("SharedScan") == 2
+
+
+def test_window_functions_share_a_sort(explain):
+    plan = explain(
+        "SELECT rank() OVER (PARTITION BY shop ORDER BY id), sum(x) OVER (PARTITION BY shop), "
+        "lag(x) OVER (PARTITION BY shop ORDER BY id) FROM sales"
+    )
+    assert plan.count("Window") == 1
+    assert plan.count("call: ") == 3
+
+
+def test_rows_are_aggregated_before_grouping_sets_copy_them(explain):
+    plan = explain("SELECT max(id), count(*) FROM sales GROUP BY CUBE (shop, x)")
+    assert re.findall("Aggregate|Expand", plan) == ["Aggregate", "Expand", "Aggregate"]
+
+
+def test_analyze_has_estimates_rows_times_and_what_was_pruned(explain):
+    plan = explain("ANALYZE SELECT shop FROM sales WHERE id >= 9500")
+    estimate, actual = re.search(
+        r"sales  \(estimated (\d+), actual (\d+), [\d.]+ \w+\)", plan
+    ).groups()
+    assert int(actual) == 500
+    assert 250 <= int(estimate) <= 1000
+    assert "row groups pruned 9" in plan
+    assert re.search(r"^Total [\d.]+ \w+, peak memory", plan, re.MULTILINE)

@@ -1,0 +1,66 @@
+"""Long queries give their answers. Deep ones run or are refused, and never end the server."""
+
+import pymysql
+import pytest
+
+from bench.planning.shapes import ROWS, SHAPES, joined
+
+TABLE = f"WITH t (n) AS (SELECT number FROM numbers('number' = '{ROWS}')) "
+
+# Each level adds 1 to the value.
+NESTINGS = {
+    "parentheses": ("SELECT {} FROM (SELECT 0 AS n) t", "(1 + {})", "n"),
+    "calls": ("SELECT {} FROM (SELECT 0 AS n) t", "coalesce({} + 1, 0)", "n"),
+    "cases": ("SELECT {} FROM (SELECT 0 AS n) t", "CASE WHEN n = 0 THEN {} + 1 END", "n"),
+    "derived tables": ("{}", "SELECT n + 1 AS n FROM ({}) t WHERE n >= 0", "SELECT 0 AS n"),
+    "aggregates": ("{}", "SELECT max(n) + 1 AS n FROM ({}) t", "SELECT 0 AS n"),
+    "windows": ("{}", "SELECT max(n) OVER () + 1 AS n FROM ({}) t", "SELECT 0 AS n"),
+    "subqueries": ("SELECT {} FROM (SELECT 0 AS n) t", "(SELECT {} + 1)", "n"),
+}
+
+
+def nested(name, depth):
+    whole, level, inner = NESTINGS[name]
+    before, after = level.split("{}")
+    return whole.format(before * depth + inner + after * depth)
+
+
+@pytest.mark.parametrize("name", SHAPES)
+def test_a_long_query(name, query):
+    shape = SHAPES[name]
+    assert query(TABLE + shape.sql(shape.size)) == [(shape.value(shape.size),)]
+
+
+@pytest.mark.parametrize("name", NESTINGS)
+def test_nesting_runs_right_up_to_its_limit(name, query):
+    accepted, refused = 100, 2000
+    assert query(nested(name, accepted)) == [(accepted,)]
+    while refused - accepted > 1:
+        depth = (accepted + refused) // 2
+        try:
+            assert query(nested(name, depth)) == [(depth,)]
+            accepted = depth
+        except pymysql.MySQLError as error:
+            assert "the limit is 1000 levels" in str(error)
+            refused = depth
+    assert refused < 2000
+
+
+@pytest.mark.parametrize(
+    ("start", "separator", "item"),
+    [
+        ("SELECT 0 EXCEPT ", " EXCEPT ", "SELECT {next}"),
+        ("SELECT 0 WHERE ", " AND ", "{i} IN (SELECT {i})"),
+    ],
+)
+def test_a_flat_list_that_stacks_up_joins_has_a_limit(start, separator, item, query):
+    assert query(start + joined(separator, item, 1200)) == [(0,)]
+    with pytest.raises(pymysql.MySQLError, match="too complex: the limit is 2500 joins"):
+        query(start + joined(separator, item, 20_000))
+
+
+@pytest.mark.parametrize("level", ["nullif({}, 1)", "({} BETWEEN 0 AND 1)", "({} IN (n, n + 1))"])
+def test_an_expression_that_doubles_at_each_level_is_refused(level, query):
+    before, after = level.split("{}")
+    with pytest.raises(pymysql.MySQLError, match="The expression is too complex"):
+        query(f"SELECT {before * 60} n {after * 60} FROM (SELECT 0 AS n) t")
