@@ -17,6 +17,7 @@ QUERY_FLAGS = {"rowsort", "once"}
 SEPARATOR = "----"
 # So small that a few rows already span batches.
 TINY_BATCH_ROWS = 3
+FORCE_SPILL = "enable_force_spill"
 
 
 class SqlTestError(Exception):
@@ -77,10 +78,12 @@ class Runner:
     def __init__(self, cursor: Cursor) -> None:
         self.cursor = cursor
         cursor.execute(r"SHOW VARIABLES LIKE 'enable\_%'")
-        switches = [name for name, *_ in cursor.fetchall()]
+        switches = [name for name, *_ in cursor.fetchall() if name != FORCE_SPILL]
         self.variations: list[Mapping[str, object]] = [
             {},
             {"batch_size": TINY_BATCH_ROWS},
+            {FORCE_SPILL: "true"},
+            {FORCE_SPILL: "true", "batch_size": TINY_BATCH_ROWS},
             *({switch: "false"} for switch in switches),
             dict.fromkeys(switches, "false"),
         ]

@@ -29,6 +29,8 @@ StatementContext::StatementContext(Engine& engine, SessionState& state,
       state_(state),
       variables_(withHints(state.variables, hints)),
       cancellation_(std::move(cancellation)),
+      timeout_(engine.watchdog(), cancellation_,
+               std::chrono::seconds(state.variables.settings.queryTimeout)),
       startedAt_(std::chrono::system_clock::now().time_since_epoch() /
                  std::chrono::microseconds(1)),
       catalogs_(engine.catalogs().current()),

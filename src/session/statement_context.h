@@ -36,6 +36,7 @@ class StatementContext final : private SessionValues {
   SessionState& state_;
   const Variables variables_;
   const std::shared_ptr<Cancellation> cancellation_;
+  const Watchdog::Watch timeout_;
   /// Microseconds since 1970.
   const int64_t startedAt_;
   const std::shared_ptr<const CatalogSet> catalogs_;
