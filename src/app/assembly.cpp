@@ -51,6 +51,7 @@ std::unique_ptr<Engine> assembleEngine(
       .dataDirectory = flags.dataDirectory,
       .memoryLimit = flags.memoryLimit.value_or(availableMemory() / 100 * kDefaultMemoryPercent),
       .workers = flags.threads.value_or(std::max(1U, std::thread::hardware_concurrency())),
+      .spillDirectory = flags.spillDirectory,
       .timeZone = hostTimeZone(),
       .makeExtensions = [&sources](MemoryBudget& memory, MetadataStore& metadata) {
         Extensions extensions;

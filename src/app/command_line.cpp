@@ -30,6 +30,12 @@ void addEngineFlags(CLI::App& command, EngineFlags& flags) {
                                         "Such as 4GB; by default, 80% of the machine's memory")
       ->type_name("SIZE");
   command
+      .add_option_function<std::string>(
+          "--spill-dir", [&flags](const std::string& path) { flags.spillDirectory = path; },
+          "Where queries put what does not fit in memory; by default, the temporary folder")
+      ->type_name("DIR")
+      ->check(CLI::ExistingDirectory.description(""));
+  command
       .add_option("--threads", flags.threads, "Threads that run queries; by default, one a core")
       ->type_name("N")
       ->check(CLI::Range(size_t{1}, kMostThreads).description(""));

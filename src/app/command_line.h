@@ -16,6 +16,7 @@ namespace tarn {
 struct EngineFlags {
   std::optional<std::filesystem::path> dataDirectory;
   std::optional<uint64_t> memoryLimit;
+  std::optional<std::filesystem::path> spillDirectory;
   std::optional<size_t> threads;
 };
 

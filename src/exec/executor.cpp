@@ -19,6 +19,8 @@ using Clock = std::chrono::steady_clock;
 
 /// How long a task runs before it lets another have its worker.
 constexpr auto kTimeSlice = std::chrono::milliseconds(2);
+/// Until a query has had this much of the workers' time, its tasks go ahead of the others.
+constexpr auto kUrgentTime = std::chrono::milliseconds(50);
 /// How far a query runs ahead of its client.
 constexpr size_t kResultQueueBytes = size_t{4} << 20;
 /// I/O threads mostly wait, so there are more of them than cores.
@@ -81,7 +83,9 @@ class Execution : public std::enable_shared_from_this<Execution> {
   }
 
   void schedule(size_t task) {
-    workers_.submit([self = shared_from_this(), task] { self->run(task); });
+    const bool isUrgent = slices_.load(std::memory_order_relaxed) < kUrgentTime / kTimeSlice;
+    workers_.submit([self = shared_from_this(), task] { self->run(task); },
+                    isUrgent ? ThreadPool::Urgency::Urgent : ThreadPool::Urgency::Ordinary);
   }
 
   void run(size_t task) {
@@ -96,6 +100,7 @@ class Execution : public std::enable_shared_from_this<Execution> {
                                [self = shared_from_this(), task] { self->schedule(task); });
         }
         if (Clock::now() >= sliceEnd) {
+          slices_.fetch_add(1, std::memory_order_relaxed);
           if (workers_.hasBacklog()) {
             return schedule(task);
           }
@@ -118,6 +123,8 @@ class Execution : public std::enable_shared_from_this<Execution> {
   StageQueue stages_;
   Tasks tasks_;
   std::atomic<size_t> running_ = 0;
+  /// How many time slices its tasks have used up.
+  std::atomic<int64_t> slices_ = 0;
 };
 
 class QueryHandle final : public RunningQuery {
@@ -162,8 +169,8 @@ class QueryHandle final : public RunningQuery {
 
 }  // namespace
 
-Executor::Executor(size_t workers, MemoryBudget& memory, const Extensions& extensions)
-    : memory_(memory),
+Executor::Executor(size_t workers, MemoryBudget& memory, std::filesystem::path spillDirectory, const Extensions& extensions)
+    : resources_(std::make_unique<NodeResources>(workers, memory, std::move(spillDirectory))),
       extensions_(extensions),
       scanners_(std::make_unique<ScannerScheduler>(workers * kIoThreadsPerWorker)),
       workers_(std::make_unique<ThreadPool>(workers)) {}
@@ -174,7 +181,7 @@ std::unique_ptr<RunningQuery> Executor::start(PhysicalPlan plan, const Settings&
                                               const std::shared_ptr<Cancellation>& cancellation) {
   const auto released = std::make_shared<Event>();
   // Operators refer into the plan, so it lives as long as the context.
-  const std::shared_ptr<QueryContext> context(new QueryContext(settings, workers_->size(), memory_),
+  const std::shared_ptr<QueryContext> context(new QueryContext(settings, *plan, *resources_, *cancellation),
                                               [plan, released](QueryContext* ended) {
                                                 std::default_delete<QueryContext>()(ended);
                                                 released->signal();

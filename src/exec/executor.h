@@ -1,6 +1,7 @@
 // Runs physical plans on one node's workers.
 #pragma once
 
+#include <filesystem>
 #include <memory>
 #include <optional>
 
@@ -13,6 +14,7 @@
 
 namespace tarn {
 
+struct NodeResources;
 class ScannerScheduler;
 class ThreadPool;
 
@@ -34,16 +36,17 @@ class RunningQuery {
 class Executor {
  public:
   /// `memory` and `extensions` must outlive it.
-  Executor(size_t workers, MemoryBudget& memory, const Extensions& extensions);
+  Executor(size_t workers, MemoryBudget& memory, std::filesystem::path spillDirectory, const Extensions& extensions);
   ~Executor();
 
+  /// Blocks until there is memory for the query.
   /// Cancelling `cancellation`, from any thread, stops the query. A query that fails or is
   /// abandoned leaves it untouched.
   std::unique_ptr<RunningQuery> start(PhysicalPlan plan, const Settings& settings,
                                       const std::shared_ptr<Cancellation>& cancellation);
 
  private:
-  MemoryBudget& memory_;
+  std::unique_ptr<NodeResources> resources_;
   const Extensions& extensions_;
   std::unique_ptr<ScannerScheduler> scanners_;
   std::unique_ptr<ThreadPool> workers_;

@@ -46,4 +46,15 @@ void NodeSite::produce(Factory<Source> source, bool serial) const {
   compiler.addPipeline({node.id, std::move(source)}, std::move(end));
 }
 
+void NodeSite::produceIf(std::function<bool()> condition, Factory<Source> source) const {
+  compiler.addStage([condition = std::move(condition),
+                     stage = pipelineStage(context(), {node.id, std::move(source)}, downstream)] {
+    return condition() ? stage() : Tasks();
+  });
+}
+
+void NodeSite::runJobs(std::function<size_t()> count, std::function<void(size_t)> job) const {
+  compiler.addStage(parallelStage(context(), node.id, std::move(count), std::move(job)));
+}
+
 }  // namespace tarn

@@ -18,7 +18,7 @@ namespace tarn {
 
 class RuntimeFilterSlot;
 class ScannerScheduler;
-struct RowStore;
+class RowStore;
 
 struct NodeServices {
   std::shared_ptr<QueryContext> context;
@@ -71,6 +71,10 @@ struct NodeSite {
   void collect(size_t input, Factory<Sink> sink, bool serial = false) const;
   /// Sends the rows of a source of this node downstream.
   void produce(Factory<Source> source, bool serial = false) const;
+  /// The same, if `condition` holds when its turn comes.
+  void produceIf(std::function<bool()> condition, Factory<Source> source) const;
+  /// Runs `job` for each number below `count()`, in parallel.
+  void runJobs(std::function<size_t()> count, std::function<void(size_t)> job) const;
 };
 
 // Each is defined beside its operator.

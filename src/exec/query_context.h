@@ -1,26 +1,44 @@
 #pragma once
 
 #include <cstdint>
+#include <filesystem>
 #include <mutex>
 
 #include "base/cancellation.h"
 #include "base/memory_budget.h"
 #include "base/settings.h"
+#include "exec/admission/admission.h"
 #include "plan/profile.h"
 
 namespace tarn {
 
+/// What a node has for its queries. It outlives them.
+struct NodeResources {
+  size_t workers;
+  MemoryBudget& memory;
+  std::filesystem::path spillDirectory;
+  Admission admission{memory.limit()};
+};
+
 /// What all parts of one running query share. Thread-safe.
 class QueryContext {
  public:
-  QueryContext(Settings settings, size_t workers, MemoryBudget& nodeMemory);
+  /// Blocks until the query is admitted, and throws if `waiting` is cancelled first.
+  QueryContext(Settings settings, const PhysicalNode& plan, NodeResources& node,
+               Cancellation& waiting);
 
   const Settings& settings() const { return settings_; }
   /// How many tasks a parallel stage should have.
   size_t parallelism() const { return parallelism_; }
-  MemoryBudget& memory() { return memory_; }
   /// Holds the query's first error. Cancelling it stops every task and scanner.
   Cancellation& cancellation() { return cancellation_; }
+
+  MemoryBudget& memory() { return memory_; }
+  /// Whether an operator that keeps `kept` bytes may reserve `more`. If not, it should spill.
+  bool hasRoom(size_t kept, size_t more);
+  /// What one worker's buffer or table may take without asking.
+  size_t bufferBytes() const;
+  const std::filesystem::path& spillDirectory() const { return node_.spillDirectory; }
 
   /// Adds one thread's share to a plan node's profile.
   void record(uint32_t node, const NodeProfile& share);
@@ -28,8 +46,10 @@ class QueryContext {
 
  private:
   Settings settings_;
+  NodeResources& node_;
   size_t parallelism_;
   MemoryBudget memory_;
+  Admission::Promise promise_;
   Cancellation cancellation_;
   mutable std::mutex mutex_;
   QueryProfile profile_;

@@ -33,8 +33,9 @@ struct KeyRange {
 /// key, which passes about one stranger in two hundred. Immutable.
 class KeyFilter {
  public:
-  /// `keys` is flat and at full width. The filter's memory is added to `memory`.
-  KeyFilter(const ColumnPtr& keys, MemoryReservation& memory);
+  /// `keys` is flat and at full width. The filter's memory is added to `memory`. A bitmap takes
+  /// at most `mostBitmapBytes`.
+  KeyFilter(const ColumnPtr& keys, MemoryReservation& memory, size_t mostBitmapBytes = SIZE_MAX);
 
   /// Writes the rows that may be members, as selectTrue() does.
   size_t select(const ColumnPtr& column, uint32_t* selected) const;

@@ -113,11 +113,24 @@ ColumnPtr GroupLayout::unpackKey(size_t key, const uint64_t* rows, size_t count)
   return type.isNested() ? fromOrderedBytes(type, *column) : column;
 }
 
-Batch GroupLayout::finish(uint64_t* rows, size_t count) const {
+Batch GroupLayout::unpackKeys(const uint64_t* rows, size_t count) const {
   Batch batch{.rows = count};
   for (size_t key = 0; key < keys_.size(); ++key) {
     batch.columns.push_back(unpackKey(key, rows, count));
   }
+  return batch;
+}
+
+Batch GroupLayout::serialize(uint64_t* rows, size_t count) const {
+  Batch batch = unpackKeys(rows, count);
+  for (size_t call = 0; call < calls_.size(); ++call) {
+    batch.columns.push_back(function(call).serialize(states(rows, call), count));
+  }
+  return batch;
+}
+
+Batch GroupLayout::finish(uint64_t* rows, size_t count) const {
+  Batch batch = unpackKeys(rows, count);
   for (size_t call = 0; call < calls_.size(); ++call) {
     batch.columns.push_back(function(call).finish(states(rows, call), count));
   }

@@ -37,6 +37,8 @@ class GroupLayout {
   void packKeys(const Batch& keys, uint64_t* packed) const;
   /// The keys, then the results, of whole rows. The batch owns its strings.
   Batch finish(uint64_t* rows, size_t count) const;
+  /// The same, with each call's state as AggregateFunction::serialize() gives it.
+  Batch serialize(uint64_t* rows, size_t count) const;
 
  private:
   struct Key {
@@ -50,6 +52,7 @@ class GroupLayout {
     size_t offset = 0;
   };
 
+  Batch unpackKeys(const uint64_t* rows, size_t count) const;
   ColumnPtr unpackKey(size_t key, const uint64_t* rows, size_t count) const;
 
   std::vector<Key> keys_;

@@ -46,14 +46,17 @@ void hashKeys(const GroupLayout& layout, KeyRows keys, uint64_t* __restrict hash
 GroupTable::GroupTable(const GroupLayout& layout, MemoryBudget& memory)
     : layout_(layout), memory_(memory, "an aggregation") {}
 
+size_t GroupTable::bytesPerGroup(const GroupLayout& layout) {
+  return (layout.rowWords() * sizeof(uint64_t)) + (kSlotsPerGroup * sizeof(uint32_t));
+}
+
 void GroupTable::reserve(size_t groups) {
   if (groups <= capacity_) {
     return;
   }
   check(groups < UINT32_MAX / 2, "a partition has too many groups");
   const size_t capacity = std::bit_ceil(groups);
-  memory_.resize(capacity *
-                 ((layout_.rowWords() * sizeof(uint64_t)) + (kSlotsPerGroup * sizeof(uint32_t))));
+  memory_.resize(capacity * bytesPerGroup(layout_));
   capacity_ = capacity;
   const Buffer larger = Buffer::allocate<uint64_t>(capacity_ * layout_.rowWords());
   std::copy_n(rows(), size_ * layout_.rowWords(), larger.as<uint64_t>());

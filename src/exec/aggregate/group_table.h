@@ -26,6 +26,8 @@ class GroupTable {
  public:
   GroupTable(const GroupLayout& layout, MemoryBudget& memory);
 
+  static size_t bytesPerGroup(const GroupLayout& layout);
+
   size_t size() const { return size_; }
   /// They move when the table grows.
   uint64_t* rows() const { return rows_.as<uint64_t>(); }

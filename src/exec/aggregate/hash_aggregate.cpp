@@ -7,6 +7,7 @@
 
 #include "exec/aggregate/grouper.h"
 #include "exec/aggregate/partial_groups.h"
+#include "exec/generator_source.h"
 #include "exec/plan_compiler.h"
 #include "vector/reshape.h"
 
@@ -39,7 +40,7 @@ struct Aggregation {
       : plan(aggregate),
         context(site.context()),
         layout(layoutOf(plan, site.node.inputs[0]->schema)),
-        partials(layout, context.memory()) {}
+        partials(layout, context, site.node.id) {}
 
   const physical::Aggregate& plan;
   QueryContext& context;
@@ -51,93 +52,131 @@ class AggregateSink final : public Sink {
  public:
   explicit AggregateSink(std::shared_ptr<Aggregation> shared)
       : shared_(std::move(shared)),
-        grouper_(shared_->layout, shared_->context.memory(),
-                 shared_->context.settings().enableDictionaryExecution),
-        arenaMemory_(shared_->context.memory(), "an aggregation") {
+        context_(shared_->context),
+        grouper_(shared_->layout, context_.memory(), context_.settings().enableDictionaryExecution),
+        arena_(context_.memory()),
+        mostGroups_(std::clamp(
+            std::bit_floor(context_.bufferBytes() / GroupTable::bytesPerGroup(shared_->layout)),
+            context_.settings().batchSize, kMostLocalGroups)) {
     if (shared_->plan.keys.empty()) {
       // The one group exists even without rows.
-      grouper_.group({.rows = 1}, arena_);
+      grouper_.group({.rows = 1}, arena_.strings);
     }
   }
 
   EventPtr consume(const Batch& input) override {
     const physical::Aggregate& plan = shared_->plan;
     const GroupLayout& layout = shared_->layout;
-    if (grouper_.table().size() + input.rows > kMostLocalGroups) {
-      shared_->partials.add(grouper_.table());
-      grouper_.clear();
+    const uint32_t* groups = nullptr;
+    if (!plan.keys.empty()) {
+      if (grouper_.table().size() + input.rows > mostGroups_ ||
+          !context_.hasRoom(arena_.memory.bytes() * context_.parallelism(), 0)) {
+        handOver();
+      }
+      groups = grouper_.group(pick(input, plan.keys), arena_.strings);
     }
-    const uint32_t* groups =
-        plan.keys.empty() ? nullptr : grouper_.group(pick(input, plan.keys), arena_);
     for (size_t call = 0; call < plan.calls.size(); ++call) {
       layout.function(call).update(layout.states(grouper_.table().rows(), call), groups,
-                                   pick(input, plan.calls[call].arguments), arena_);
+                                   pick(input, plan.calls[call].arguments), arena_.strings);
     }
-    arenaMemory_.resize(arena_.allocatedBytes());
+    arena_.account();
     return nullptr;
   }
 
-  void finish() override {
-    shared_->partials.add(grouper_.table());
-    shared_->partials.keep(std::move(arena_), std::move(arenaMemory_));
-  }
+  void finish() override { handOver(); }
 
  private:
+  void handOver() {
+    shared_->partials.add(grouper_.table().keys(),
+                          std::exchange(arena_, GroupArena(context_.memory())));
+    grouper_.clear();
+  }
+
   std::shared_ptr<Aggregation> shared_;
+  QueryContext& context_;
   Grouper grouper_;
-  StringArena arena_;
-  MemoryReservation arenaMemory_;
+  GroupArena arena_;
+  size_t mostGroups_;
 };
 
-class AggregateSource final : public Source {
+/// Merges one share of the partial groups after another.
+class Merger {
  public:
-  explicit AggregateSource(std::shared_ptr<Aggregation> shared)
-      : shared_(std::move(shared)), table_(shared_->layout, shared_->context.memory()) {}
+  explicit Merger(const Aggregation& aggregation)
+      : layout_(aggregation.layout),
+        keys_(sequence(0, aggregation.plan.keys.size())),
+        memory_(aggregation.context.memory()),
+        table_(layout_, memory_),
+        arena_(memory_) {}
 
-  SourceStep next() override {
-    const GroupLayout& layout = shared_->layout;
-    if (given_ == table_.size()) {
-      const std::vector<KeyRows> partials = shared_->partials.claim();
-      if (partials.empty()) {
-        return EndOfRows();
-      }
-      merge(partials);
+  const GroupTable& table() const { return table_; }
+
+  void clear() {
+    table_.clear();
+    arena_ = GroupArena(memory_);
+  }
+
+  void merge(const KeyRows& rows) {
+    groups_.resize(rows.count);
+    table_.findOrAdd(rows, groups_.data(), nullptr);
+    for (size_t call = 0; call < layout_.callCount(); ++call) {
+      layout_.function(call).merge(layout_.states(table_.rows(), call), groups_,
+                                   layout_.states(rows.first, call), arena_.strings);
     }
-    const size_t count =
-        std::min<size_t>(table_.size() - given_, shared_->context.settings().batchSize);
-    return layout.finish(
-        table_.rows() + (std::exchange(given_, given_ + count) * layout.rowWords()), count);
+    arena_.account();
+  }
+
+  void mergeSerialized(const Batch& batch) {
+    groups_.resize(batch.rows);
+    packed_.resize(batch.rows * layout_.keyWords());
+    layout_.packKeys(pick(batch, keys_), packed_.data());
+    table_.findOrAdd({packed_.data(), layout_.keyWords(), batch.rows}, groups_.data(),
+                     &arena_.strings);
+    for (size_t call = 0; call < layout_.callCount(); ++call) {
+      layout_.function(call).mergeSerialized(layout_.states(table_.rows(), call), groups_,
+                                             batch.columns[keys_.size() + call], arena_.strings);
+    }
+    arena_.account();
   }
 
  private:
-  void merge(std::span<const KeyRows> partials) {
-    const GroupLayout& layout = shared_->layout;
-    table_.clear();
-    arena_ = {};
-    given_ = 0;
-    for (const KeyRows& rows : partials) {
-      groups_.resize(rows.count);
-      table_.findOrAdd(rows, groups_.data(), nullptr);
-      for (size_t call = 0; call < layout.callCount(); ++call) {
-        layout.function(call).merge(layout.states(table_.rows(), call), groups_,
-                                    layout.states(rows.first, call), arena_);
-      }
+  const GroupLayout& layout_;
+  std::vector<ColumnId> keys_;
+  MemoryBudget& memory_;
+  GroupTable table_;
+  GroupArena arena_;
+  std::vector<uint32_t> groups_;
+  std::vector<uint64_t> packed_;
+};
+
+std::generator<Batch> finishedGroups(std::shared_ptr<Aggregation> shared) {
+  const GroupLayout& layout = shared->layout;
+  const size_t batchRows = shared->context.settings().batchSize;
+  Merger merger(*shared);
+  while (const std::optional<PartialGroups::Share> share = shared->partials.claim()) {
+    merger.clear();
+    for (const KeyRows& rows : share->inMemory) {
+      merger.merge(rows);
+    }
+    for (const SpilledBatch& batch : share->spilled) {
+      merger.mergeSerialized(shared->partials.file().read(batch));
+      co_yield Batch();
+    }
+    const GroupTable& table = merger.table();
+    for (size_t given = 0; given < table.size(); given += batchRows) {
+      co_yield layout.finish(table.rows() + (given * layout.rowWords()),
+                             std::min(batchRows, table.size() - given));
     }
   }
-
-  std::shared_ptr<Aggregation> shared_;
-  GroupTable table_;
-  StringArena arena_;
-  std::vector<uint32_t> groups_;
-  size_t given_ = 0;
-};
+}
 
 }  // namespace
 
 void compileNode(const physical::Aggregate& aggregate, const NodeSite& site) {
   const auto shared = std::make_shared<Aggregation>(aggregate, site);
   site.collect(0, factoryOf<AggregateSink>(shared));
-  site.produce(factoryOf<AggregateSource>(shared), /*serial=*/aggregate.keys.empty());
+  site.produce([shared] { return std::make_unique<GeneratorSource>(finishedGroups(shared)); },
+               /*serial=*/aggregate.keys.empty());
 }
 
 }  // namespace tarn

@@ -12,14 +12,35 @@ constexpr size_t kRowsPerClaim = 8192;
 
 }  // namespace
 
-void PartialGroups::add(const GroupTable& table) {
-  const KeyRows rows = table.keys();
-  const size_t words = layout_.rowWords();
-  {
-    const std::scoped_lock lock(mutex_);
-    memory_.grow(rows.count * words * sizeof(uint64_t));
+PartialGroups::PartialGroups(const GroupLayout& layout, QueryContext& context, uint32_t node)
+    : layout_(layout),
+      context_(context),
+      file_(context, node),
+      memory_(context.memory(), "an aggregation") {}
+
+void PartialGroups::add(KeyRows rows, GroupArena arena) {
+  if (rows.count == 0) {
+    return;
   }
-  Run run{.rows = Buffer::allocate<uint64_t>(rows.count * words)};
+  const size_t bytes = rows.count * layout_.rowWords() * sizeof(uint64_t);
+  Run run{.rows = Buffer::allocate(bytes), .arena = std::move(arena)};
+  partition(rows, run);
+
+  std::unique_lock lock(mutex_);
+  rowCount_ += rows.count;
+  if (spilled_.empty() && context_.hasRoom(keptBytes_ + run.arena.memory.bytes(), bytes)) {
+    memory_.grow(bytes);
+    keptBytes_ += bytes + run.arena.memory.bytes();
+    runs_.push_back(std::move(run));
+  } else {
+    spilled_.resize(kPartitions);
+    lock.unlock();
+    spill(run);
+  }
+}
+
+void PartialGroups::partition(KeyRows rows, Run& run) const {
+  const size_t words = layout_.rowWords();
   const Buffer buffer = Buffer::allocate<uint64_t>(rows.count);
   const std::span partitions(buffer.as<uint64_t>(), rows.count);
   hashKeys(layout_, rows, partitions.data());
@@ -43,34 +64,43 @@ void PartialGroups::add(const GroupTable& table) {
     }
     out += words;
   }
-  const std::scoped_lock lock(mutex_);
-  runs_.push_back(std::move(run));
-  rowCount_ += rows.count;
 }
 
-void PartialGroups::keep(StringArena arena, MemoryReservation arenaMemory) {
-  const std::scoped_lock lock(mutex_);
-  arenas_.emplace_back(std::move(arena), std::move(arenaMemory));
+KeyRows PartialGroups::rowsOf(const Run& run, size_t first, size_t end) const {
+  return {.first = run.rows.as<uint64_t>() + (run.starts[first] * layout_.rowWords()),
+          .stride = layout_.rowWords(),
+          .count = run.starts[end] - run.starts[first]};
 }
 
-std::vector<KeyRows> PartialGroups::claim() {
-  const size_t step =
-      std::max<size_t>(kPartitions * kRowsPerClaim / (rowCount_ + kRowsPerClaim), 1);
-  std::vector<KeyRows> claimed;
-  while (claimed.empty()) {
-    const size_t first = nextPartition_.fetch_add(step);
-    if (first >= kPartitions) {
-      break;
-    }
-    for (const Run& run : runs_) {
-      const size_t count = run.starts[std::min(first + step, kPartitions)] - run.starts[first];
-      if (count > 0) {
-        claimed.push_back({run.rows.as<uint64_t>() + (run.starts[first] * layout_.rowWords()),
-                           layout_.rowWords(), count});
-      }
+void PartialGroups::spill(const Run& run) {
+  for (size_t partition = 0; partition < kPartitions; ++partition) {
+    if (const KeyRows rows = rowsOf(run, partition, partition + 1); rows.count > 0) {
+      const SpilledBatch batch = file_.write(layout_.serialize(rows.first, rows.count));
+      const std::scoped_lock lock(mutex_);
+      spilled_[partition].push_back(batch);
     }
   }
-  return claimed;
+}
+
+std::optional<PartialGroups::Share> PartialGroups::claim() {
+  // Spilled groups may be few and yet large.
+  const size_t step =
+      spilled_.empty()
+          ? std::max<size_t>(kPartitions * kRowsPerClaim / (rowCount_ + kRowsPerClaim), 1)
+          : 1;
+  for (size_t first = 0; (first = nextPartition_.fetch_add(step)) < kPartitions;) {
+    Share share{.spilled = spilled_.empty() ? SpilledBatches() : spilled_[first]};
+    for (const Run& run : runs_) {
+      if (const KeyRows rows = rowsOf(run, first, std::min(first + step, kPartitions));
+          rows.count > 0) {
+        share.inMemory.push_back(rows);
+      }
+    }
+    if (!share.inMemory.empty() || !share.spilled.empty()) {
+      return share;
+    }
+  }
+  return std::nullopt;
 }
 
 }  // namespace tarn

@@ -55,22 +55,21 @@ void PairFinder::start(Batch left) {
   table_.index().find({codes_.data(), rows}, chainLinks_.data());
   std::iota(chainRows_.data(), chainRows_.data() + rows, 0);
   chainCount_ = rows;
-  if (std::ranges::contains(chains().right, JoinIndex::kNoRow)) {
+  if (std::ranges::contains(std::span(chainLinks_).first(rows), JoinIndex::kNoRow)) {
     advance([](uint32_t /*row*/, uint32_t link) { return link; });
   }
 }
 
-Pairs PairFinder::chains() const {
-  return {.left = {chainRows_.data(), chainCount_},
-          .right = {chainLinks_.data(), chainCount_},
-          .wholeBatch = chainCount_ == left_.rows};
+Pairs PairFinder::takeChains() {
+  const size_t count = std::exchange(chainCount_, 0);
+  return {.left = {chainRows_.data(), count},
+          .right = {chainLinks_.data(), count},
+          .wholeBatch = count == left_.rows};
 }
 
 Pairs PairFinder::candidates() {
   if (table_.index().isUnique()) {
-    const Pairs pairs = chains();
-    chainCount_ = 0;
-    return pairs;
+    return takeChains();
   }
   const uint32_t* links = table_.index().links();
   const bool startsWhole = chainCount_ == left_.rows;

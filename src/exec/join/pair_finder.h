@@ -30,10 +30,10 @@ class PairFinder {
   void start(Batch left);
   const Batch& left() const { return left_; }
 
-  /// Whether all rows in a chain match, so that chains() says all there is to say.
+  /// Whether all rows in a chain match, so that takeChains() says all there is to say.
   bool chainsAreMatches() const { return !condition_; }
-  /// The left rows whose chains are not exhausted, each beside its next link.
-  Pairs chains() const;
+  /// The left rows whose chains are not exhausted, each beside its next link. None are left then.
+  Pairs takeChains();
   /// Gives up the chains of the left rows for which `isDone` holds.
   template <typename IsDone>
   void abandon(IsDone isDone) {

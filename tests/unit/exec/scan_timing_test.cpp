@@ -62,8 +62,10 @@ class ManualScan {
   MemoryReservation filterMemory_{memory_, "a runtime filter"};
   Extensions extensions_;
   PhysicalNode node_;
+  NodeResources resources_{.workers = 1, .memory = memory_};
+  Cancellation cancellation_;
   std::shared_ptr<QueryContext> context_ =
-      std::make_shared<QueryContext>(Settings{.batchSize = 3}, 1, memory_);
+      std::make_shared<QueryContext>(Settings{.batchSize = 3}, node_, resources_, cancellation_);
   std::shared_ptr<RuntimeFilterSlot> filter_;
   std::vector<Stage> stages_;
   std::unique_ptr<Task> task_;

@@ -1,0 +1,160 @@
+#include "exec/sort/sorter.h"
+
+#include <algorithm>
+#include <utility>
+
+#include "vector/reshape.h"
+#include "vector/selection.h"
+
+namespace tarn {
+namespace {
+
+/// Sorting a run cannot be interrupted, and this many rows take some tens of milliseconds.
+constexpr size_t kRunRows = size_t{1} << 18;
+/// A TopN gathers at least this many candidates before it picks the best again.
+constexpr size_t kFewestCandidates = 1024;
+/// How many spilled runs are merged into one. A batch of each fits in a worker's buffer.
+constexpr size_t kFanIn = 32;
+
+size_t bytesOf(const SortedRun& run) {
+  return run.rows.retainedBytes() + (run.prefixes.size() * sizeof(uint64_t));
+}
+
+}  // namespace
+
+class Sorter::Worker final : public Sink {
+ public:
+  explicit Worker(Sorter& sorter)
+      : sorter_(sorter),
+        context_(sorter.context_),
+        unsortedMemory_(context_.memory(), "a sort"),
+        runMemory_(context_.memory(), "a sort") {}
+
+  EventPtr consume(const Batch& input) override {
+    hold(cutoff_ ? contenders(input, *cutoff_) : input);
+    const uint64_t limit = sorter_.limit_;
+    if (limit < kRunRows / 2 && unsortedRows_ >= limit + std::max(limit, kFewestCandidates)) {
+      const SortedRun best = sortUnsorted();
+      cutoff_ = best.prefixes.empty() ? 0 : best.prefixes.back();
+      hold(best.rows);
+    } else if (unsortedRows_ >= kRunRows) {
+      endRun();
+    }
+    const size_t kept = unsortedMemory_.bytes() + runMemory_.bytes();
+    if (!context_.hasRoom(kept * context_.parallelism(), unsortedMemory_.bytes())) {
+      endRun();
+      spill();
+    }
+    return nullptr;
+  }
+
+  void finish() override {
+    endRun();
+    for (std::vector<StoredRun>& level : spilled_) {
+      runMemory_.grow(level.size() * batchBytes());
+      runs_.append_range(std::views::as_rvalue(level));
+    }
+    const std::scoped_lock lock(sorter_.mutex_);
+    sorter_.runs_.append_range(std::views::as_rvalue(runs_));
+    sorter_.memory_.push_back(std::move(runMemory_));
+  }
+
+ private:
+  size_t batchBytes() const { return context_.bufferBytes() / kFanIn; }
+
+  Batch contenders(const Batch& input, uint64_t cutoff) const {
+    const std::vector<uint64_t> prefixes = sorter_.order_.prefixes(input);
+    const Buffer rows = Buffer::allocate<uint32_t>(input.rows);
+    const size_t count = selectRows(input.rows, rows.as<uint32_t>(),
+                                    [&](size_t row) { return prefixes[row] <= cutoff; });
+    return count == 0 ? Batch() : take(input, {rows.as<uint32_t>(), count});
+  }
+
+  void hold(const Batch& batch) {
+    if (batch.rows > 0) {
+      unsorted_.push_back(detach(batch));
+      unsortedRows_ += batch.rows;
+      unsortedMemory_.grow(unsorted_.back().retainedBytes());
+      rowBytes_ = std::max(rowBytes_, unsortedMemory_.bytes() / unsortedRows_);
+    }
+  }
+
+  SortedRun sortUnsorted() {
+    const Batch all = concatenate(sorter_.schema_, std::exchange(unsorted_, {}));
+    unsortedRows_ = 0;
+    SortedRun run = SortedRun::of(all, sorter_.order_, sorter_.limit_);
+    unsortedMemory_.resize(0);
+    return run;
+  }
+
+  void endRun() {
+    if (unsortedRows_ > 0) {
+      runs_.push_back({.inMemory = sortUnsorted()});
+      runMemory_.grow(bytesOf(runs_.back().inMemory));
+    }
+  }
+
+  void spill() {
+    std::vector<StoredRun> runs = std::exchange(runs_, {});
+    for (size_t level = 0; !runs.empty(); ++level) {
+      spilled_.resize(std::max(spilled_.size(), level + 1));
+      spilled_[level].push_back(mergeToDisk(std::move(runs)));
+      runMemory_.resize(0);
+      runs = spilled_[level].size() == kFanIn ? std::exchange(spilled_[level], {})
+                                              : std::vector<StoredRun>();
+    }
+  }
+
+  StoredRun mergeToDisk(std::vector<StoredRun> runs) {
+    const size_t batchRows = std::clamp<size_t>(batchBytes() / rowBytes_, 1, kMaxBatchRows);
+    RunMerger merger(std::move(runs), sorter_.order_, sorter_.schema_, sorter_.file_,
+                     sorter_.limit_);
+    StoredRun merged;
+    // The merger's batches may be short, and the next merge must not inherit that.
+    std::vector<Batch> parts;
+    for (size_t room = batchRows;;) {
+      std::optional<Batch> part = merger.next(room);
+      if (part) {
+        room -= part->rows;
+        parts.push_back(*std::move(part));
+      }
+      if (room == 0 || (!part && !parts.empty())) {
+        merged.spilled.push_back(
+            sorter_.file_.write(concatenate(sorter_.schema_, std::exchange(parts, {}))));
+        room = batchRows;
+      }
+      if (!part) {
+        return merged;
+      }
+    }
+  }
+
+  Sorter& sorter_;
+  QueryContext& context_;
+  std::vector<Batch> unsorted_;
+  size_t unsortedRows_ = 0;
+  MemoryReservation unsortedMemory_;
+  /// The widest that the rows of a run have been on average.
+  size_t rowBytes_ = 1;
+  /// The prefix of the last of `limit` rows that have been seen.
+  std::optional<uint64_t> cutoff_;
+
+  std::vector<StoredRun> runs_;
+  MemoryReservation runMemory_;
+  /// By how many times their rows have been merged on disk.
+  std::vector<std::vector<StoredRun>> spilled_;
+};
+
+Sorter::Sorter(QueryContext& context, uint32_t node, const Schema& schema,
+               std::span<const SortKey> keys, uint64_t limit)
+    : context_(context), schema_(schema), order_(keys, schema), limit_(limit), file_(context, node) {}
+
+std::unique_ptr<Sink> Sorter::makeSink() {
+  return std::make_unique<Worker>(*this);
+}
+
+RunMerger Sorter::merge() {
+  return {std::move(runs_), order_, schema_, file_, limit_};
+}
+
+}  // namespace tarn

@@ -1,0 +1,21 @@
+// A batch as bytes that this process will read back. They are never stored.
+//
+//   batch:   | size of the header | header: rows, types | its columns |
+//   column:  | has NULLs | validity | values |
+//   values:  numbers as they are; strings as sizes, then bytes; nested ones as offsets, then children
+//
+// Each part starts at a multiple of 16 bytes, so that columns can point into what was read.
+#pragma once
+
+#include <string>
+
+#include "vector/column.h"
+
+namespace tarn {
+
+std::string encodeBatch(const Batch& batch);
+
+/// The columns are flat and at full width, and share `bytes`.
+Batch decodeBatch(const Buffer& bytes);
+
+}  // namespace tarn
