@@ -10,6 +10,7 @@
 #include "connector/internal/data_writer.h"
 #include "connector/internal/stored_catalog.h"
 #include "connector/numbers/numbers.h"
+#include "format/page_cache.h"
 #include "format/parquet/parquet_format.h"
 #include "io/local_file_system.h"
 #include "io/warehouse.h"
@@ -20,7 +21,8 @@ void registerBuiltinSources(Extensions& extensions, const SourceOptions& options
                             MemoryBudget& memory, MetadataStore& metadata) {
   const auto fileSystem = makeLocalFileSystem({options.allowedFolders, options.deniedFolders});
   const auto parquet = parquet::makeFormat();
-  const auto store = std::make_shared<FileStore>("files", fileSystem, std::vector{parquet}, memory);
+  const auto pageCache = std::make_shared<PageCache>(memory);
+  const auto store = std::make_shared<FileStore>("files", fileSystem, std::vector{parquet}, memory, pageCache);
 
   extensions.scanSources.emplace(store->name(), makeFileScanSource(store));
   extensions.pathTables = makePathTables(store);
@@ -31,7 +33,7 @@ void registerBuiltinSources(Extensions& extensions, const SourceOptions& options
   const auto tableFiles = std::make_shared<FileStore>(
       "internal",
       options.warehouse ? makeWarehouseFolder(*options.warehouse) : makeScratchWarehouse(),
-      std::vector{parquet}, memory);
+      std::vector{parquet}, memory, pageCache);
   extensions.scanSources.emplace(tableFiles->name(), makeFileScanSource(tableFiles));
   extensions.tableSinks.emplace(kInternalSink, makeInternalSink(tableFiles));
   extensions.internalCatalog =

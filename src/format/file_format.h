@@ -19,12 +19,16 @@
 
 namespace tarn {
 
+class PageCache;
+
 /// What a reader works with. All of it outlives the reader.
 struct ReadContext {
   const InputFile& file;
   const Settings& settings;
   MemoryBudget& memory;
   Counters& counters;
+  /// May be null.
+  PageCache* pageCache = nullptr;
 };
 
 /// One column in one row group.

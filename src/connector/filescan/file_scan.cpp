@@ -60,7 +60,7 @@ class FileScanner final : public Scanner {
       const Schema& schema = plan_.handle.table.schema;
       file_ = {.schema = &schema,
                .positions = matchColumns(schema, metadata->schema()),
-               .metadata = std::move(metadata)};
+               .metadata = std::move(metadata), .pageCache = &plan_.store->pageCache()};
     }
     return file_.has_value();
   }

@@ -1,4 +1,4 @@
-// What the tables of one file system share: the formats and the footers.
+// What the tables of one file system share: the formats, the footers and the pages.
 #pragma once
 
 #include <memory>
@@ -30,12 +30,14 @@ class FileStore {
   /// Its ScanSource is registered as `name`. The first format is the one assumed where the user
   /// names none. `memory` outlives the store.
   FileStore(std::string name, std::shared_ptr<const FileSystem> fileSystem,
-            std::vector<std::shared_ptr<const FileFormat>> formats, MemoryBudget& memory);
+            std::vector<std::shared_ptr<const FileFormat>> formats, MemoryBudget& memory,
+ std::shared_ptr<PageCache> pageCache);
 
   const std::string& name() const { return name_; }
   const FileSystem& fileSystem() const { return *fileSystem_; }
   MemoryBudget& memory() const { return memory_; }
   MetadataCache& cache() { return cache_; }
+  PageCache& pageCache() const { return *pageCache_; }
 
   const FileFormat& defaultFormat() const { return *formats_.front(); }
   /// By its name in any case. Throws a user error if there is none.
@@ -55,6 +57,7 @@ class FileStore {
   std::vector<std::shared_ptr<const FileFormat>> formats_;
   MemoryBudget& memory_;
   MetadataCache cache_;
+  std::shared_ptr<PageCache> pageCache_;
 };
 
 using FileStorePtr = std::shared_ptr<FileStore>;

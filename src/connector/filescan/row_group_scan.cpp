@@ -27,7 +27,7 @@ RowGroupScan::RowGroupScan(const MappedFile& file, RowRange& rows, const InputFi
       context_{.file = input,
                .settings = environment.settings,
                .memory = environment.memory,
-               .counters = environment.counters},
+               .counters = environment.counters, .pageCache = file.pageCache},
       readers_(file.positions.size()) {
   const std::span<const uint64_t> starts = file.metadata->rowGroupStarts();
   rowGroup_ = std::ranges::upper_bound(starts, rows.begin) - starts.begin() - 1;

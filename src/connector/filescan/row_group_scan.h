@@ -22,6 +22,7 @@ struct MappedFile {
   /// As matchColumns() gives them.
   std::vector<std::optional<size_t>> positions;
   FileMetadataPtr metadata;
+  PageCache* pageCache = nullptr;
 };
 
 /// Tells the filters a row group's bounds. Returns false if none of its rows can pass.

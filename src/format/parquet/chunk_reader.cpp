@@ -12,6 +12,7 @@
 #include <utility>
 #include <vector>
 
+#include "format/parquet/cached_values.h"
 #include "format/parquet/conversion.h"
 #include "format/parquet/encoding/dictionary.h"
 #include "format/parquet/page_nulls.h"
@@ -39,6 +40,13 @@ ColumnPtr join(const Type& type, std::span<const ColumnPtr> parts, size_t size) 
   const ColumnPtr joined = concatenate(TypeKind::Int, indices);
   return Column::dictionary((*keyed)->base(), size, joined->data(), joined->validity());
 }
+
+/// A data page as the page cache holds it.
+struct CachedPage {
+  PageNulls nulls;
+  /// Nothing if every row is NULL.
+  CachedValues values;
+};
 
 class ParquetChunkReader final : public ChunkReader {
  public:
@@ -162,6 +170,19 @@ class ParquetChunkReader final : public ChunkReader {
   }
 
   void openPage() {
+    if (const auto cached = pages_.cache().find<CachedPage>(page_.offset)) {
+      context_.counters.add("pages from the cache", 1);
+      // It may be evicted while it is being read.
+      pageMemory_.grow(cached->values.bytes);
+      nulls_ = cached->nulls;
+      decoder_ = nulls_.values() > 0 ? cached->values.open() : nullptr;
+    } else {
+      loadPage();
+    }
+    pageIsOpen_ = true;
+  }
+
+  void loadPage() {
     const PageHeader& header = page_.header;
     const Buffer body = pages_.load(page_, pageMemory_);
     ByteReader bytes(bytesOf(body), "a page");
@@ -175,17 +196,34 @@ class ParquetChunkReader final : public ChunkReader {
     }
     nulls_ =
         column_.optional ? PageNulls(levels, header.values, pageMemory_) : PageNulls(header.values);
-    if (nulls_.values() > 0) {
-      const size_t size = bytes.rest().size();
-      const EncodedValues values{.bytes = body.slice(body.size() - size, size),
-                                 .count = nulls_.values(),
-                                 .width = column_.width,
-                                 .memory = pageMemory_};
+    const size_t size = bytes.rest().size();
+    const EncodedValues values{.bytes = body.slice(body.size() - size, size),
+                               .count = nulls_.values(),
+                               .width = column_.width,
+                               .memory = pageMemory_};
+    if (pages_.cache().isAdmitted()) {
+      cachePage(values);
+    } else if (values.count > 0) {
       decoder_ = isDictionary(header.encoding)
-                     ? decodeDictionaryIndices(values, dictionary()->size())
+                     ? decodeDictionaryIndices(values.bytes, dictionary()->size())
                      : decodeValues(values, header.encoding, column_.physical);
     }
-    pageIsOpen_ = true;
+  }
+
+  void cachePage(const EncodedValues& values) {
+    const PageHeader& header = page_.header;
+    const auto page = std::make_shared<CachedPage>(nulls_);
+    if (values.count > 0) {
+      // Indices are bit-packed already.
+      page->values = isDictionary(header.encoding)
+                         ? CachedValues{[bytes = values.bytes, entries = dictionary()->size()] {
+                                          return decodeDictionaryIndices(bytes, entries);
+                                        },
+                                        header.uncompressedSize}
+                         : prepareForCache(values, header.encoding, column_.physical);
+      decoder_ = page->values.open();
+    }
+    pages_.cache().keep(page_.offset, page, page->values.bytes + (nulls_.any() ? header.values / 8 : 0));
   }
 
   const ColumnPtr& dictionary() {

@@ -168,7 +168,7 @@ void LeafReader::openPage(const Page& page) {
   if (holdsIndices_ && !dictionary_) {
     dictionary_ = readDictionary(pages_, dictionaryPage_, converter_, dictionaryMemory_);
   }
-  decoder_ = holdsIndices_ ? decodeDictionaryIndices(values, dictionary_->size())
+  decoder_ = holdsIndices_ ? decodeDictionaryIndices(values.bytes, dictionary_->size())
                            : decodeValues(values, header.encoding, leaf_.physical);
 }
 

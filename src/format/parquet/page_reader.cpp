@@ -48,6 +48,9 @@ PageReader::PageReader(const ColumnChunk& chunk, const ReadContext& context)
     : chunk_(chunk),
       context_(context),
       codec_(codecOf(chunk.compression)),
+      cache_(context.pageCache != nullptr && context.settings.enablePageCache
+                 ? context.pageCache->open(context.file.version(), {chunk.offset, chunk.compressedSize})
+                 : PageCache::Chunk()),
       position_(chunk.offset),
       end_(chunk.offset + chunk.compressedSize) {}
 
@@ -55,7 +58,7 @@ Page PageReader::next() {
   if (position_ == end_) {
     throwData("its pages end before its last row");
   }
-  const PageHeader header = readHeader();
+  const PageHeader header = cachedHeader();
   const Page page{.header = header, .offset = position_ + header.headerSize};
   const uint64_t levels = uint64_t{header.repetitionSize} + header.definitionSize;
   if (header.compressedSize > end_ - page.offset ||
@@ -65,6 +68,19 @@ Page PageReader::next() {
   }
   position_ = page.offset + header.compressedSize;
   return page;
+}
+
+PageHeader PageReader::cachedHeader() {
+  // An empty body starts where the next header does, so headers have keys of their own.
+  const uint64_t key = ~position_;
+  if (const auto cached = cache_.find<PageHeader>(key)) {
+    return *cached;
+  }
+  const PageHeader header = readHeader();
+  if (cache_.isAdmitted()) {
+    cache_.keep(key, std::make_shared<PageHeader>(header), sizeof(header));
+  }
+  return header;
 }
 
 PageHeader PageReader::readHeader() {

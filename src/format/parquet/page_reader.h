@@ -6,6 +6,7 @@
 
 #include "format/codec/codec.h"
 #include "format/file_format.h"
+#include "format/page_cache.h"
 #include "format/parquet/wire.h"
 
 namespace tarn::parquet {
@@ -30,7 +31,11 @@ class PageReader {
   /// It grows `memory` by the body's size.
   Buffer load(const Page& page, MemoryReservation& memory);
 
+  /// The chunk's place in the page cache. Whatever is made of a page goes under the page's offset.
+  PageCache::Chunk& cache() { return cache_; }
+
  private:
+  PageHeader cachedHeader();
   PageHeader readHeader();
   /// The bytes from `offset` to the end of the window; none if it lies outside.
   Bytes windowFrom(uint64_t offset) const;
@@ -41,6 +46,7 @@ class PageReader {
   const ColumnChunk& chunk_;
   ReadContext context_;
   std::optional<Codec> codec_;
+  PageCache::Chunk cache_;
   uint64_t position_;
   uint64_t end_;
   /// The bytes at and after the last header. Small pages are served from here.

@@ -2,6 +2,7 @@
 
 #include <utility>
 
+#include "format/parquet/cached_values.h"
 #include "format/parquet/encoding/byte_stream_split.h"
 #include "format/parquet/encoding/delta.h"
 #include "format/parquet/encoding/delta_bytes.h"
@@ -58,13 +59,19 @@ ColumnPtr readDictionary(PageReader& pages, const std::optional<Page>& page,
     refuseEncoding(header.encoding, "a dictionary");
   }
   const ColumnLayout& column = converter.column();
-  const EncodedValues values{.bytes = pages.load(*page, memory),
-                             .count = header.values,
-                             .width = column.width,
-                             .memory = memory};
-  StoredValues entries = readAllPlain(values, column.physical);
+  std::shared_ptr<const StoredValues> entries = pages.cache().find<StoredValues>(page->offset);
+  if (entries) {
+    memory.grow(retainedBytes(*entries));
+  } else {
+    const EncodedValues values{.bytes = pages.load(*page, memory),
+                               .count = header.values,
+                               .width = column.width,
+                               .memory = memory};
+    entries = std::make_shared<StoredValues>(readAllPlain(values, column.physical));
+    pages.cache().keep(page->offset, entries, retainedBytes(*entries));
+  }
   memory.grow(header.values * widthOf(column.field.type.physical()));
-  return converter.convert(std::move(entries), header.values);
+  return converter.convert(*entries, header.values);
 }
 
 }  // namespace tarn::parquet

@@ -172,7 +172,7 @@ TEST_F(Encodings, DictionaryIndicesOfEveryWidth) {
   for (uint32_t width = 0; width < 32; ++width) {
     std::string bytes(1, static_cast<char>(width));
     const Numbers indices = appendRuns(width, bytes);
-    expectValues<uint32_t>(decodeDictionaryIndices(page(bytes, indices.size(), 4), 1U << width),
+    expectValues<uint32_t>(decodeDictionaryIndices(page(bytes, indices.size(), 4).bytes, 1U << width),
                            indices);
   }
 }
@@ -253,7 +253,7 @@ TEST_F(Encodings, CorruptPagesAreErrors) {
     return messageOf([&] { decode()->read({.offsets = two}); });
   };
   const auto indices = [&](std::string_view bytes) {
-    return readingTwo([&] { return decodeDictionaryIndices(page(bytes, 2, 4), 3); });
+    return readingTwo([&] { return decodeDictionaryIndices(page(bytes, 2, 4).bytes, 3); });
   };
   const auto plain = [&](std::string_view bytes, PhysicalType type, uint32_t width) {
     return readingTwo([&] { return decodePlain(page(bytes, 2, width), type); });

@@ -58,12 +58,12 @@ class IndexDecoder final : public ValueDecoder {
 
 }  // namespace
 
-ValueDecoderPtr decodeDictionaryIndices(const EncodedValues& page, uint32_t entries) {
+ValueDecoderPtr decodeDictionaryIndices(const Buffer& page, uint32_t entries) {
   if (entries == 0) {
     throwData("{} refers to an empty dictionary", kSubject);
   }
-  const auto bitWidth = ByteReader(bytesOf(page.bytes), kSubject).fixed<uint8_t>();
-  return std::make_unique<IndexDecoder>(page.bytes, bitWidth, entries);
+  const auto bitWidth = ByteReader(bytesOf(page), kSubject).fixed<uint8_t>();
+  return std::make_unique<IndexDecoder>(page, bitWidth, entries);
 }
 
 }  // namespace tarn::parquet

@@ -6,6 +6,6 @@
 namespace tarn::parquet {
 
 /// Its values are uint32_t indices, checked to be below `entries`.
-ValueDecoderPtr decodeDictionaryIndices(const EncodedValues& page, uint32_t entries);
+ValueDecoderPtr decodeDictionaryIndices(const Buffer& page, uint32_t entries);
 
 }  // namespace tarn::parquet

@@ -1,5 +1,6 @@
 #include "format/parquet/encoding/kernels.h"
 
+#include <algorithm>
 #include <array>
 #include <bit>
 #include <type_traits>
@@ -22,8 +23,6 @@ constexpr size_t kGroupSize = 8;
 
 #if HWY_TARGET == HWY_AVX2
 constexpr size_t kHalfGroup = kGroupSize / 2;
-/// A wider value that starts at the last bit of a byte does not fit in a 32-bit lane.
-constexpr uint32_t kWidestInLane = 25;
 
 /// How to unpack a group of one width. Each half of it is loaded as 16 bytes. A shuffle gives each
 /// lane the four bytes in which its value starts, and a shift brings the value to the bottom.
@@ -33,8 +32,8 @@ struct GroupRecipe {
 };
 
 constexpr auto kRecipes = [] {
-  std::array<GroupRecipe, kWidestInLane + 1> recipes{};
-  for (size_t width = 0; width <= kWidestInLane; ++width) {
+  std::array<GroupRecipe, kWidestQuickUnpack + 1> recipes{};
+  for (size_t width = 0; width <= kWidestQuickUnpack; ++width) {
     for (size_t lane = 0; lane < kGroupSize; ++lane) {
       const size_t loadedFrom = lane < kHalfGroup ? 0 : width / 2;
       for (size_t byte = 0; byte < sizeof(uint32_t); ++byte) {
@@ -53,7 +52,7 @@ HWY_INLINE void unpackGroups(const uint8_t* packed, uint32_t width, size_t count
   const hn::FixedTag<uint32_t, kGroupSize> lanes;
   const hn::Repartition<uint8_t, decltype(lanes)> bytes;
   const hn::Half<decltype(bytes)> half;
-  if (width <= kWidestInLane) {
+  if (width <= kWidestQuickUnpack) {
     const auto shuffle = hn::LoadU(bytes, kRecipes[width].shuffle.data());
     const auto shift = hn::LoadU(lanes, kRecipes[width].shift.data());
     const auto mask = hn::Set(lanes, (1U << width) - 1);
@@ -67,6 +66,10 @@ HWY_INLINE void unpackGroups(const uint8_t* packed, uint32_t width, size_t count
     return;
   }
 #endif
+  if (width == 32) {
+    std::memcpy(out, packed, count * sizeof(uint32_t));
+    return;
+  }
   for (size_t i = 0; i < count; ++i) {
     out[i] = extractBits(packed, width, i);
   }
@@ -83,6 +86,17 @@ HWY_INLINE bool allWithin(std::span<const T> values, T low, T high) {
   return static_cast<T>(signs) >= 0;
 }
 
+template <typename T>
+HWY_INLINE std::pair<T, T> extremesOf(std::span<const T> values) {
+  T least = values.front();
+  T greatest = least;
+  for (const T value : values) {
+    least = std::min(least, value);
+    greatest = std::max(greatest, value);
+  }
+  return {least, greatest};
+}
+
 }  // namespace
 
 void unpackRun(const uint8_t* packed, uint32_t width, uint64_t first, size_t count, uint32_t* out) {
@@ -90,6 +104,33 @@ void unpackRun(const uint8_t* packed, uint32_t width, uint64_t first, size_t cou
     *out++ = extractBits(packed, width, first++);
   }
   unpackGroups(packed + (first / kGroupSize * width), width, count, out);
+}
+
+void unpackAbove32(const uint8_t* packed, uint32_t width, uint64_t first, size_t count,
+                   uint32_t least, uint32_t* out) {
+  unpackRun(packed, width, first, count, out);
+  std::transform(out, out + count, out, [least](uint32_t distance) { return least + distance; });
+}
+
+void unpackAbove64(const uint8_t* packed, uint32_t width, uint64_t first, size_t count,
+                   uint64_t least, uint64_t* __restrict out) {
+  constexpr size_t kStretch = 512;
+  std::array<uint32_t, kStretch + kGroupSize> distances;
+  for (size_t done = 0; done < count; done += kStretch) {
+    const size_t size = std::min(kStretch, count - done);
+    unpackRun(packed, width, first + done, size, distances.data());
+    for (size_t i = 0; i < size; ++i) {
+      out[done + i] = least + distances[i];
+    }
+  }
+}
+
+std::pair<int32_t, int32_t> extremes32(std::span<const int32_t> values) {
+  return extremesOf(values);
+}
+
+std::pair<int64_t, int64_t> extremes64(std::span<const int64_t> values) {
+  return extremesOf(values);
 }
 
 bool allWithin32(std::span<const int32_t> values, int32_t low, int32_t high) {
@@ -115,6 +156,10 @@ HWY_AFTER_NAMESPACE();
 namespace tarn::parquet {
 
 HWY_EXPORT(unpackRun);
+HWY_EXPORT(unpackAbove32);
+HWY_EXPORT(unpackAbove64);
+HWY_EXPORT(extremes32);
+HWY_EXPORT(extremes64);
 HWY_EXPORT(allWithin32);
 HWY_EXPORT(allWithin64);
 HWY_EXPORT(widenNumbers);
@@ -122,6 +167,22 @@ HWY_EXPORT(widenNumbers);
 void unpackBits(const uint8_t* packed, uint32_t width, uint64_t first, size_t count,
                 uint32_t* out) {
   HWY_DYNAMIC_DISPATCH(unpackRun)(packed, width, first, count, out);
+}
+
+void unpackAbove(const uint8_t* packed, uint32_t width, uint64_t first, size_t count, uint32_t least, uint32_t* out) {
+  HWY_DYNAMIC_DISPATCH(unpackAbove32)(packed, width, first, count, least, out);
+}
+
+void unpackAbove(const uint8_t* packed, uint32_t width, uint64_t first, size_t count, uint64_t least, uint64_t* out) {
+  HWY_DYNAMIC_DISPATCH(unpackAbove64)(packed, width, first, count, least, out);
+}
+
+std::pair<int32_t, int32_t> leastAndGreatest(std::span<const int32_t> values) {
+  return HWY_DYNAMIC_DISPATCH(extremes32)(values);
+}
+
+std::pair<int64_t, int64_t> leastAndGreatest(std::span<const int64_t> values) {
+  return HWY_DYNAMIC_DISPATCH(extremes64)(values);
 }
 
 bool allWithin(std::span<const int32_t> values, int32_t low, int32_t high) {

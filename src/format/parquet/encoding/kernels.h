@@ -5,10 +5,15 @@
 #include <cstddef>
 #include <cstdint>
 #include <span>
+#include <utility>
 
 #include "format/bytes.h"
 
 namespace tarn::parquet {
+
+/// Up to this width, and at 32, values are unpacked with SIMD. A wider one that starts at the last
+/// bit of a byte does not fit in a 32-bit lane.
+inline constexpr uint32_t kWidestQuickUnpack = 25;
 
 /// One of a run of `width`-bit values that are packed lowest bit first; `width` is at most 32.
 inline uint32_t extractBits(const uint8_t* packed, uint32_t width, uint64_t index) {
@@ -18,6 +23,14 @@ inline uint32_t extractBits(const uint8_t* packed, uint32_t width, uint64_t inde
 
 /// `count` values of such a run, starting at value `first`.
 void unpackBits(const uint8_t* packed, uint32_t width, uint64_t first, size_t count, uint32_t* out);
+
+/// The same, each plus `least`.
+void unpackAbove(const uint8_t* packed, uint32_t width, uint64_t first, size_t count, uint32_t least, uint32_t* out);
+void unpackAbove(const uint8_t* packed, uint32_t width, uint64_t first, size_t count, uint64_t least, uint64_t* out);
+
+/// Of at least one value.
+std::pair<int32_t, int32_t> leastAndGreatest(std::span<const int32_t> values);
+std::pair<int64_t, int64_t> leastAndGreatest(std::span<const int64_t> values);
 
 /// Whether every value is from `low` to `high`, where low <= 0 <= high.
 bool allWithin(std::span<const int32_t> values, int32_t low, int32_t high);
