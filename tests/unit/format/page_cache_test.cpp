@@ -1,0 +1,97 @@
+#include "format/page_cache.h"
+
+#include <random>
+
+#include <gmock/gmock.h>
+
+#include "format/parquet/cached_values.h"
+
+namespace tarn {
+namespace {
+
+constexpr size_t kPageBytes = size_t{1} << 20;
+
+class PageCacheTest : public testing::Test {
+ protected:
+  /// Reads chunks of one page each, and returns how many were cached.
+  int scan(const std::string& file, uint64_t chunks) {
+    int hits = 0;
+    for (uint64_t offset = 0; offset < chunks; ++offset) {
+      PageCache::Chunk chunk = cache.open({.tag = file}, {.offset = offset, .size = kPageBytes / 4});
+      if (const auto page = chunk.find<std::string>(0)) {
+        EXPECT_EQ(*page, file);
+        ++hits;
+      } else {
+        chunk.keep(0, std::make_shared<std::string>(file), kPageBytes);
+      }
+    }
+    return hits;
+  }
+
+  /// The cache takes half, which is ten pages.
+  MemoryBudget budget{"--memory-limit", 21 * kPageBytes};
+  PageCache cache{budget};
+};
+
+TEST_F(PageCacheTest, OneLargeScanEvictsNothing) {
+  EXPECT_EQ(scan("hot", 8), 0);
+  EXPECT_EQ(scan("huge", 100), 0);
+  EXPECT_EQ(scan("hot", 8), 8);
+}
+
+TEST_F(PageCacheTest, RepeatedLargeScansKeepAPart) {
+  scan("huge", 30);
+  EXPECT_EQ(scan("huge", 30), 10);
+  EXPECT_EQ(scan("huge", 30), 10);
+}
+
+TEST_F(PageCacheTest, WhatIsReadTwiceReplacesWhatIsNoLongerRead) {
+  scan("old", 10);
+  scan("new", 10);
+  scan("new", 10);
+  EXPECT_EQ(scan("new", 10), 10);
+}
+
+TEST_F(PageCacheTest, GivesWayToAQuery) {
+  scan("hot", 10);
+  MemoryReservation query(budget, "a sort");
+  query.resize(16 * kPageBytes);
+  EXPECT_EQ(scan("hot", 10), 4);
+  query.resize(21 * kPageBytes);
+  EXPECT_EQ(scan("hot", 10), 0);
+}
+
+template <typename T>
+void expectIntegersSurvive(parquet::PhysicalType type) {
+  std::mt19937_64 random(1);
+  MemoryBudget budget("the test's limit", MemoryBudget::kUnlimited);
+  MemoryReservation memory(budget, "a page");
+  for (size_t width = 0; width <= 8 * sizeof(T); ++width) {
+    const uint32_t count = 1 + (random() % 3000);
+    const Buffer page = Buffer::allocate<T>(count);
+    const uint64_t least = random();
+    std::generate_n(page.as<T>(), count,
+                    [&] { return least + (width == 0 ? 0 : random() >> (64 - width)); });
+    const parquet::CachedValues cached = parquet::prepareForCache(
+        {.bytes = page, .count = count, .width = sizeof(T), .memory = memory},
+        parquet::PageEncoding::Plain, type);
+    for (const uint64_t gap : {1, 2, 40}) {
+      std::vector<uint32_t> rows;
+      std::vector<T> expected;
+      for (uint32_t row = random() % count; row < count; row += 1 + (random() % gap)) {
+        rows.push_back(row);
+        expected.push_back(page.as<T>()[row]);
+      }
+      const Buffer read = cached.open()->read({.offsets = rows}).values;
+      ASSERT_THAT(std::span(read.as<T>(), rows.size()), testing::ElementsAreArray(expected));
+    }
+  }
+}
+
+TEST(CachedValues, IntegersOfEveryRangeSurvivePacking) {
+  expectIntegersSurvive<int32_t>(parquet::PhysicalType::Int32);
+  expectIntegersSurvive<int64_t>(parquet::PhysicalType::Int64);
+}
+
+}  // namespace
+}  // namespace tarn
