@@ -1,4 +1,5 @@
 // The tarn executable.
+#include <csignal>
 #include <cstdio>
 #include <variant>
 
@@ -22,6 +23,8 @@ constexpr long kPurgeDelayMilliseconds = 3000;
 int main(int argc, char** argv) {
   using namespace tarn;
   mi_option_set_default(mi_option_purge_delay, kPurgeDelayMilliseconds);
+  // A file that outgrows its limit should fail one statement, not end the process.
+  std::signal(SIGXFSZ, SIG_IGN);
   try {
     return std::visit(Overloaded{[](const SqlCommand& command) { return runSql(command); },
                                  [](const ServeCommand& command) { return runServe(command); },

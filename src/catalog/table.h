@@ -27,6 +27,8 @@ struct TableReference {
   Schema schema;
   /// The source's own serialized description of that version, such as its file list.
   std::string state;
+  /// Its scans can give TableHandle::rowIdColumn, and skip to the rows that a filter on that wants.
+  bool hasRowIds = false;
 };
 
 /// A table, and what the planner pushed into its scan. Column ids are positions in the schema.
@@ -39,6 +41,8 @@ struct TableHandle {
   std::vector<ExprPtr> predicates;
   /// No more rows than this are needed. The source may return more.
   std::optional<uint64_t> limit;
+  /// A BIGINT that the planner added to the schema. It tells the rows of this version apart.
+  std::optional<ColumnId> rowIdColumn;
 };
 
 /// A source's answer to a predicate.
@@ -72,6 +76,8 @@ class Table {
   virtual Pushdown offer(const Expr& predicate) const = 0;
 
   virtual double estimatedRows() const = 0;
+  /// Nothing if only a scan can tell.
+  virtual std::optional<uint64_t> exactRows() const { return std::nullopt; }
   virtual ColumnStatistics statistics(ColumnId /*column*/) const { return {}; }
 
   /// The column at a few thousand rows spread over the table, the same rows for every column; null

@@ -17,6 +17,8 @@ struct ColumnBounds {
   std::optional<Value> max;
   bool mayHaveNulls = true;
   bool mayHaveValues = true;
+  /// Some row has `min`, and some row has `max`.
+  bool extremesOccur = false;
 };
 
 /// False only if `predicate` is TRUE for no row. `bounds` is indexed by column id.

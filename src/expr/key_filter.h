@@ -4,6 +4,7 @@
 #include <atomic>
 #include <cstdint>
 #include <memory>
+#include <mutex>
 #include <optional>
 #include <vector>
 
@@ -54,7 +55,7 @@ class KeyFilter {
   std::vector<int64_t> members_;
 };
 
-/// Where a filter appears once its join has been built. Thread-safe.
+/// Where a join's filter appears once it is built, or a TopN's predicate as it grows stricter. Thread-safe.
 class RuntimeFilterSlot {
  public:
   /// At most once.
@@ -66,7 +67,24 @@ class RuntimeFilterSlot {
   /// Null until then.
   const KeyFilter* get() const { return published_.load(std::memory_order_acquire); }
 
+  /// The predicate reads column 0, cannot fail, and implies the one before.
+  void tighten(ExprPtr predicate) {
+    const std::scoped_lock lock(mutex_);
+    predicate_ = std::move(predicate);
+    ++version_;
+  }
+
+  /// Counts the calls of tighten().
+  uint64_t version() const { return version_; }
+  ExprPtr predicate() const {
+    const std::scoped_lock lock(mutex_);
+    return predicate_;
+  }
+
  private:
+  mutable std::mutex mutex_;
+  ExprPtr predicate_;
+  std::atomic<uint64_t> version_ = 0;
   std::unique_ptr<const KeyFilter> filter_;
   std::atomic<const KeyFilter*> published_ = nullptr;
 };

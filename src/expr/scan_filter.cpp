@@ -39,8 +39,18 @@ ScanFilter::ScanFilter(const ExprPtr& predicate, bool useDictionaries)
 ScanFilter::ScanFilter(RuntimeFilterProbe probe)
     : columns_{probe.column}, slot_(std::move(probe.slot)) {}
 
+void ScanFilter::refresh() {
+  if (slot_ != nullptr && slot_->version() != slotVersion_) {
+    slotVersion_ = slot_->version();
+    predicate_ = renumberColumns(slot_->predicate(), [this](ColumnId /*only*/) { return columns_[0]; });
+    evaluator_ = Evaluator({&predicate_, 1});
+    satisfied_ = false;
+  }
+}
+
 bool ScanFilter::enter(std::span<const ColumnBounds> bounds) {
-  if (isRuntimeFilter()) {
+  refresh();
+  if (!predicate_) {
     const KeyFilter* filter = slot_->get();
     return filter == nullptr || columns_[0] >= bounds.size() ||
            filter->mayMatch(bounds[columns_[0]]);
@@ -54,7 +64,8 @@ bool ScanFilter::takesTurn() {
     --restingWindows_;
     return false;
   }
-  return isRuntimeFilter() ? slot_->get() != nullptr : !satisfied_;
+  refresh();
+  return predicate_ ? !satisfied_ : slot_->get() != nullptr;
 }
 
 size_t ScanFilter::select(const Batch& batch, uint32_t* selected) {

@@ -34,10 +34,14 @@ class ScanFilter {
   double rank() const;
 
  private:
+  /// Takes up the slot's newest predicate.
+  void refresh();
+
   std::vector<ColumnId> columns_;
   ExprPtr predicate_;
   std::optional<Evaluator> evaluator_;
   std::shared_ptr<const RuntimeFilterSlot> slot_;
+  uint64_t slotVersion_ = 0;
   DictionaryCache cache_;
 
   bool satisfied_ = false;

@@ -17,7 +17,7 @@
 
 namespace tarn {
 
-/// Unique within a plan. One join builds the filter, and any number of scans use it.
+/// Unique within a plan. One join or TopN builds the filter, and any number of scans use it.
 using RuntimeFilterId = uint32_t;
 
 enum class JoinKind : uint8_t {
@@ -177,6 +177,8 @@ struct Unnest {
 struct Sort {
   std::vector<SortKey> keys;
   std::optional<uint64_t> limit;
+  /// The filter by which a TopN drops rows whose first key is worse than that of its last row.
+  std::optional<RuntimeFilterId> runtimeFilter = std::nullopt;
 };
 
 struct Limit {

@@ -10,6 +10,7 @@
 #include "planner/analyze/expression_binder.h"
 #include "planner/explain/plan_text.h"
 #include "planner/lower/lowering.h"
+#include "planner/lower/topn_rules.h"
 #include "planner/optimize/rules.h"
 #include "planner/rewrite/rules.h"
 
@@ -46,7 +47,7 @@ class Planner {
     rewrite();
     Estimator estimator = makeEstimator();
     optimize(estimator);
-    return lower(query_, workspace_, estimator);
+    return speedUpTopN(lower(query_, workspace_, estimator), workspace_.settings());
   }
 
  private:
@@ -70,6 +71,7 @@ class Planner {
 
   void optimize(Estimator& estimator) {
     const Settings& settings = workspace_.settings();
+    applyIf(settings.enableMetadataAggregates, answerFromMetadata);
     applyIf(settings.enableJoinReorder, orderJoins, estimator);
     applyIf(settings.enableAggregatePushdown, pushAggregates, estimator);
     applyIf(settings.enableSharedSubplans, shareEqualSubplans, estimator);

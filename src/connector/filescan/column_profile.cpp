@@ -32,6 +32,7 @@ struct FooterFacts {
       edges.insert(*part.min);
     }
     const bool isFirst = !std::exchange(bounds.mayHaveValues, true);
+    bounds.extremesOccur = part.extremesOccur && (isFirst || bounds.extremesOccur);
     if (isFirst || !part.min || (bounds.min && *part.min < *bounds.min)) {
       bounds.min = std::move(part.min);
     }

@@ -141,6 +141,7 @@ class DeclaredFile final : public FileMetadata {
       return {.mayHaveNulls = false};
     }
     ColumnBounds bounds = file_->bounds(stored(chunk), timeZone);
+    bounds.extremesOccur &= groups_[chunk.rowGroup].deleted.empty();
     const Type& type = schema_[chunk.column].type;
     for (std::optional<Value>* bound : {&bounds.min, &bounds.max}) {
       if (*bound && (*bound)->type() != type) {

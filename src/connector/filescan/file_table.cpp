@@ -7,6 +7,7 @@
 
 #include "base/serialization.h"
 #include "connector/filescan/column_profile.h"
+#include "connector/filescan/row_group_scan.h"
 #include "connector/filescan/schema_merge.h"
 
 namespace tarn {
@@ -56,12 +57,14 @@ class FileTable final : public Table {
     summary_ = store_->cache().findOrMake<TableSummary>(
         fmt::format("table {}", reference_.version), [&] { return summarize(*store_, pinned_); });
     reference_.schema = summary_->schema;
+    reference_.hasRowIds = pinned_.files.size() <= MappedFile::kMostFilesWithRowIds;
   }
 
   const TableReference& reference() const override { return reference_; }
   Pushdown offer(const Expr& /*predicate*/) const override { return Pushdown::Acceptable; }
 
   double estimatedRows() const override { return static_cast<double>(summary_->fileStarts.back()); }
+  std::optional<uint64_t> exactRows() const override { return summary_->fileStarts.back(); }
   ColumnStatistics statistics(ColumnId column) const override {
     return profile(column)->statistics;
   }

@@ -10,6 +10,11 @@ bool enterRowGroup(const MappedFile& file, size_t rowGroup, const ScanEnvironmen
   std::vector<ColumnBounds> bounds(tested.empty() ? 0 : tested.back() + 1);
   if (environment.settings.enableStatisticsPruning) {
     for (const ColumnId column : tested) {
+      if (column == file.rowIdColumn) {
+        bounds[column] = {.min = Value::bigInt(file.firstRowId(rowGroup)),
+                          .max = Value::bigInt(file.firstRowId(rowGroup + 1) - 1)};
+        continue;
+      }
       const std::optional<size_t> position = file.positions[column];
       bounds[column] = position ? file.metadata->bounds({.rowGroup = rowGroup, .column = *position},
                                                         environment.settings.timeZone)
@@ -73,6 +78,12 @@ Batch RowGroupScan::read(uint64_t rows) {
 }
 
 ColumnPtr RowGroupScan::load(const ColumnRequest& request) {
+  if (request.column == file_.rowIdColumn) {
+    const Buffer ids = Buffer::allocate<int64_t>(request.rows.size());
+    std::ranges::transform(request.rows, ids.as<int64_t>(),
+                           [first = file_.firstRowId(rowGroup_) + next_](uint32_t row) { return first + row; });
+    return Column::flat(TypeKind::BigInt, request.rows.size(), ids);
+  }
   ChunkReader* reader = readerOf(request.column);
   if (reader == nullptr) {
     return Column::constant(Value::null((*file_.schema)[request.column].type), request.rows.size());

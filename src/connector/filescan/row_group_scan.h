@@ -17,12 +17,22 @@ inline constexpr std::string_view kRowGroupsPruned = "row groups pruned";
 
 /// A file as a part of a table.
 struct MappedFile {
+  /// A row's id is its file's position in the table, then this many bits of its own in the file.
+  static constexpr int kRowBits = 42;
+  static constexpr uint64_t kMostFilesWithRowIds = uint64_t{1} << (63 - kRowBits);
+
   /// The table's.
   const Schema* schema = nullptr;
   /// As matchColumns() gives them.
   std::vector<std::optional<size_t>> positions;
   FileMetadataPtr metadata;
   PageCache* pageCache = nullptr;
+  std::optional<ColumnId> rowIdColumn;
+  uint64_t position = 0;
+
+  int64_t firstRowId(size_t rowGroup) const {
+ return static_cast<int64_t>((position << kRowBits) + metadata->rowGroupStarts()[rowGroup]);
+}
 };
 
 /// Tells the filters a row group's bounds. Returns false if none of its rows can pass.

@@ -82,6 +82,20 @@ RowOrder::RowOrder(std::span<const SortKey> keys, const Schema& schema) {
   }
 }
 
+ExprPtr RowOrder::rivalsOf(const Batch& batch, uint32_t row) const {
+  const SortKey& key = keys_.front().plan;
+  const Value value = batch.columns[key.column]->valueAt(row);
+  const ExprPtr column = makeColumn(0, value.type());
+  const ExprPtr isNull = makeCall(op::kIsNull, {column});
+  if (value.isNull()) {
+    return key.nullsFirst ? isNull : makeLiteral(Value::boolean(true));
+  }
+  // With more keys, a row that ties on this one may still win.
+  const std::string comparison = std::string(key.descending ? op::kGreater : op::kLess) + (keys_.size() > 1 ? "=" : "");
+  const ExprPtr isBetter = makeCall(comparison, {column, makeLiteral(value)});
+  return key.nullsFirst ? makeOr({isBetter, isNull}) : isBetter;
+}
+
 std::vector<uint64_t> RowOrder::prefixes(const Batch& batch) const {
   std::vector<uint64_t> prefixes(batch.rows);
   if (keys_.empty() || batch.columns[keys_.front().plan.column]->type().isNested()) {

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "expr/key_filter.h"
 #include "vector/reshape.h"
 #include "vector/selection.h"
 
@@ -11,8 +12,6 @@ namespace {
 
 /// Sorting a run cannot be interrupted, and this many rows take some tens of milliseconds.
 constexpr size_t kRunRows = size_t{1} << 18;
-/// A TopN gathers at least this many candidates before it picks the best again.
-constexpr size_t kFewestCandidates = 1024;
 /// How many spilled runs are merged into one. A batch of each fits in a worker's buffer.
 constexpr size_t kFanIn = 32;
 
@@ -33,9 +32,10 @@ class Sorter::Worker final : public Sink {
   EventPtr consume(const Batch& input) override {
     hold(cutoff_ ? contenders(input, *cutoff_) : input);
     const uint64_t limit = sorter_.limit_;
-    if (limit < kRunRows / 2 && unsortedRows_ >= limit + std::max(limit, kFewestCandidates)) {
+    if (limit < kRunRows / 2 && unsortedRows_ >= 2 * limit) {
       const SortedRun best = sortUnsorted();
       cutoff_ = best.prefixes.empty() ? 0 : best.prefixes.back();
+      sorter_.noteLastRow(best.rows);
       hold(best.rows);
     } else if (unsortedRows_ >= kRunRows) {
       endRun();
@@ -146,8 +146,20 @@ class Sorter::Worker final : public Sink {
 };
 
 Sorter::Sorter(QueryContext& context, uint32_t node, const Schema& schema,
-               std::span<const SortKey> keys, uint64_t limit)
-    : context_(context), schema_(schema), order_(keys, schema), limit_(limit), file_(context, node) {}
+               std::span<const SortKey> keys, uint64_t limit, std::shared_ptr<RuntimeFilterSlot> filter)
+    : context_(context), schema_(schema), order_(keys, schema), limit_(limit), file_(context, node), filter_(std::move(filter)) {}
+
+void Sorter::noteLastRow(const Batch& rows) {
+  if (filter_ == nullptr || rows.rows == 0) {
+    return;
+  }
+  const uint32_t last = rows.rows - 1;
+  const std::scoped_lock lock(mutex_);
+  if (!lastRow_ || order_.precedes(rows, last, *lastRow_, 0)) {
+    lastRow_ = detach(slice(rows, last, 1));
+    filter_->tighten(order_.rivalsOf(rows, last));
+  }
+}
 
 std::unique_ptr<Sink> Sorter::makeSink() {
   return std::make_unique<Worker>(*this);

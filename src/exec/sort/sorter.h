@@ -13,12 +13,14 @@
 
 namespace tarn {
 
+class RuntimeFilterSlot;
+
 /// Thread-safe. It must outlive the operators that it makes.
 class Sorter {
  public:
-  /// `schema` outlives it. It gives the first `limit` rows.
+  /// `schema` outlives it. It gives the first `limit` rows, and tells `filter` which cannot be among them.
   Sorter(QueryContext& context, uint32_t node, const Schema& schema, std::span<const SortKey> keys,
-         uint64_t limit = UINT64_MAX);
+         uint64_t limit = UINT64_MAX, std::shared_ptr<RuntimeFilterSlot> filter = nullptr);
 
   std::unique_ptr<Sink> makeSink();
   /// Once, after all sinks have finished.
@@ -27,13 +29,19 @@ class Sorter {
  private:
   class Worker;
 
+  /// Takes note of `limit` rows in order.
+  void noteLastRow(const Batch& rows);
+
   QueryContext& context_;
   const Schema& schema_;
   RowOrder order_;
   uint64_t limit_;
   SpillFile file_;
+  std::shared_ptr<RuntimeFilterSlot> filter_;
 
   std::mutex mutex_;
+  /// The best of the last rows.
+  std::optional<Batch> lastRow_;
   std::vector<StoredRun> runs_;
   std::vector<MemoryReservation> memory_;
 };

@@ -8,6 +8,7 @@
 #include "format/parquet/conversion.h"
 #include "function/time_zone.h"
 #include "vector/calendar.h"
+#include "vector/dispatch.h"
 
 namespace tarn::parquet {
 namespace {
@@ -95,6 +96,9 @@ ColumnBounds boundsOf(const ColumnLayout& column, const ColumnChunk& chunk,
   if (column.isInstant) {
     shiftToZone(bounds, timeZone);
   }
+  // Old writers shortened strings without saying so.
+  bounds.extremesOccur = bounds.min && bounds.max && !statistics.isRounded && !column.isInstant &&
+                         isInteger(column.field.type.physical());
   return bounds;
 }
 

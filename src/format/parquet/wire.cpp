@@ -138,6 +138,8 @@ Statistics readStatistics(ThriftReader& in) {
       statistics.max = in.binary();
     } else if (id == 6) {
       statistics.min = in.binary();
+    } else if (id == 7 || id == 8) {
+      statistics.isRounded |= !in.boolean();
     } else if (id == 9) {
       statistics.nans = in.integer();
     }

@@ -100,6 +100,8 @@ struct Statistics {
   int64_t nulls = -1;
   int64_t nans = -1;
   int64_t distinct = -1;
+  /// The writer says that it rounded or shortened a bound.
+  bool isRounded = false;
 };
 
 struct ColumnChunk {

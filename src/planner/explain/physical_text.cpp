@@ -105,7 +105,11 @@ NodeText describe(const physical::Recursion& recursion, const PhysicalNode& /*no
 }
 
 NodeText describe(const physical::Sort& sort, const PhysicalNode& node) {
-  return sortText(sort, inputNames(node));
+  NodeText text = sortText(sort, inputNames(node));
+  if (sort.runtimeFilter) {
+    text.title += fmt::format(" -> RF{}", *sort.runtimeFilter);
+  }
+  return text;
 }
 
 NodeText describe(const physical::Limit& limit, const PhysicalNode& /*node*/) {
