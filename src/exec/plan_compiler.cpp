@@ -47,10 +47,10 @@ void NodeSite::produce(Factory<Source> source, bool serial) const {
 }
 
 void NodeSite::produceIf(std::function<bool()> condition, Factory<Source> source) const {
-  compiler.addStage([condition = std::move(condition),
+  compiler.addStage({[condition = std::move(condition),
                      stage = pipelineStage(context(), {node.id, std::move(source)}, downstream)] {
-    return condition() ? stage() : Tasks();
-  });
+    return condition() ? stage.start() : Tasks();
+  }});
 }
 
 void NodeSite::runJobs(std::function<size_t()> count, std::function<void(size_t)> job) const {

@@ -69,7 +69,7 @@ class RoundSource final : public Source {
   explicit RoundSource(std::shared_ptr<const RowStore> round) : round_(std::move(round)) {}
 
   SourceStep next() override {
-    return given_ < round_->batches.size() ? SourceStep(round_->batches[given_++]) : EndOfRows();
+    return given_ < round_->batchCount() ? SourceStep(round_->batch(given_++)) : EndOfRows();
   }
 
  private:
@@ -91,13 +91,13 @@ class Rounds {
 
   /// Where the rows of a new round go.
   Factory<Sink> openRound() {
-    round_ = std::make_shared<RowStore>(MemoryReservation(compiler_.context().memory(), kPurpose));
+    round_ = std::make_shared<RowStore>(compiler_.context(), node_.id, kPurpose);
     return factoryOf<RoundSink>(round_, seen_);
   }
 
   Tasks nextTasks() {
     Tasks tasks = stages_.next();
-    if (tasks.empty() && round_->rows > 0) {
+    if (tasks.empty() && round_->rows() > 0) {
       planRound();
       tasks = stages_.next();
     }

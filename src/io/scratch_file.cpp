@@ -4,6 +4,7 @@
 #include <cstdlib>
 
 #include <fcntl.h>
+#include <sys/mman.h>
 #include <unistd.h>
 
 #include "io/local_file.h"
@@ -35,6 +36,23 @@ ByteRange ScratchFile::append(std::span<const std::byte> bytes) {
     bytes = bytes.subspan(put);
   }
   return range;
+}
+
+ScratchFile::Mapping ScratchFile::map(size_t size) {
+  size += -size % static_cast<size_t>(::sysconf(_SC_PAGESIZE));
+  const auto offset = static_cast<off_t>(size_.fetch_add(size));
+  if (const int error = ::posix_fallocate(descriptor_, offset, static_cast<off_t>(size))) {
+    throwFileError("spill to", folder_, error);
+  }
+  void* bytes = ::mmap(nullptr, size, PROT_READ | PROT_WRITE, MAP_SHARED, descriptor_, offset);
+  if (bytes == MAP_FAILED) {
+    throwFileError("spill to", folder_, errno);
+  }
+  return {{static_cast<std::byte*>(bytes), [size](std::byte* mapped) { ::munmap(mapped, size); }}, size};
+}
+
+void ScratchFile::Mapping::release() const {
+  ::madvise(bytes.get(), size, MADV_DONTNEED);
 }
 
 void ScratchFile::read(uint64_t offset, std::span<std::byte> into) const {

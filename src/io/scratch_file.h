@@ -2,6 +2,7 @@
 
 #include <atomic>
 #include <filesystem>
+#include <memory>
 #include <span>
 
 #include "io/file_system.h"
@@ -20,6 +21,18 @@ class ScratchFile {
   ByteRange append(std::span<const std::byte> bytes);
   /// Reads bytes that were appended.
   void read(uint64_t offset, std::span<std::byte> into) const;
+
+  struct Mapping {
+    std::shared_ptr<std::byte> bytes;
+    size_t size = 0;
+
+    /// Takes its pages out of the process's memory. They come back when they are touched.
+    void release() const;
+  };
+
+  /// Adds zeros to the file, and maps them for reading and writing. Their space on disk is taken at
+  /// once, so that touching them cannot fail. A file is either mapped or appended to.
+  Mapping map(size_t size);
 
  private:
   std::string folder_;

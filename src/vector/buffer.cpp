@@ -1,7 +1,5 @@
 #include "vector/buffer.h"
 
-#include <atomic>
-
 namespace tarn {
 
 Buffer::Buffer(size_t size) : size_(size) {
@@ -13,13 +11,6 @@ Buffer::Buffer(size_t size) : size_(size) {
   auto memory = std::make_shared_for_overwrite<Block[]>(blocks);  // NOLINT(*-avoid-c-arrays)
   data_ = reinterpret_cast<std::byte*>(memory.get());
   owner_ = std::move(memory);
-}
-
-bool Buffer::isUnique() const {
-  const bool unique = owner_.use_count() == 1;
-  // Orders the caller's writes after the reads of whichever thread let go last.
-  std::atomic_thread_fence(std::memory_order_acquire);
-  return unique;
 }
 
 }  // namespace tarn

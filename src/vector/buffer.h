@@ -31,6 +31,15 @@ class Buffer {
     return buffer;
   }
 
+  /// Memory from elsewhere, which is aligned and has the padding after its `size` bytes.
+  static Buffer adopt(std::shared_ptr<std::byte> memory, size_t size) {
+    Buffer buffer;
+    buffer.data_ = memory.get();
+    buffer.owner_ = std::move(memory);
+    buffer.size_ = size;
+    return buffer;
+  }
+
   /// Part of this buffer, keeping all of it alive. A column's values must stay aligned for their
   /// type.
   Buffer slice(size_t offset, size_t size) const {
@@ -47,8 +56,6 @@ class Buffer {
 
   size_t size() const { return size_; }
   explicit operator bool() const { return data_ != nullptr; }
-  /// Whether no other handle exists, so that the bytes may be written again.
-  bool isUnique() const;
 
  private:
   explicit Buffer(size_t size);

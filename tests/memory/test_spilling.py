@@ -5,6 +5,16 @@ import pytest
 from tools.server import Server
 
 PAIRS = "SELECT count(*), count(a.id), count(b.id), sum(a.id), sum(b.id), max(a.name), max(b.name)"
+WINDOWS = """
+SELECT sum(place * (id % 7)), sum(running % 1000), max(before), sum(near), sum(total)
+FROM (SELECT id, rank() OVER (PARTITION ORDER BY name, id) AS place,
+             sum(id) OVER (PARTITION ORDER BY name, id) AS running,
+             lag(name, 3) OVER (PARTITION ORDER BY name, id) AS before,
+             min(id) OVER (PARTITION ORDER BY name, id
+                           ROWS BETWEEN 100 PRECEDING AND 40 FOLLOWING) AS near,
+             count(key) OVER (PARTITION) AS total
+      FROM {t}) windowed
+"""
 QUERIES = {
     "inner join": (
         "Join",
@@ -44,6 +54,14 @@ QUERIES = {
     "sort": (
         "Sort",
         "SELECT id, name FROM {t} ORDER BY skewed DESC, name, id LIMIT 50 OFFSET 1000000",
+    ),
+    "window": (
+        "Window",
+        WINDOWS.replace("PARTITION", "PARTITION BY key"),
+    ),
+    "window with a dominant key": (
+        "Window",
+        WINDOWS.replace("PARTITION", "PARTITION BY skewed"),
     ),
     "shared subquery": (
         "Share",

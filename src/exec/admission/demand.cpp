@@ -43,7 +43,7 @@ struct Totals {
     } else if (std::holds_alternative<physical::Share>(operation)) {
       keptBytes += bytesOf(*node.inputs[0]);
     } else if (std::holds_alternative<physical::Aggregate>(operation) ||
-               std::holds_alternative<physical::Sort>(operation)) {
+               std::holds_alternative<physical::Window>(operation) || std::holds_alternative<physical::Sort>(operation)) {
       keptBytes += bytesOf(node);
     }
     for (const PhysicalPlan& input : node.inputs) {

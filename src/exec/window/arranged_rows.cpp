@@ -120,12 +120,22 @@ ColumnPtr asScalar(const ColumnPtr& key) {
   return key->type().isNested() ? toOrderedBytes(key)->withValidity(key->validity()) : key;
 }
 
+Runs runsFrom(std::span<const uint32_t> starts, ArraySpace& space) {
+  Runs runs(starts.back(), space);
+  for (const auto [begin, end] : std::views::pairwise(starts)) {
+    runs.add(end - begin, true);
+  }
+  return runs;
+}
+
 }  // namespace
 
-Runs::Runs(std::vector<uint32_t> starts) : starts_(std::move(starts)), numbers_(starts_.back()) {
-  for (uint32_t run = 0; run + 1 < starts_.size(); ++run) {
-    std::fill(numbers_.begin() + starts_[run], numbers_.begin() + starts_[run + 1], run);
-  }
+void Runs::add(uint32_t rows, bool startsRun) {
+  auto* starts = starts_.as<uint32_t>();
+  const uint32_t first = starts[count_];
+  count_ += startsRun ? 1 : 0;
+  starts[count_] = first + rows;
+  std::fill_n(numbers_.as<uint32_t>() + first, rows, count_ - 1);
 }
 
 ColumnPtr hashPartitions(const Batch& rows, const physical::Window& window) {
@@ -136,8 +146,8 @@ ColumnPtr hashPartitions(const Batch& rows, const physical::Window& window) {
   return Column::flat(TypeKind::BigInt, rows.rows, hashes);
 }
 
-ArrangedRows ArrangedRows::of(const Batch& rows, const physical::Window& window,
-                              const Cancellation& cancellation) {
+ArrangedRows ArrangedRows::of(const Batch& rows, const physical::Window& window, ArraySpace& space,
+ const Cancellation& cancellation) {
   std::vector<uint32_t> order = sequence(0, rows.rows);
   std::vector<uint32_t> starts = {0, static_cast<uint32_t>(rows.rows)};
   const auto sortBy = [&](const ColumnPtr& column, const SortKey& key) {
@@ -150,13 +160,13 @@ ArrangedRows ArrangedRows::of(const Batch& rows, const physical::Window& window,
   for (const ColumnId key : window.partitionBy) {
     sortBy(rows.columns[key], {});
   }
-  Runs partitions(starts);
+  Runs partitions = runsFrom(starts, space);
   for (const SortKey& key : window.orderBy) {
     sortBy(rows.columns[key.column], key);
   }
   return {.rows = std::ranges::is_sorted(order) ? rows : take(rows, order),
           .partitions = std::move(partitions),
-          .peers = Runs(std::move(starts))};
+          .peers = runsFrom(starts, space)};
 }
 
 }  // namespace tarn

@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "base/cancellation.h"
+#include "exec/window/array_space.h"
 #include "plan/physical_plan.h"
 
 namespace tarn {
@@ -21,22 +22,29 @@ struct RowRange {
 /// Rows, cut into runs.
 class Runs {
  public:
-  /// `starts` has the first row of each run, and then the number of rows.
-  explicit Runs(std::vector<uint32_t> starts);
+  /// It has room for this many rows.
+  Runs(size_t rows, ArraySpace& space)
+      : starts_(space.zeroed((rows + 1) * sizeof(uint32_t))), numbers_(space.zeroed(rows * sizeof(uint32_t))) {}
 
-  uint32_t numberAt(uint32_t row) const { return numbers_[row]; }
+  /// Adds rows as a new run, or else to the last one.
+  void add(uint32_t rows, bool startsRun);
+
+  uint32_t numberAt(uint32_t row) const { return numbers_.as<uint32_t>()[row]; }
   RowRange around(uint32_t row) const {
-    return {starts_[numbers_[row]], starts_[numbers_[row] + 1]};
+    const uint32_t* start = starts_.as<uint32_t>() + numberAt(row);
+    return {start[0], start[1]};
   }
 
  private:
-  std::vector<uint32_t> starts_;
-  std::vector<uint32_t> numbers_;
+  /// The first row of each run, and then the number of rows.
+  Buffer starts_;
+  Buffer numbers_;
+  uint32_t count_ = 0;
 };
 
 struct ArrangedRows {
-  /// The most that arranging takes for each row, beside a second copy of it.
-  static constexpr size_t kBytesPerRow = 48;
+  /// The most that arranging takes for each row, beside a second copy of it and its runs.
+  static constexpr size_t kBytesPerRow = 40;
 
   /// Flat and at full width.
   Batch rows;
@@ -44,8 +52,8 @@ struct ArrangedRows {
   Runs peers;
 
   /// `rows` is flat, at full width and not empty. Partitions come in no particular order.
-  static ArrangedRows of(const Batch& rows, const physical::Window& window,
-                         const Cancellation& cancellation);
+  static ArrangedRows of(const Batch& rows, const physical::Window& window, ArraySpace& space,
+ const Cancellation& cancellation);
 };
 
 /// The hash of each row's partition, as a BIGINT column.

@@ -14,11 +14,12 @@ constexpr uint32_t kNodesPerStep = 2048;
 
 }  // namespace
 
-StateArray::StateArray(const AggregateFunction& function, size_t count, MemoryBudget& budget)
+StateArray::StateArray(const AggregateFunction& function, size_t count, MemoryBudget& budget, ArraySpace* space)
     : stride_((function.stateSize() + sizeof(uint64_t) - 1) / sizeof(uint64_t) * sizeof(uint64_t)),
+      ownBytes_(space == nullptr ? count * stride_ : 0),
       memory_(budget, "a window") {
-  memory_.resize(count * stride_);
-  bytes_ = Buffer::zeroed(count * stride_);
+  account();
+  bytes_ = space == nullptr ? Buffer::zeroed(ownBytes_) : space->zeroed(count * stride_);
 }
 
 void RangeAggregator::climb(size_t level, std::span<const StateRange> ranges, StateArray& target) {
@@ -51,12 +52,14 @@ void RangeAggregator::buildLevel() {
   for (size_t level = 0; level < levels_.size(); ++level) {
     count /= kFanout;
   }
-  std::vector<StateRange> children(count);
+  StateArray nodes(function_, count, context_.memory(), &space_);
+  std::vector<StateRange> children;
   for (uint32_t node = 0; node < count; ++node) {
-    children[node] = {{node * kFanout, (node + 1) * kFanout}, node};
+    children.push_back({{node * kFanout, (node + 1) * kFanout}, node});
+    if (children.size() == kNodesPerStep || node + 1 == count) {
+      add(levels_.size(), std::exchange(children, {}), nodes);
+    }
   }
-  StateArray nodes(function_, count, context_.memory());
-  add(levels_.size(), children, nodes);
   levels_.push_back(std::move(nodes));
 }
 
@@ -102,6 +105,7 @@ void RangeAggregator::addNodes(size_t level, Rows nodes, Rows states, StateArray
                     target.arena());
   }
   target.account();
+  space_.rest();
 }
 
 }  // namespace tarn

@@ -15,7 +15,8 @@ namespace tarn {
 /// States that start as those of no rows, and the arena for what they point to.
 class StateArray {
  public:
-  StateArray(const AggregateFunction& function, size_t count, MemoryBudget& budget);
+  /// The states lie in `space`, if there is one.
+  StateArray(const AggregateFunction& function, size_t count, MemoryBudget& budget, ArraySpace* space = nullptr);
 
   /// Every `step`th state from `first` on.
   States states(size_t first = 0, size_t step = 1) const {
@@ -23,10 +24,11 @@ class StateArray {
   }
   StringArena& arena() { return arena_; }
   /// Call it after the arena may have grown.
-  void account() { memory_.resize(bytes_.size() + arena_.allocatedBytes()); }
+  void account() { memory_.resize(ownBytes_ + arena_.allocatedBytes()); }
 
  private:
   size_t stride_;
+  size_t ownBytes_;
   MemoryReservation memory_;
   Buffer bytes_;
   StringArena arena_;
@@ -41,9 +43,9 @@ struct StateRange {
 /// Rows reach a state in their order, so functions such as group_concat work too.
 class RangeAggregator {
  public:
-  /// `function` and `context` must outlive it.
-  RangeAggregator(const AggregateFunction& function, Batch arguments, QueryContext& context)
-      : function_(function), arguments_(std::move(arguments)), context_(context) {}
+  /// `function`, `space` and `context` must outlive it.
+  RangeAggregator(const AggregateFunction& function, Batch arguments, ArraySpace& space, QueryContext& context)
+      : function_(function), arguments_(std::move(arguments)), space_(space), context_(context) {}
 
   /// Costs a step for each row, which suits ranges that hardly overlap.
   void addRows(std::span<const StateRange> ranges, StateArray& target) { add(0, ranges, target); }
@@ -65,6 +67,7 @@ class RangeAggregator {
 
   const AggregateFunction& function_;
   Batch arguments_;
+  ArraySpace& space_;
   QueryContext& context_;
   /// From level 1 up.
   std::vector<StateArray> levels_;

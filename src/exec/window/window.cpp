@@ -1,13 +1,17 @@
 // Window functions in two phases. Workers scatter the rows into buckets by the hash of their
 // partition. Then each takes a bucket at a time, which is mostly small enough for its cache,
-// arranges it, and computes the calls batch by batch. One partition is one worker's.
+// arranges it, and computes the calls batch by batch. One partition is one worker's. A bucket that
+// does not fit in memory, as when one partition dominates, goes through a sort on disk instead.
 #include <algorithm>
 #include <array>
-#include <mutex>
 #include <numeric>
 #include <utility>
 
+#include "exec/generator_source.h"
 #include "exec/plan_compiler.h"
+#include "exec/sort/sorter.h"
+#include "exec/window/buckets.h"
+#include "exec/window/sorted_rows_writer.h"
 #include "exec/window/window_function.h"
 #include "vector/reshape.h"
 
@@ -15,63 +19,20 @@ namespace tarn {
 namespace {
 
 constexpr std::string_view kPurpose = "a window";
-constexpr int kBucketBits = 8;
-constexpr size_t kBuckets = size_t{1} << kBucketBits;
 /// A worker gathers this many rows before it scatters them, so that the pieces are not tiny.
 constexpr size_t kScatteredRows = size_t{1} << 17;
-/// A worker takes buckets until it has this many rows.
-constexpr size_t kFewestArrangedRows = size_t{1} << 13;
 /// Row numbers have 32 bits, with room to spare for sums of them.
 constexpr size_t kMostArrangedRows = INT32_MAX;
 
-struct Piece {
-  Batch rows;
-  size_t bytes = 0;
-};
-
-/// The rows between the two phases. Thread-safe.
-class Buckets {
- public:
-  explicit Buckets(MemoryBudget& budget) : memory_(budget, kPurpose) {}
-
-  void add(size_t bucket, Piece piece) {
-    const std::scoped_lock lock(mutex_);
-    memory_.grow(piece.bytes);
-    buckets_[bucket].push_back(std::move(piece));
-  }
-
-  /// Some whole buckets, whose bytes move to `memory`; none when all have been taken.
-  std::vector<Batch> take(MemoryReservation& memory) {
-    const std::scoped_lock lock(mutex_);
-    std::vector<Batch> taken;
-    size_t bytes = 0;
-    for (size_t rows = 0; next_ < kBuckets && rows < kFewestArrangedRows; ++next_) {
-      for (Piece& piece : std::exchange(buckets_[next_], {})) {
-        rows += piece.rows.rows;
-        bytes += piece.bytes;
-        taken.push_back(std::move(piece.rows));
-      }
-    }
-    memory_.resize(memory_.bytes() - bytes);
-    memory.resize(bytes);
-    return taken;
-  }
-
- private:
-  std::mutex mutex_;
-  MemoryReservation memory_;
-  std::array<std::vector<Piece>, kBuckets> buckets_;
-  size_t next_ = 0;
-};
-
 struct Windowing {
   Windowing(const physical::Window& window, const NodeSite& site)
-      : plan(window),
+      : plan(window), node(site.node.id),
         context(site.context()),
         schema(site.node.inputs[0]->schema),
-        buckets(context.memory()) {}
+        buckets(context, node) {}
 
   const physical::Window& plan;
+  uint32_t node;
   QueryContext& context;
   const Schema& schema;
   Buckets buckets;
@@ -85,13 +46,13 @@ class WindowSink final : public Sink {
   EventPtr consume(const Batch& input) override {
     Batch copy = detach(input);
     if (shared_->plan.partitionBy.empty()) {
-      keep(0, std::move(copy));
+      shared_->buckets.add(0, std::move(copy));
       return nullptr;
     }
     memory_.grow(copy.retainedBytes());
     heldRows_ += copy.rows;
     held_.push_back(std::move(copy));
-    if (heldRows_ >= kScatteredRows) {
+    if (heldRows_ >= kScatteredRows || memory_.bytes() >= shared_->context.bufferBytes()) {
       scatter();
     }
     return nullptr;
@@ -104,19 +65,14 @@ class WindowSink final : public Sink {
   }
 
  private:
-  void keep(size_t bucket, Batch rows) {
-    const size_t bytes = rows.retainedBytes();
-    shared_->buckets.add(bucket, {std::move(rows), bytes});
-  }
-
   void scatter() {
     const Batch all = concatenate(shared_->schema, std::exchange(held_, {}));
     heldRows_ = 0;
     const ColumnPtr hashes = hashPartitions(all, shared_->plan);
     const auto bucketOf = [values = hashes->values<uint64_t>()](uint32_t row) {
-      return values[row] >> (64 - kBucketBits);
+      return values[row] >> (64 - Buckets::kBits);
     };
-    std::array<uint32_t, kBuckets + 1> starts{};
+    std::array<uint32_t, Buckets::kCount + 1> starts{};
     for (uint32_t row = 0; row < all.rows; ++row) {
       ++starts[bucketOf(row) + 1];
     }
@@ -126,10 +82,10 @@ class WindowSink final : public Sink {
     for (uint32_t row = 0; row < all.rows; ++row) {
       rows[ends[bucketOf(row)]++] = row;
     }
-    for (size_t bucket = 0; bucket < kBuckets; ++bucket) {
+    for (size_t bucket = 0; bucket < Buckets::kCount; ++bucket) {
       if (const size_t count = ends[bucket] - starts[bucket]; count > 0) {
         // With strings of its own, a bucket's memory is free as soon as it is done.
-        keep(bucket, detach(take(all, Rows(rows).subspan(starts[bucket], count))));
+        shared_->buckets.add(bucket, detach(take(all, Rows(rows).subspan(starts[bucket], count))));
       }
     }
     memory_.resize(0);
@@ -141,63 +97,96 @@ class WindowSink final : public Sink {
   size_t heldRows_ = 0;
 };
 
-class WindowSource final : public Source {
+/// Computes the calls over one share of the buckets.
+class ShareWindow {
  public:
-  explicit WindowSource(std::shared_ptr<Windowing> shared)
-      : shared_(std::move(shared)), memory_(shared_->context.memory(), kPurpose) {}
+  ShareWindow(Windowing& shared, Buckets::Share share)
+      : shared_(shared), context_(shared.context), share_(std::move(share)) {}
 
-  SourceStep next() override {
-    if ((!arranged_ || given_ == arranged_->rows.rows) && !arrangeMore()) {
-      return EndOfRows();
-    }
-    const RowRange range{
-        given_, static_cast<uint32_t>(std::min<size_t>(
-                    given_ + shared_->context.settings().batchSize, arranged_->rows.rows))};
-    given_ = range.end;
-    Batch output = slice(arranged_->rows, range.begin, range.size());
-    for (const std::unique_ptr<WindowFunction>& function : functions_) {
-      output.columns.push_back(function->compute(range));
-    }
-    return output;
-  }
-
- private:
-  bool arrangeMore() {
-    functions_.clear();
-    arranged_.reset();
-    given_ = 0;
-    std::vector<Batch> pieces = shared_->buckets.take(memory_);
-    if (pieces.empty()) {
-      return false;
-    }
-    const size_t count = std::ranges::fold_left(pieces | std::views::transform(&Batch::rows),
-                                                size_t{0}, std::plus());
-    if (count > kMostArrangedRows) {
+  std::generator<Batch> run() {
+    if (share_.rows > kMostArrangedRows) {
       throwError(ErrorKind::Resource, ErrorCode::General,
                  "A window's partition has more than {} rows", kMostArrangedRows);
     }
-    memory_.resize((2 * memory_.bytes()) + (count * ArrangedRows::kBytesPerRow));
-    const Batch rows = concatenate(shared_->schema, std::exchange(pieces, {}));
-    arranged_ = ArrangedRows::of(rows, shared_->plan, shared_->context.cancellation());
-    for (const physical::WindowCall& call : shared_->plan.calls) {
-      functions_.push_back(makeWindowFunction({shared_->plan, call, *arranged_, shared_->context}));
+    const size_t bytes = (2 * share_.bytes) + (share_.rows * ArrangedRows::kBytesPerRow);
+    if (context_.hasRoom(0, bytes - share_.memory.bytes())) {
+      share_.memory.resize(bytes);
+      arrangeInMemory();
+    } else {
+      co_yield std::ranges::elements_of(arrangeOnDisk());
     }
-    return true;
+    std::vector<std::unique_ptr<WindowFunction>> functions;
+    for (const physical::WindowCall& call : shared_.plan.calls) {
+      functions.push_back(makeWindowFunction({shared_.plan, call, *arranged_, *space_, context_}));
+    }
+    for (RowRange range; range.end < share_.rows; space_->rest()) {
+      range = {range.end, static_cast<uint32_t>(std::min<size_t>(
+                              range.end + context_.settings().batchSize, share_.rows))};
+      Batch output = slice(arranged_->rows, range.begin, range.size());
+      for (const std::unique_ptr<WindowFunction>& function : functions) {
+        output.columns.push_back(function->compute(range));
+      }
+      co_yield std::move(output);
+    }
   }
 
-  std::shared_ptr<Windowing> shared_;
-  MemoryReservation memory_;
+ private:
+  void arrangeInMemory() {
+    std::vector<Batch> pieces;
+    for (auto& piece : share_.pieces) {
+      pieces.push_back(shared_.buckets.load(piece));
+    }
+    const Batch rows = concatenate(shared_.schema, std::exchange(pieces, {}));
+    space_.emplace(context_, ArraySpace::Place::Memory);
+    arranged_ = ArrangedRows::of(rows, shared_.plan, *space_, context_.cancellation());
+  }
+
+  /// It yields only empty batches.
+  std::generator<Batch> arrangeOnDisk() {
+    Sorter sorter(context_, shared_.node, shared_.schema, SortedRowsWriter::keysOf(shared_.plan));
+    const std::unique_ptr<Sink> sink = sorter.makeSink();
+    for (auto& piece : share_.pieces) {
+      const auto* kept = std::get_if<Batch>(&piece);
+      share_.memory.shrink(kept != nullptr ? kept->retainedBytes() : 0);
+      sink->consume(shared_.buckets.load(piece));
+      co_yield Batch();
+    }
+    sink->finish();
+    space_.emplace(context_, ArraySpace::Place::Disk);
+    SortedRowsWriter writer(shared_.plan, shared_.schema, share_.rows, *space_, share_.memory);
+    RunMerger merger = sorter.merge();
+    while (const std::optional<Batch> batch = merger.next(context_.settings().batchSize)) {
+      writer.add(*batch);
+      co_yield Batch();
+    }
+    arranged_ = std::move(writer).finish();
+  }
+
+  Windowing& shared_;
+  QueryContext& context_;
+  Buckets::Share share_;
+  std::optional<ArraySpace> space_;
   std::optional<ArrangedRows> arranged_;
-  std::vector<std::unique_ptr<WindowFunction>> functions_;
-  uint32_t given_ = 0;
 };
+
+std::generator<Batch> windowedRows(std::shared_ptr<Windowing> shared) {
+  while (true) {
+    Buckets::Share share = shared->buckets.take();
+    if (share.rows == 0) {
+      co_return;
+    }
+    ShareWindow window(*shared, std::move(share));
+    co_yield std::ranges::elements_of(window.run());
+  }
+}
 
 }  // namespace
 
 void compileNode(const physical::Window& window, const NodeSite& site) {
   const auto shared = std::make_shared<Windowing>(window, site);
   site.collect(0, factoryOf<WindowSink>(shared));
-  site.produce(factoryOf<WindowSource>(shared), /*serial=*/window.partitionBy.empty());
+  site.produce([shared] { return std::make_unique<GeneratorSource>(windowedRows(shared)); },
+               /*serial=*/window.partitionBy.empty());
 }
 
 }  // namespace tarn

@@ -63,8 +63,7 @@ class NthValue final : public WindowFunction {
   explicit NthValue(const WindowSite& site)
       : site_(site),
         values_(site.rows.rows.columns[site.call.arguments.front()]),
-        skipsRows_(site.call.ignoresNulls && values_->mayHaveNulls()),
-        memory_(site.context.memory(), "a window") {
+        skipsRows_(site.call.ignoresNulls && values_->mayHaveNulls()) {
     if (skipsRows_) {
       listCountedRows();
     }
@@ -74,39 +73,42 @@ class NthValue final : public WindowFunction {
     const int64_t number = site_.call.number;
     std::vector<uint32_t> picks;
     picks.reserve(range.size());
+    const auto* counted = counted_.as<uint32_t>();
+    const auto* countedBefore = countedBefore_.as<uint32_t>();
     for (RowRange frame : framesOf(site_.call, site_.window, site_.rows, range)) {
       if (skipsRows_) {
-        frame = {countedBefore_[frame.begin], countedBefore_[frame.end]};
+        frame = {countedBefore[frame.begin], countedBefore[frame.end]};
       }
       if (std::abs(number) > frame.size()) {
         picks.push_back(kNoRow);
         continue;
       }
       const uint32_t pick = number > 0 ? frame.begin + number - 1 : frame.end + number;
-      picks.push_back(skipsRows_ ? counted_[pick] : pick);
+      picks.push_back(skipsRows_ ? counted[pick] : pick);
     }
     return takeOrNull(values_, picks);
   }
 
  private:
   void listCountedRows() {
-    memory_.resize(2 * sizeof(uint32_t) * values_->size());
-    for (uint32_t row = 0; row < values_->size(); ++row) {
-      countedBefore_.push_back(counted_.size());
-      if (!values_->isNull(row)) {
-        counted_.push_back(row);
+    counted_ = site_.space.zeroed(values_->size() * sizeof(uint32_t));
+    countedBefore_ = site_.space.zeroed((values_->size() + 1) * sizeof(uint32_t));
+    for (uint32_t row = 0, count = 0; row < values_->size(); ++row) {
+      counted_.as<uint32_t>()[count] = row;
+      count += values_->isNull(row) ? 0 : 1;
+      countedBefore_.as<uint32_t>()[row + 1] = count;
+      if (row % kMaxBatchRows == 0) {
+        site_.space.rest();
       }
     }
-    countedBefore_.push_back(counted_.size());
   }
 
   WindowSite site_;
   ColumnPtr values_;
   bool skipsRows_;
-  MemoryReservation memory_;
   /// With `skipsRows_`: the rows that are not NULL, and for each row how many of them precede it.
-  std::vector<uint32_t> counted_;
-  std::vector<uint32_t> countedBefore_;
+  Buffer counted_;
+  Buffer countedBefore_;
 };
 
 }  // namespace

@@ -21,6 +21,7 @@ struct WindowSite {
   const physical::Window& window;
   const physical::WindowCall& call;
   const ArrangedRows& rows;
+  ArraySpace& space;
   QueryContext& context;
 };
 
