@@ -22,7 +22,8 @@ void registerBuiltinSources(Extensions& extensions, const SourceOptions& options
   const auto fileSystem = makeLocalFileSystem({options.allowedFolders, options.deniedFolders});
   const auto parquet = parquet::makeFormat();
   const auto pageCache = std::make_shared<PageCache>(memory);
-  const auto store = std::make_shared<FileStore>("files", fileSystem, std::vector{parquet}, memory, pageCache);
+  const auto store =
+      std::make_shared<FileStore>("files", fileSystem, std::vector{parquet}, memory, pageCache);
 
   extensions.scanSources.emplace(store->name(), makeFileScanSource(store));
   extensions.pathTables = makePathTables(store);

@@ -169,7 +169,8 @@ class QueryHandle final : public RunningQuery {
 
 }  // namespace
 
-Executor::Executor(size_t workers, MemoryBudget& memory, std::filesystem::path spillDirectory, const Extensions& extensions)
+Executor::Executor(size_t workers, MemoryBudget& memory, std::filesystem::path spillDirectory,
+                   const Extensions& extensions)
     : resources_(std::make_unique<NodeResources>(workers, memory, std::move(spillDirectory))),
       extensions_(extensions),
       scanners_(std::make_unique<ScannerScheduler>(workers * kIoThreadsPerWorker)),
@@ -181,11 +182,12 @@ std::unique_ptr<RunningQuery> Executor::start(PhysicalPlan plan, const Settings&
                                               const std::shared_ptr<Cancellation>& cancellation) {
   const auto released = std::make_shared<Event>();
   // Operators refer into the plan, so it lives as long as the context.
-  const std::shared_ptr<QueryContext> context(new QueryContext(settings, *plan, *resources_, *cancellation),
-                                              [plan, released](QueryContext* ended) {
-                                                std::default_delete<QueryContext>()(ended);
-                                                released->signal();
-                                              });
+  const std::shared_ptr<QueryContext> context(
+      new QueryContext(settings, *plan, *resources_, *cancellation),
+      [plan, released](QueryContext* ended) {
+        std::default_delete<QueryContext>()(ended);
+        released->signal();
+      });
   const auto execution = std::make_shared<Execution>(context, *workers_);
   std::vector<Stage> stages =
       compilePlan(*plan, factoryOf<ResultSink>(&execution->results()),

@@ -36,7 +36,8 @@ class RunningQuery {
 class Executor {
  public:
   /// `memory` and `extensions` must outlive it.
-  Executor(size_t workers, MemoryBudget& memory, std::filesystem::path spillDirectory, const Extensions& extensions);
+  Executor(size_t workers, MemoryBudget& memory, std::filesystem::path spillDirectory,
+           const Extensions& extensions);
   ~Executor();
 
   /// Blocks until there is memory for the query.

@@ -48,7 +48,7 @@ void NodeSite::produce(Factory<Source> source, bool serial) const {
 
 void NodeSite::produceIf(std::function<bool()> condition, Factory<Source> source) const {
   compiler.addStage({[condition = std::move(condition),
-                     stage = pipelineStage(context(), {node.id, std::move(source)}, downstream)] {
+                      stage = pipelineStage(context(), {node.id, std::move(source)}, downstream)] {
     return condition() ? stage.start() : Tasks();
   }});
 }

@@ -27,8 +27,8 @@ QueryContext::QueryContext(Settings settings, const PhysicalNode& plan, NodeReso
 
 bool QueryContext::hasRoom(size_t kept, size_t more) {
   const size_t wanted = kept + more;
-  // Half as much again stays free: for the copies that the operator makes as it rearranges its rows,
-  // and for the operators after it.
+  // Half as much again stays free: for the copies that the operator makes as it rearranges its
+  // rows, and for the operators after it.
   return !settings_.enableForceSpill &&
          (wanted <= bufferBytes() / 2 || promise_.covers(memory_.reserved() + more + (wanted / 2)));
 }

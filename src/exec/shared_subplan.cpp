@@ -17,7 +17,7 @@ class SharedScanSource final : public Source {
   SourceStep next() override {
     const size_t index = (*next_)++;
     return index < store_->batchCount() ? SourceStep(pick(store_->batch(index), output_))
-                                          : EndOfRows();
+                                        : EndOfRows();
   }
 
  private:
@@ -29,8 +29,7 @@ class SharedScanSource final : public Source {
 }  // namespace
 
 void compileNode(const physical::Share& share, const NodeSite& site) {
-  const auto store =
-      std::make_shared<RowStore>(site.context(), site.node.id, "a shared subquery");
+  const auto store = std::make_shared<RowStore>(site.context(), site.node.id, "a shared subquery");
   site.collect(0, factoryOf<RowStoreSink>(store));
   site.compiler.sharedRows(share.sharedId) = store;
   site.stream(1, factoryOf<PassThrough>());

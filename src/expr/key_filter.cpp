@@ -66,8 +66,9 @@ std::optional<KeyRange> KeyRange::of(const Column& keys) {
 KeyFilter::KeyFilter(const ColumnPtr& keys, MemoryReservation& memory, size_t mostBitmapBytes)
     : range_(KeyRange::of(*keys)) {
   const KeyRange range = range_.value_or(KeyRange());
-  exact_ = range_ && range.span() / 8 < mostBitmapBytes && range.span() < std::clamp(keys->size() * kBitmapBitsPerKey, kSmallBitmapBits,
-                                               kLargestBitmapBits);
+  exact_ = range_ && range.span() / 8 < mostBitmapBytes &&
+           range.span() <
+               std::clamp(keys->size() * kBitmapBitsPerKey, kSmallBitmapBits, kLargestBitmapBits);
   // A bitmap ends in a clear bit, to which all values outside its range are sent.
   wordCount_ = exact_ ? bits::wordsFor(range.span() + 2)
                       : std::bit_ceil(bits::wordsFor(keys->size() * kBloomBitsPerKey));

@@ -55,7 +55,8 @@ class KeyFilter {
   std::vector<int64_t> members_;
 };
 
-/// Where a join's filter appears once it is built, or a TopN's predicate as it grows stricter. Thread-safe.
+/// Where a join's filter appears once it is built, or a TopN's predicate as it grows stricter.
+/// Thread-safe.
 class RuntimeFilterSlot {
  public:
   /// At most once.

@@ -42,7 +42,8 @@ ScanFilter::ScanFilter(RuntimeFilterProbe probe)
 void ScanFilter::refresh() {
   if (slot_ != nullptr && slot_->version() != slotVersion_) {
     slotVersion_ = slot_->version();
-    predicate_ = renumberColumns(slot_->predicate(), [this](ColumnId /*only*/) { return columns_[0]; });
+    predicate_ =
+        renumberColumns(slot_->predicate(), [this](ColumnId /*only*/) { return columns_[0]; });
     evaluator_ = Evaluator({&predicate_, 1});
     satisfied_ = false;
   }

@@ -1,9 +1,9 @@
 // Pages of files, kept in a form that scans fast. They hold the values as the file has them, before
 // any cast, time zone or delete, and are keyed by the file's version, so they are never stale.
 //
-// Chunks are kept and evicted whole, least recently used first. Once the cache is full, a chunk gets
-// in only if it was last wanted more recently than the one that it would evict. So one pass over a
-// huge table evicts nothing, and repeated passes keep a part of it rather than none.
+// Chunks are kept and evicted whole, least recently used first. Once the cache is full, a chunk
+// gets in only if it was last wanted more recently than the one that it would evict. So one pass
+// over a huge table evicts nothing, and repeated passes keep a part of it rather than none.
 #pragma once
 
 #include <list>
@@ -74,7 +74,8 @@ class PageCache final : private Reclaimable {
   /// The most recently used comes first.
   Entries entries_;
   std::unordered_map<std::string_view, Entries::iterator> byKey_;
-  /// When chunks that are not kept were last wanted, by their keys' hashes. A collision forgets one.
+  /// When chunks that are not kept were last wanted, by their keys' hashes. A collision forgets
+  /// one.
   std::vector<std::pair<size_t, uint64_t>> misses_;
 };
 

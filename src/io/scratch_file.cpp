@@ -48,7 +48,8 @@ ScratchFile::Mapping ScratchFile::map(size_t size) {
   if (bytes == MAP_FAILED) {
     throwFileError("spill to", folder_, errno);
   }
-  return {{static_cast<std::byte*>(bytes), [size](std::byte* mapped) { ::munmap(mapped, size); }}, size};
+  return {{static_cast<std::byte*>(bytes), [size](std::byte* mapped) { ::munmap(mapped, size); }},
+          size};
 }
 
 void ScratchFile::Mapping::release() const {

@@ -8,8 +8,10 @@ Engine::Engine(const EngineOptions& options)
       store_(openSqliteStore(options.dataDirectory)),
       extensions_(options.makeExtensions(memory_, *store_)),
       catalogs_(*store_, extensions_),
-      executor_(options.workers, memory_,
- options.spillDirectory ? *options.spillDirectory : std::filesystem::temp_directory_path(), extensions_) {}
+      executor_(
+          options.workers, memory_,
+          options.spillDirectory ? *options.spillDirectory : std::filesystem::temp_directory_path(),
+          extensions_) {}
 
 std::chrono::seconds Engine::uptime() const {
   return std::chrono::floor<std::chrono::seconds>(std::chrono::steady_clock::now() - started_);

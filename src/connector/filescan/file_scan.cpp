@@ -60,10 +60,13 @@ class FileScanner final : public Scanner {
       const Schema& schema = plan_.handle.table.schema;
       file_ = {.schema = &schema,
                .positions = matchColumns(schema, metadata->schema()),
-               .metadata = std::move(metadata), .pageCache = &plan_.store->pageCache(), .rowIdColumn = plan_.handle.rowIdColumn, .position = split_.file};
+               .metadata = std::move(metadata),
+               .pageCache = &plan_.store->pageCache(),
+               .rowIdColumn = plan_.handle.rowIdColumn,
+               .position = split_.file};
       if (file_->rowIdColumn) {
- file_->positions[*file_->rowIdColumn] = std::nullopt;
-}
+        file_->positions[*file_->rowIdColumn] = std::nullopt;
+      }
     }
     return file_.has_value();
   }

@@ -44,12 +44,14 @@ FileMetadataPtr asSeenBy(const PinnedFiles& table, size_t file, FileMetadataPtr 
 }  // namespace
 
 FileStore::FileStore(std::string name, std::shared_ptr<const FileSystem> fileSystem,
-                     std::vector<std::shared_ptr<const FileFormat>> formats, MemoryBudget& memory, std::shared_ptr<PageCache> pageCache)
+                     std::vector<std::shared_ptr<const FileFormat>> formats, MemoryBudget& memory,
+                     std::shared_ptr<PageCache> pageCache)
     : name_(std::move(name)),
       fileSystem_(std::move(fileSystem)),
       formats_(std::move(formats)),
       memory_(memory),
-      cache_(std::min(kLargestCache, memory.limit() / kMemoryShare), memory), pageCache_(std::move(pageCache)) {}
+      cache_(std::min(kLargestCache, memory.limit() / kMemoryShare), memory),
+      pageCache_(std::move(pageCache)) {}
 
 const FileFormat& FileStore::format(std::string_view name) const {
   const auto found = std::ranges::find(formats_, toLowerAscii(name), &FileFormat::name);

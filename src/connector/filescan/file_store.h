@@ -31,7 +31,7 @@ class FileStore {
   /// names none. `memory` outlives the store.
   FileStore(std::string name, std::shared_ptr<const FileSystem> fileSystem,
             std::vector<std::shared_ptr<const FileFormat>> formats, MemoryBudget& memory,
- std::shared_ptr<PageCache> pageCache);
+            std::shared_ptr<PageCache> pageCache);
 
   const std::string& name() const { return name_; }
   const FileSystem& fileSystem() const { return *fileSystem_; }

@@ -32,7 +32,8 @@ RowGroupScan::RowGroupScan(const MappedFile& file, RowRange& rows, const InputFi
       context_{.file = input,
                .settings = environment.settings,
                .memory = environment.memory,
-               .counters = environment.counters, .pageCache = file.pageCache},
+               .counters = environment.counters,
+               .pageCache = file.pageCache},
       readers_(file.positions.size()) {
   const std::span<const uint64_t> starts = file.metadata->rowGroupStarts();
   rowGroup_ = std::ranges::upper_bound(starts, rows.begin) - starts.begin() - 1;
@@ -80,8 +81,9 @@ Batch RowGroupScan::read(uint64_t rows) {
 ColumnPtr RowGroupScan::load(const ColumnRequest& request) {
   if (request.column == file_.rowIdColumn) {
     const Buffer ids = Buffer::allocate<int64_t>(request.rows.size());
-    std::ranges::transform(request.rows, ids.as<int64_t>(),
-                           [first = file_.firstRowId(rowGroup_) + next_](uint32_t row) { return first + row; });
+    std::ranges::transform(
+        request.rows, ids.as<int64_t>(),
+        [first = file_.firstRowId(rowGroup_) + next_](uint32_t row) { return first + row; });
     return Column::flat(TypeKind::BigInt, request.rows.size(), ids);
   }
   ChunkReader* reader = readerOf(request.column);

@@ -31,8 +31,8 @@ struct MappedFile {
   uint64_t position = 0;
 
   int64_t firstRowId(size_t rowGroup) const {
- return static_cast<int64_t>((position << kRowBits) + metadata->rowGroupStarts()[rowGroup]);
-}
+    return static_cast<int64_t>((position << kRowBits) + metadata->rowGroupStarts()[rowGroup]);
+  }
 };
 
 /// Tells the filters a row group's bounds. Returns false if none of its rows can pass.

@@ -9,7 +9,8 @@ namespace {
 /// memory that was underestimated.
 constexpr size_t kShortSixteenths = 2;
 constexpr size_t kLongSixteenths = 13;
-/// A query starts with at most this part of its share, so one bad guess does not hold up all others.
+/// A query starts with at most this part of its share, so one bad guess does not hold up all
+/// others.
 constexpr size_t kFewestAtOnce = 2;
 constexpr size_t kWorkingPart = 4;
 
@@ -31,8 +32,9 @@ void Admission::enter(const Promise& promise, Cancellation& cancellation) {
       changed_.notify_all();
     });
     lock.lock();
-    changed_.wait(
-        lock, [&] { return cancellation.cancelled() || (place == lane.waiting.begin() && fits()); });
+    changed_.wait(lock, [&] {
+      return cancellation.cancelled() || (place == lane.waiting.begin() && fits());
+    });
     lane.waiting.erase(place);
     changed_.notify_all();
     cancellation.throwIfCancelled();

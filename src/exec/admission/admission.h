@@ -1,10 +1,10 @@
 // Which queries may run, and how much each may keep in memory before it spills.
 //
 // A running query holds a promise of memory, and the promises never add up to more than the node
-// has. A query whose promise does not fit waits its turn. One that outgrows its promise may raise it
-// from what is left, or else spills. Promises are not reservations: what a query has not yet used
-// still serves the page cache. Long queries leave a share unpromised, so a short one never waits for
-// them.
+// has. A query whose promise does not fit waits its turn. One that outgrows its promise may raise
+// it from what is left, or else spills. Promises are not reservations: what a query has not yet
+// used still serves the page cache. Long queries leave a share unpromised, so a short one never
+// waits for them.
 #pragma once
 
 #include <atomic>
@@ -35,7 +35,8 @@ class Admission {
 
     /// The most that it could be raised to.
     size_t limit() const { return limit_; }
-    /// Whether the query may keep this much beside its working memory. Raises the promise if need be.
+    /// Whether the query may keep this much beside its working memory. Raises the promise if need
+    /// be.
     bool covers(size_t keptBytes);
 
    private:

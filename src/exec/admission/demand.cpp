@@ -22,8 +22,8 @@ double bytesOf(const PhysicalNode& node) {
   double rowBytes = kIndexBytesPerRow;
   for (const Field& field : node.schema) {
     const Physical physical = field.type.physical();
-    rowBytes +=
-        static_cast<double>(widthOf(physical)) + (physical >= Physical::String ? kVariableBytes : 0);
+    rowBytes += static_cast<double>(widthOf(physical)) +
+                (physical >= Physical::String ? kVariableBytes : 0);
   }
   return node.estimatedRows * rowBytes;
 }
@@ -37,13 +37,15 @@ struct Totals {
     const physical::Operator& operation = node.operation;
     rows += node.estimatedRows;
     if (const auto* scan = std::get_if<physical::Scan>(&operation)) {
-      widestScan = std::max(widestScan, scan->handle.columns.size() + scan->handle.predicates.size());
+      widestScan =
+          std::max(widestScan, scan->handle.columns.size() + scan->handle.predicates.size());
     } else if (std::holds_alternative<physical::Join>(operation)) {
       keptBytes += bytesOf(*node.inputs[1]);
     } else if (std::holds_alternative<physical::Share>(operation)) {
       keptBytes += bytesOf(*node.inputs[0]);
     } else if (std::holds_alternative<physical::Aggregate>(operation) ||
-               std::holds_alternative<physical::Window>(operation) || std::holds_alternative<physical::Sort>(operation)) {
+               std::holds_alternative<physical::Window>(operation) ||
+               std::holds_alternative<physical::Sort>(operation)) {
       keptBytes += bytesOf(node);
     }
     for (const PhysicalPlan& input : node.inputs) {

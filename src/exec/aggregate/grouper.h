@@ -18,6 +18,7 @@ class Grouper {
   const uint32_t* group(const Batch& keys, StringArena& arena);
 
   const GroupTable& table() const { return table_; }
+  GroupTable& table() { return table_; }
   void clear();
 
  private:

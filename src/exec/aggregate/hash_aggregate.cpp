@@ -106,34 +106,30 @@ class Merger {
       : layout_(aggregation.layout),
         keys_(sequence(0, aggregation.plan.keys.size())),
         memory_(aggregation.context.memory()),
-        table_(layout_, memory_),
+        grouper_(layout_, memory_, /*useDictionaries=*/false),
         arena_(memory_) {}
 
-  const GroupTable& table() const { return table_; }
+  const GroupTable& table() const { return grouper_.table(); }
 
   void clear() {
-    table_.clear();
+    grouper_.clear();
     arena_ = GroupArena(memory_);
   }
 
   void merge(const KeyRows& rows) {
     groups_.resize(rows.count);
-    table_.findOrAdd(rows, groups_.data(), nullptr);
+    grouper_.table().findOrAdd(rows, groups_.data(), nullptr);
     for (size_t call = 0; call < layout_.callCount(); ++call) {
-      layout_.function(call).merge(layout_.states(table_.rows(), call), groups_,
+      layout_.function(call).merge(layout_.states(table().rows(), call), groups_,
                                    layout_.states(rows.first, call), arena_.strings);
     }
     arena_.account();
   }
 
   void mergeSerialized(const Batch& batch) {
-    groups_.resize(batch.rows);
-    packed_.resize(batch.rows * layout_.keyWords());
-    layout_.packKeys(pick(batch, keys_), packed_.data());
-    table_.findOrAdd({packed_.data(), layout_.keyWords(), batch.rows}, groups_.data(),
-                     &arena_.strings);
+    const Rows groups(grouper_.group(pick(batch, keys_), arena_.strings), batch.rows);
     for (size_t call = 0; call < layout_.callCount(); ++call) {
-      layout_.function(call).mergeSerialized(layout_.states(table_.rows(), call), groups_,
+      layout_.function(call).mergeSerialized(layout_.states(table().rows(), call), groups,
                                              batch.columns[keys_.size() + call], arena_.strings);
     }
     arena_.account();
@@ -143,10 +139,9 @@ class Merger {
   const GroupLayout& layout_;
   std::vector<ColumnId> keys_;
   MemoryBudget& memory_;
-  GroupTable table_;
+  Grouper grouper_;
   GroupArena arena_;
   std::vector<uint32_t> groups_;
-  std::vector<uint64_t> packed_;
 };
 
 std::generator<Batch> finishedGroups(std::shared_ptr<Aggregation> shared) {

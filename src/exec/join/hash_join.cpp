@@ -1,6 +1,7 @@
 // A join's stages. It collects its right input, builds a table and publishes its runtime filters,
-// then streams the left input through the table. Right rows that it gives by their marks come from a
-// source of their own, after that. If the right input does not fit, both inputs go to a SpilledJoin.
+// then streams the left input through the table. Right rows that it gives by their marks come from
+// a source of their own, after that. If the right input does not fit, both inputs go to a
+// SpilledJoin.
 #include <mutex>
 #include <utility>
 
@@ -14,8 +15,9 @@ namespace tarn {
 namespace {
 
 bool hasNulls(const Column& column) {
-  return column.mayHaveNulls() && std::ranges::any_of(std::views::iota(size_t{0}, column.size()),
-                                                      [&](size_t row) { return column.isNull(row); });
+  return column.mayHaveNulls() &&
+         std::ranges::any_of(std::views::iota(size_t{0}, column.size()),
+                             [&](size_t row) { return column.isNull(row); });
 }
 
 class HashJoin {

@@ -10,8 +10,8 @@
 
 namespace tarn {
 
-/// Rows of a join's right input as whole columns, with an index on their keys. Once built it is only
-/// read, except for the marks on matched rows, which any thread may set.
+/// Rows of a join's right input as whole columns, with an index on their keys. Once built it is
+/// only read, except for the marks on matched rows, which any thread may set.
 class JoinTable {
  public:
   /// About what the index adds to a row.
@@ -22,8 +22,8 @@ class JoinTable {
   JoinTable(const PhysicalNode& node, QueryContext& context, std::vector<Batch> batches,
             MemoryReservation memory);
 
-  /// It is built in three steps, and the calls of one step may run in parallel: assembleColumn() for
-  /// each column, prepareIndex(), and each job of the index.
+  /// It is built in three steps, and the calls of one step may run in parallel: assembleColumn()
+  /// for each column, prepareIndex(), and each job of the index.
   void assembleColumn(size_t column);
   void prepareIndex();
   JoinIndex& index() { return *index_; }

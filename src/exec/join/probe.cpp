@@ -67,7 +67,8 @@ class ExistenceProbe final : public Probe {
  public:
   explicit ExistenceProbe(const JoinSite& site) : Probe(site) {
     if (site.plan().markTest) {
-      markTest_.emplace(std::span(&site.plan().markTest, 1), site.settings.enableDictionaryExecution);
+      markTest_.emplace(std::span(&site.plan().markTest, 1),
+                        site.settings.enableDictionaryExecution);
       markColumns_ = columnsOf(*site.plan().markTest);
     }
   }
@@ -231,8 +232,9 @@ bool Probe::isSatisfied() const {
 
 Batch Probe::leftRows(Verdict wanted) const {
   const Buffer rows = Buffer::allocate<uint32_t>(verdicts.size());
-  const size_t count = selectRows(verdicts.size(), rows.as<uint32_t>(),
-                                  [known = verdicts, wanted](size_t row) { return known[row] == wanted; });
+  const size_t count =
+      selectRows(verdicts.size(), rows.as<uint32_t>(),
+                 [known = verdicts, wanted](size_t row) { return known[row] == wanted; });
   const Pairs chosen{.left = {rows.as<uint32_t>(), count}, .wholeBatch = count == verdicts.size()};
   return outputOf(site, count, [&](ColumnId column) {
     return column < site.leftWidth() ? finder.gather(column, chosen) : nullptr;

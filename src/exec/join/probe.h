@@ -1,5 +1,6 @@
 // The operators that stream left rows through a join's table. Each kind of join is one way of using
-// the matching pairs: giving them, judging each left row by them, or marking the right rows in them.
+// the matching pairs: giving them, judging each left row by them, or marking the right rows in
+// them.
 #pragma once
 
 #include <atomic>

@@ -91,7 +91,8 @@ ExprPtr RowOrder::rivalsOf(const Batch& batch, uint32_t row) const {
     return key.nullsFirst ? isNull : makeLiteral(Value::boolean(true));
   }
   // With more keys, a row that ties on this one may still win.
-  const std::string comparison = std::string(key.descending ? op::kGreater : op::kLess) + (keys_.size() > 1 ? "=" : "");
+  const std::string comparison =
+      std::string(key.descending ? op::kGreater : op::kLess) + (keys_.size() > 1 ? "=" : "");
   const ExprPtr isBetter = makeCall(comparison, {column, makeLiteral(value)});
   return key.nullsFirst ? makeOr({isBetter, isNull}) : isBetter;
 }

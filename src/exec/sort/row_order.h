@@ -16,7 +16,8 @@ class RowOrder {
  public:
   RowOrder(std::span<const SortKey> keys, const Schema& schema);
 
-  /// A predicate on the first key, as column 0, that every row which precedes this one passes. The batch is flat.
+  /// A predicate on the first key, as column 0, that every row which precedes this one passes. The
+  /// batch is flat.
   ExprPtr rivalsOf(const Batch& batch, uint32_t row) const;
 
   /// For each row a number such that a lower number means an earlier row.

@@ -27,7 +27,8 @@ std::optional<Batch> RunMerger::next(size_t mostRows) {
   // The batch ends where a cursor is drained, as its rows must be copied before it moves on.
   bool drained = false;
   for (; !drained && left_ > 0 && picks.size() < mostRows; --left_) {
-    std::ranges::pop_heap(heap_, [this](const Head& left, const Head& right) { return follows(left, right); });
+    std::ranges::pop_heap(
+        heap_, [this](const Head& left, const Head& right) { return follows(left, right); });
     const uint32_t cursor = heap_.back().cursor;
     heap_.pop_back();
     picks.push_back(cursor);
@@ -56,7 +57,8 @@ bool RunMerger::follows(const Head& left, const Head& right) const {
 
 void RunMerger::enqueue(uint32_t cursor) {
   heap_.push_back({cursors_[cursor].run.inMemory.prefixes[cursors_[cursor].row], cursor});
-  std::ranges::push_heap(heap_, [this](const Head& left, const Head& right) { return follows(left, right); });
+  std::ranges::push_heap(
+      heap_, [this](const Head& left, const Head& right) { return follows(left, right); });
 }
 
 void RunMerger::refill(uint32_t cursor) {

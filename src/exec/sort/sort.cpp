@@ -16,10 +16,10 @@ std::generator<Batch> sortedRows(std::shared_ptr<Sorter> sorter, size_t batchRow
 }  // namespace
 
 void compileNode(const physical::Sort& sort, const NodeSite& site) {
-  const auto sorter =
-      std::make_shared<Sorter>(site.context(), site.node.id, site.node.inputs[0]->schema, sort.keys,
-                               sort.limit.value_or(UINT64_MAX),
- sort.runtimeFilter ? site.compiler.runtimeFilter(*sort.runtimeFilter) : nullptr);
+  const auto sorter = std::make_shared<Sorter>(
+      site.context(), site.node.id, site.node.inputs[0]->schema, sort.keys,
+      sort.limit.value_or(UINT64_MAX),
+      sort.runtimeFilter ? site.compiler.runtimeFilter(*sort.runtimeFilter) : nullptr);
   site.collect(0, [sorter] { return sorter->makeSink(); });
   site.produce(
       [sorter, batchRows = site.context().settings().batchSize] {

@@ -146,8 +146,14 @@ class Sorter::Worker final : public Sink {
 };
 
 Sorter::Sorter(QueryContext& context, uint32_t node, const Schema& schema,
-               std::span<const SortKey> keys, uint64_t limit, std::shared_ptr<RuntimeFilterSlot> filter)
-    : context_(context), schema_(schema), order_(keys, schema), limit_(limit), file_(context, node), filter_(std::move(filter)) {}
+               std::span<const SortKey> keys, uint64_t limit,
+               std::shared_ptr<RuntimeFilterSlot> filter)
+    : context_(context),
+      schema_(schema),
+      order_(keys, schema),
+      limit_(limit),
+      file_(context, node),
+      filter_(std::move(filter)) {}
 
 void Sorter::noteLastRow(const Batch& rows) {
   if (filter_ == nullptr || rows.rows == 0) {

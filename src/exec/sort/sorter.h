@@ -18,7 +18,8 @@ class RuntimeFilterSlot;
 /// Thread-safe. It must outlive the operators that it makes.
 class Sorter {
  public:
-  /// `schema` outlives it. It gives the first `limit` rows, and tells `filter` which cannot be among them.
+  /// `schema` outlives it. It gives the first `limit` rows, and tells `filter` which cannot be
+  /// among them.
   Sorter(QueryContext& context, uint32_t node, const Schema& schema, std::span<const SortKey> keys,
          uint64_t limit = UINT64_MAX, std::shared_ptr<RuntimeFilterSlot> filter = nullptr);
 

@@ -72,7 +72,9 @@ class Reader {
   explicit Reader(const Buffer& bytes) : bytes_(bytes) {}
 
   uint64_t number() { return *part(sizeof(uint64_t)).as<uint64_t>(); }
-  Buffer part(size_t size) { return bytes_.slice(std::exchange(next_, next_ + aligned(size)), size); }
+  Buffer part(size_t size) {
+    return bytes_.slice(std::exchange(next_, next_ + aligned(size)), size);
+  }
 
   ColumnPtr column(const Type& type, size_t rows) {
     const Buffer validity = number() != 0 ? part(validityBytes(rows)) : Buffer();

@@ -2,7 +2,8 @@
 //
 //   batch:   | size of the header | header: rows, types | its columns |
 //   column:  | has NULLs | validity | values |
-//   values:  numbers as they are; strings as sizes, then bytes; nested ones as offsets, then children
+//   values:  numbers as they are; strings as sizes, then bytes; nested ones as offsets, then
+//   children
 //
 // Each part starts at a multiple of 16 bytes, so that columns can point into what was read.
 #pragma once

@@ -147,7 +147,7 @@ ColumnPtr hashPartitions(const Batch& rows, const physical::Window& window) {
 }
 
 ArrangedRows ArrangedRows::of(const Batch& rows, const physical::Window& window, ArraySpace& space,
- const Cancellation& cancellation) {
+                              const Cancellation& cancellation) {
   std::vector<uint32_t> order = sequence(0, rows.rows);
   std::vector<uint32_t> starts = {0, static_cast<uint32_t>(rows.rows)};
   const auto sortBy = [&](const ColumnPtr& column, const SortKey& key) {

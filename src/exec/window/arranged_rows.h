@@ -24,7 +24,8 @@ class Runs {
  public:
   /// It has room for this many rows.
   Runs(size_t rows, ArraySpace& space)
-      : starts_(space.zeroed((rows + 1) * sizeof(uint32_t))), numbers_(space.zeroed(rows * sizeof(uint32_t))) {}
+      : starts_(space.zeroed((rows + 1) * sizeof(uint32_t))),
+        numbers_(space.zeroed(rows * sizeof(uint32_t))) {}
 
   /// Adds rows as a new run, or else to the last one.
   void add(uint32_t rows, bool startsRun);
@@ -53,7 +54,7 @@ struct ArrangedRows {
 
   /// `rows` is flat, at full width and not empty. Partitions come in no particular order.
   static ArrangedRows of(const Batch& rows, const physical::Window& window, ArraySpace& space,
- const Cancellation& cancellation);
+                         const Cancellation& cancellation);
 };
 
 /// The hash of each row's partition, as a BIGINT column.

@@ -14,7 +14,8 @@ constexpr uint32_t kNodesPerStep = 2048;
 
 }  // namespace
 
-StateArray::StateArray(const AggregateFunction& function, size_t count, MemoryBudget& budget, ArraySpace* space)
+StateArray::StateArray(const AggregateFunction& function, size_t count, MemoryBudget& budget,
+                       ArraySpace* space)
     : stride_((function.stateSize() + sizeof(uint64_t) - 1) / sizeof(uint64_t) * sizeof(uint64_t)),
       ownBytes_(space == nullptr ? count * stride_ : 0),
       memory_(budget, "a window") {

@@ -16,7 +16,8 @@ namespace tarn {
 class StateArray {
  public:
   /// The states lie in `space`, if there is one.
-  StateArray(const AggregateFunction& function, size_t count, MemoryBudget& budget, ArraySpace* space = nullptr);
+  StateArray(const AggregateFunction& function, size_t count, MemoryBudget& budget,
+             ArraySpace* space = nullptr);
 
   /// Every `step`th state from `first` on.
   States states(size_t first = 0, size_t step = 1) const {
@@ -44,7 +45,8 @@ struct StateRange {
 class RangeAggregator {
  public:
   /// `function`, `space` and `context` must outlive it.
-  RangeAggregator(const AggregateFunction& function, Batch arguments, ArraySpace& space, QueryContext& context)
+  RangeAggregator(const AggregateFunction& function, Batch arguments, ArraySpace& space,
+                  QueryContext& context)
       : function_(function), arguments_(std::move(arguments)), space_(space), context_(context) {}
 
   /// Costs a step for each row, which suits ranges that hardly overlap.

@@ -102,7 +102,8 @@ ArrangedRows SortedRowsWriter::finish() && {
                                : Column::flat(field.type, rows_, target.values, target.validity,
                                               ownStrings(std::move(target.text))));
   }
-  return {.rows = std::move(rows), .partitions = std::move(partitions_), .peers = std::move(peers_)};
+  return {
+      .rows = std::move(rows), .partitions = std::move(partitions_), .peers = std::move(peers_)};
 }
 
 }  // namespace tarn

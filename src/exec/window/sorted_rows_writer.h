@@ -7,8 +7,8 @@
 
 namespace tarn {
 
-/// Lays out rows that are already in a window's order, a batch at a time, for when they are too many
-/// to arrange in memory. Only columns of nested types stay there. One thread's.
+/// Lays out rows that are already in a window's order, a batch at a time, for when they are too
+/// many to arrange in memory. Only columns of nested types stay there. One thread's.
 class SortedRowsWriter {
  public:
   /// The order in which it needs the rows.

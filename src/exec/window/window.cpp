@@ -26,7 +26,8 @@ constexpr size_t kMostArrangedRows = INT32_MAX;
 
 struct Windowing {
   Windowing(const physical::Window& window, const NodeSite& site)
-      : plan(window), node(site.node.id),
+      : plan(window),
+        node(site.node.id),
         context(site.context()),
         schema(site.node.inputs[0]->schema),
         buckets(context, node) {}

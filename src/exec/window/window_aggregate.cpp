@@ -31,7 +31,8 @@ class WindowAggregate final : public WindowFunction {
   explicit WindowAggregate(const WindowSite& site)
       : site_(site),
         function_(functionOf(site)),
-        aggregator_(*function_, pick(site.rows.rows, site.call.arguments), site.space, site.context) {}
+        aggregator_(*function_, pick(site.rows.rows, site.call.arguments), site.space,
+                    site.context) {}
 
   ColumnPtr compute(RowRange range) override {
     std::vector<RowRange> frames = framesOf(site_.call, site_.window, site_.rows, range);

@@ -137,8 +137,8 @@ CachedValues prepareForCache(const EncodedValues& page, PageEncoding encoding, P
   } else if (type == PhysicalType::Int64) {
     packed = pack<int64_t>({values.values.as<int64_t>(), page.count});
   }
-  return packed.value_or(CachedValues{[values, width = page.width] { return selectFrom(values, width); },
-                                      retainedBytes(values)});
+  return packed.value_or(CachedValues{
+      [values, width = page.width] { return selectFrom(values, width); }, retainedBytes(values)});
 }
 
 size_t retainedBytes(const StoredValues& values) {

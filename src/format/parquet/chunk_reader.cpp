@@ -223,7 +223,8 @@ class ParquetChunkReader final : public ChunkReader {
                          : prepareForCache(values, header.encoding, column_.physical);
       decoder_ = page->values.open();
     }
-    pages_.cache().keep(page_.offset, page, page->values.bytes + (nulls_.any() ? header.values / 8 : 0));
+    pages_.cache().keep(page_.offset, page,
+                        page->values.bytes + (nulls_.any() ? header.values / 8 : 0));
   }
 
   const ColumnPtr& dictionary() {

@@ -49,7 +49,8 @@ PageReader::PageReader(const ColumnChunk& chunk, const ReadContext& context)
       context_(context),
       codec_(codecOf(chunk.compression)),
       cache_(context.pageCache != nullptr && context.settings.enablePageCache
-                 ? context.pageCache->open(context.file.version(), {chunk.offset, chunk.compressedSize})
+                 ? context.pageCache->open(context.file.version(),
+                                           {chunk.offset, chunk.compressedSize})
                  : PageCache::Chunk()),
       position_(chunk.offset),
       end_(chunk.offset + chunk.compressedSize) {}

@@ -158,12 +158,12 @@ class Rewriter {
     const physical::JoinKey byId{.left = static_cast<ColumnId>(all.size()),
                                  .right = static_cast<ColumnId>(keys.size()),
                                  .runtimeFilter = filter};
-    node.inputs[0] =
-        share({.id = nextNode_++,
-               .operation = physical::Join{.kind = JoinKind::LeftSemi, .keys = {byId}, .output = all},
-               .inputs = {share(std::move(fetch)), share(std::move(winners))},
-               .schema = original.schema,
-               .estimatedRows = node.estimatedRows});
+    node.inputs[0] = share(
+        {.id = nextNode_++,
+         .operation = physical::Join{.kind = JoinKind::LeftSemi, .keys = {byId}, .output = all},
+         .inputs = {share(std::move(fetch)), share(std::move(winners))},
+         .schema = original.schema,
+         .estimatedRows = node.estimatedRows});
   }
 
   const Settings& settings_;

@@ -172,8 +172,8 @@ TEST_F(Encodings, DictionaryIndicesOfEveryWidth) {
   for (uint32_t width = 0; width < 32; ++width) {
     std::string bytes(1, static_cast<char>(width));
     const Numbers indices = appendRuns(width, bytes);
-    expectValues<uint32_t>(decodeDictionaryIndices(page(bytes, indices.size(), 4).bytes, 1U << width),
-                           indices);
+    expectValues<uint32_t>(
+        decodeDictionaryIndices(page(bytes, indices.size(), 4).bytes, 1U << width), indices);
   }
 }
 

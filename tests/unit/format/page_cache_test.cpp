@@ -17,7 +17,8 @@ class PageCacheTest : public testing::Test {
   int scan(const std::string& file, uint64_t chunks) {
     int hits = 0;
     for (uint64_t offset = 0; offset < chunks; ++offset) {
-      PageCache::Chunk chunk = cache.open({.tag = file}, {.offset = offset, .size = kPageBytes / 4});
+      PageCache::Chunk chunk =
+          cache.open({.tag = file}, {.offset = offset, .size = kPageBytes / 4});
       if (const auto page = chunk.find<std::string>(0)) {
         EXPECT_EQ(*page, file);
         ++hits;

@@ -169,11 +169,13 @@ void unpackBits(const uint8_t* packed, uint32_t width, uint64_t first, size_t co
   HWY_DYNAMIC_DISPATCH(unpackRun)(packed, width, first, count, out);
 }
 
-void unpackAbove(const uint8_t* packed, uint32_t width, uint64_t first, size_t count, uint32_t least, uint32_t* out) {
+void unpackAbove(const uint8_t* packed, uint32_t width, uint64_t first, size_t count,
+                 uint32_t least, uint32_t* out) {
   HWY_DYNAMIC_DISPATCH(unpackAbove32)(packed, width, first, count, least, out);
 }
 
-void unpackAbove(const uint8_t* packed, uint32_t width, uint64_t first, size_t count, uint64_t least, uint64_t* out) {
+void unpackAbove(const uint8_t* packed, uint32_t width, uint64_t first, size_t count,
+                 uint64_t least, uint64_t* out) {
   HWY_DYNAMIC_DISPATCH(unpackAbove64)(packed, width, first, count, least, out);
 }
 

@@ -25,8 +25,10 @@ inline uint32_t extractBits(const uint8_t* packed, uint32_t width, uint64_t inde
 void unpackBits(const uint8_t* packed, uint32_t width, uint64_t first, size_t count, uint32_t* out);
 
 /// The same, each plus `least`.
-void unpackAbove(const uint8_t* packed, uint32_t width, uint64_t first, size_t count, uint32_t least, uint32_t* out);
-void unpackAbove(const uint8_t* packed, uint32_t width, uint64_t first, size_t count, uint64_t least, uint64_t* out);
+void unpackAbove(const uint8_t* packed, uint32_t width, uint64_t first, size_t count,
+                 uint32_t least, uint32_t* out);
+void unpackAbove(const uint8_t* packed, uint32_t width, uint64_t first, size_t count,
+                 uint64_t least, uint64_t* out);
 
 /// Of at least one value.
 std::pair<int32_t, int32_t> leastAndGreatest(std::span<const int32_t> values);
