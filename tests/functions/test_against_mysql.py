@@ -75,6 +75,9 @@ class Arguments:
     def small(self):
         return self.random.randint(-12, 12)
 
+    def places(self):
+        return self.random.randint(-4, 4)
+
     def size(self):
         return self.random.randint(0, 20)
 
@@ -124,8 +127,8 @@ class Arguments:
 
 
 def compact(call):
-    """MySQL prints JSON with spaces, and sorts keys where Doris keeps their order."""
-    return f"replace(CAST({call} AS CHAR), ' ', '')"
+    """MySQL prints JSON with spaces, and unlike Doris casts a bare string with its quotes."""
+    return f"replace(CAST(json_array({call}) AS CHAR), ' ', '')"
 
 
 DATES = [
@@ -207,8 +210,8 @@ STRINGS = [
 ]
 
 NUMBERS = [
-    "round({decimal}, {small} DIV 3)",
-    "truncate({decimal}, {small} DIV 3)",
+    "round({decimal}, {places})",
+    "truncate({decimal}, {places})",
     "floor({decimal})",
     "ceil({decimal})",
     "mod({integer}, {small})",
