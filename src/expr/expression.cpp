@@ -169,7 +169,7 @@ ExprPtr makeCast(ExprPtr input, const Type& type) {
     throwUser(ErrorCode::WrongArguments, "Cannot cast {} to {}", input->type.toString(),
               type.toString());
   }
-  if (input->is(ExprKind::Literal)) {
+  if (input->is(ExprKind::Literal) && !needsTimeZone(input->value, type)) {
     return makeLiteral(castValue(input->value, type));
   }
   return finish({.kind = ExprKind::Cast, .type = type, .children = {std::move(input)}});
@@ -203,7 +203,8 @@ ExprPtr makeIn(ExprPtr needle, std::vector<ExprPtr> items) {
   const Argument described = describe(needle);
   for (ExprPtr& item : items) {
     const auto [needleType, itemType] = comparisonOperands(described, describe(item));
-    if (!item->is(ExprKind::Literal) || needleType != itemType) {
+    if (!item->is(ExprKind::Literal) || needleType != itemType ||
+        needsTimeZone(item->value, itemType)) {
       alternatives.push_back(makeComparison(op::kEqual, needle, item));
       continue;
     }

@@ -124,6 +124,13 @@ ColumnPtr fromText(const ColumnPtr& input, const Type& to) {
     const auto parse = [](const StringView& text) { return parseDouble(text.view()); };
     return castColumn(mapValues<double, StringView>(input, TypeKind::Double, parse), to);
   }
+  if (to.is(TypeKind::Date)) {
+    return mapValues<int32_t, StringView>(input, to, [](const StringView& text) {
+      return parseWrittenTime(text.view()).transform([](const WrittenTime& time) {
+        return time.days;
+      });
+    });
+  }
   if (to.isTemporal()) {
     const auto parse = [](const StringView& text) { return parseDateTime(text.view()); };
     const Type exact = Type::dateTime(Type::kMaxDateTimeScale);
@@ -272,6 +279,13 @@ ColumnPtr castColumn(const ColumnPtr& input, const Type& to) {
     return convert(*flat, to);
   }
   return from.isFloating() ? fromFloating(flat, to) : fromExact(flat, to);
+}
+
+bool needsTimeZone(const Value& value, const Type& to) {
+  const bool readsText = to.is(TypeKind::DateTime) && value.type().isString() && !value.isNull();
+  const std::optional<WrittenTime> time =
+      readsText ? parseWrittenTime(value.asBytes()) : std::nullopt;
+  return time && !time->zone.empty();
 }
 
 Value castValue(const Value& value, const Type& to) {

@@ -11,4 +11,7 @@ bool canCast(const Type& from, const Type& to);
 ColumnPtr castColumn(const ColumnPtr& input, const Type& to);
 Value castValue(const Value& value, const Type& to);
 
+/// Whether the value is text that names a zone, and so a DATETIME only in some other zone.
+bool needsTimeZone(const Value& value, const Type& to);
+
 }  // namespace tarn

@@ -38,14 +38,12 @@ Type temporalType(const Argument& argument) {
     return argument.type;
   }
   const std::string text = literalText(argument).value_or("");
-  const std::optional<int64_t> micros = parseDateTime(text);
-  if (!micros) {
-    return Type::dateTime(Type::kMaxDateTimeScale);
-  }
-  if (text.size() <= Text("2024-02-29").size() && timeOfDay(*micros) == 0) {
+  const std::optional<WrittenTime> time = parseWrittenTime(text);
+  if (time && !time->places) {
     return TypeKind::Date;
   }
-  return Type::dateTime(writtenPlaces(text));
+  const size_t places = time ? time->places.value_or(0) : SIZE_MAX;
+  return Type::dateTime(static_cast<int>(std::min<size_t>(places, Type::kMaxDateTimeScale)));
 }
 
 Type temporalOrTimeType(const Argument& argument) {

@@ -4,6 +4,7 @@
 #include <array>
 #include <cctype>
 #include <charconv>
+#include <limits>
 
 #include <fast_float/fast_float.h>
 
@@ -13,32 +14,49 @@
 namespace tarn {
 namespace {
 
+bool isDigit(char letter) {
+  return letter >= '0' && letter <= '9';
+}
+
+bool isSpace(char letter) {
+  return letter == ' ' || (letter >= '\t' && letter <= '\r');
+}
+
 /// A cursor over text without its surrounding white space.
 class Text {
  public:
-  explicit Text(std::string_view text) {
-    constexpr std::string_view kSpace = " \t\n\r\f\v";
-    text.remove_prefix(std::min(text.find_first_not_of(kSpace), text.size()));
-    rest_ = text.substr(0, text.find_last_not_of(kSpace) + 1);
+  explicit Text(std::string_view text) : rest_(text) {
+    while (!atEnd() && isSpace(rest_.back())) {
+      rest_.remove_suffix(1);
+    }
+    takeWhile(isSpace);
   }
 
   std::string_view rest() const { return rest_; }
   bool atEnd() const { return rest_.empty(); }
 
-  bool takeAny(std::string_view characters) {
-    const bool found = !atEnd() && characters.contains(rest_.front());
+  bool take(char letter) {
+    const bool found = rest_.starts_with(letter);
     rest_.remove_prefix(found ? 1 : 0);
     return found;
   }
 
   /// Takes a sign, if there is one, and tells whether it was a minus.
-  bool takeSign() { return !takeAny("+") && takeAny("-"); }
+  bool takeSign() { return !take('+') && take('-'); }
 
-  std::string_view takeDigits() {
-    const auto isDigit = [](char letter) { return letter >= '0' && letter <= '9'; };
-    const std::string_view digits(rest_.begin(), std::ranges::find_if_not(rest_, isDigit));
-    rest_.remove_prefix(digits.size());
-    return digits;
+  /// Takes a character that is no letter or digit, if a digit follows it.
+  bool takeSeparator() {
+    return rest_.size() >= 2 && std::isalnum(static_cast<uint8_t>(rest_[0])) == 0 &&
+           isDigit(rest_[1]) && take(rest_[0]);
+  }
+
+  std::string_view takeDigits() { return takeWhile(isDigit); }
+
+  template <typename Test>
+  std::string_view takeWhile(Test test) {
+    const std::string_view taken(rest_.begin(), std::ranges::find_if_not(rest_, test));
+    rest_.remove_prefix(taken.size());
+    return taken;
   }
 
  private:
@@ -52,7 +70,7 @@ struct Numeral {
 
   static std::optional<Numeral> take(Text& text) {
     Numeral numeral{.negative = text.takeSign(), .whole = text.takeDigits()};
-    numeral.fraction = text.takeAny(".") ? text.takeDigits() : "";
+    numeral.fraction = text.take('.') ? text.takeDigits() : "";
     return numeral.whole.empty() && numeral.fraction.empty() ? std::nullopt
                                                              : std::optional(numeral);
   }
@@ -71,8 +89,15 @@ struct Numeral {
     const int sign = negative ? -1 : 1;
     // Zeros beyond these either overflow or change nothing.
     const int64_t needed = std::ssize(whole) + std::ssize(fraction) + std::ssize(kPowersOfTen);
-    Int128 value = 0;
-    for (int64_t position = 0; position < std::min(count, needed); ++position) {
+    // The first digits cannot overflow, and need only 64 bits.
+    int64_t position = 0;
+    int64_t first = 0;
+    for (; position < std::min<int64_t>(count, std::numeric_limits<int64_t>::digits10);
+         ++position) {
+      first = (first * 10) + digit(position);
+    }
+    Int128 value = sign * first;
+    for (; position < std::min(count, needed); ++position) {
       if (__builtin_mul_overflow(value, 10, &value) ||
           __builtin_add_overflow(value, sign * digit(position), &value)) {
         return std::nullopt;
@@ -92,40 +117,69 @@ std::optional<int> toInt(std::string_view digits) {
 }
 
 /// Year, month, day, hour, minute and second, as written.
-using DateFields = std::array<std::string_view, 6>;
+class DateFields {
+ public:
+  static constexpr size_t kDateFields = 3;
+  static constexpr size_t kAllFields = 6;
 
-std::optional<DateFields> takeDateFields(Text& text) {
-  constexpr std::string_view kPunctuation = "-/.:_\\";
-  DateFields fields = {"", "", "", "0", "0", "0"};
-  size_t next = 0;
-  const auto splitPairs = [&](std::string_view digits) {
-    for (; !digits.empty() && next < fields.size(); ++next) {
-      fields[next] = digits.substr(0, 2);
-      digits.remove_prefix(fields[next].size());
+  /// Returns whether there was a date, and nothing malformed.
+  bool take(Text& text) {
+    const std::string_view first = text.takeDigits();
+    const bool hasCentury = first.size() == 4 || first.size() == 8 || first.size() == 14;
+    if (!hasCentury && first.size() != 2 && first.size() != 6 && first.size() != 12) {
+      return false;
+    }
+    add(first.substr(0, hasCentury ? 4 : 2));
+    values_[0] += hasCentury ? 0 : (values_[0] < 70 ? 2000 : 1900);
+    addPairs(first.substr(hasCentury ? 4 : 2));
+    if (!takeSeparated(text, kDateFields) || count_ < kDateFields) {
+      return false;
+    }
+    if (count_ > kDateFields || !(text.take(' ') || text.take('T'))) {
+      return true;
+    }
+    const std::string_view digits = text.takeDigits();
+    return !digits.empty() && addPairs(digits) &&
+           (digits.size() > 2 || takeSeparated(text, kAllFields));
+  }
+
+  size_t count() const { return count_; }
+  const std::array<int, kAllFields>& values() const { return values_; }
+
+ private:
+  void add(std::string_view digits) {
+    for (const char digit : digits) {
+      values_[count_] = (values_[count_] * 10) + (digit - '0');
+    }
+    ++count_;
+  }
+
+  bool addPairs(std::string_view digits) {
+    for (; !digits.empty() && count_ < kAllFields;
+         digits.remove_prefix(std::min<size_t>(digits.size(), 2))) {
+      add(digits.substr(0, 2));
     }
     return digits.empty();
-  };
+  }
 
-  const std::string_view first = text.takeDigits();
-  if (first.size() == 6 || first.size() == 8 || first.size() == 12 || first.size() == 14) {
-    fields[next++] = first.substr(0, first.size() == 8 || first.size() == 14 ? 4 : 2);
-    splitPairs(first.substr(fields[0].size()));
-  } else if (first.size() == 2 || first.size() == 4) {
-    for (fields[next++] = first; next < 3 && text.takeAny(kPunctuation); ++next) {
-      fields[next] = text.takeDigits();
+  bool takeSeparated(Text& text, size_t end) {
+    // After an hour or a minute, a sign begins an offset.
+    const auto atOffset = [&] {
+      return count_ > kDateFields && text.rest().find_first_of("+-") == 0;
+    };
+    while (count_ < end && !atOffset() && text.takeSeparator()) {
+      const std::string_view digits = text.takeDigits();
+      if (digits.size() > 2) {
+        return false;
+      }
+      add(digits);
     }
+    return true;
   }
-  if (next == 3 && text.takeAny(" T")) {
-    const std::string_view digits = text.takeDigits();
-    if (digits.empty() || !splitPairs(digits)) {
-      return std::nullopt;
-    }
-    for (; next < fields.size() && text.takeAny(":"); ++next) {
-      fields[next] = text.takeDigits();
-    }
-  }
-  return next < 3 ? std::nullopt : std::optional(fields);
-}
+
+  std::array<int, kAllFields> values_{};
+  size_t count_ = 0;
+};
 
 }  // namespace
 
@@ -141,7 +195,7 @@ std::optional<Int128> parseDecimal(std::string_view text, int scale) {
   const auto numeral = Numeral::take(cursor);
   std::optional<int> exponent = 0;
   int sign = 1;
-  if (cursor.takeAny("eE")) {
+  if (cursor.take('e') || cursor.take('E')) {
     sign = cursor.takeSign() ? -1 : 1;
     exponent = toInt(cursor.takeDigits());
   }
@@ -172,30 +226,34 @@ std::optional<bool> parseBoolean(std::string_view text) {
   return std::nullopt;
 }
 
-std::optional<int64_t> parseDateTime(std::string_view text) {
+std::optional<WrittenTime> parseWrittenTime(std::string_view text) {
   Text cursor(text);
-  const auto fields = takeDateFields(cursor);
-  const Numeral fraction{.fraction = cursor.takeAny(".") ? cursor.takeDigits() : ""};
-  if (!fields || !cursor.atEnd()) {
+  DateFields fields;
+  if (!fields.take(cursor)) {
     return std::nullopt;
   }
-  constexpr std::array kLargest = {9999, 12, 31, 23, 59, 59};
-  std::array<int, kLargest.size()> numbers{};
-  for (size_t i = 0; i < numbers.size(); ++i) {
-    numbers[i] = toInt((*fields)[i]).value_or(INT32_MAX);
-    if (numbers[i] > kLargest[i]) {
-      return std::nullopt;
-    }
-  }
-  auto [year, month, day, hour, minute, second] = numbers;
-  if ((*fields)[0].size() == 2) {
-    year += year < 70 ? 2000 : 1900;
-  }
+  const bool hasTime = fields.count() > DateFields::kDateFields;
+  const Numeral fraction{.fraction = cursor.take('.') ? cursor.takeDigits() : ""};
+  cursor.takeWhile(isSpace);
+  const auto [year, month, day, hour, minute, second] = fields.values();
   const auto date = std::chrono::year(year) / month / day;
-  const int64_t micros = (toDays(date) * kMicrosPerDay) + (hour * kMicrosPerHour) +
-                         (minute * kMicrosPerMinute) + (second * kMicrosPerSecond) +
-                         static_cast<int64_t>(fraction.leading(6, true).value_or(0));
-  return date.ok() && micros <= kMaxDateTime ? std::optional(micros) : std::nullopt;
+  if (!date.ok() || hour > 23 || minute > 59 || second > 59 || (!hasTime && !cursor.atEnd())) {
+    return std::nullopt;
+  }
+  const int32_t days = toDays(date);
+  const int64_t seconds = (((hour * 60) + minute) * 60) + second;
+  const Int128 rest = fraction.fraction.empty() ? 0 : fraction.leading(6, true).value_or(0);
+  return WrittenTime{
+      .days = days,
+      .micros = (days * kMicrosPerDay) + (seconds * kMicrosPerSecond) + static_cast<int64_t>(rest),
+      .places = hasTime ? std::optional(fraction.fraction.size()) : std::nullopt,
+      .zone = cursor.rest()};
+}
+
+std::optional<int64_t> parseDateTime(std::string_view text) {
+  const std::optional<WrittenTime> time = parseWrittenTime(text);
+  return time && time->zone.empty() && time->micros <= kMaxDateTime ? std::optional(time->micros)
+                                                                    : std::nullopt;
 }
 
 std::optional<int64_t> parseTime(std::string_view text) {
@@ -203,13 +261,13 @@ std::optional<int64_t> parseTime(std::string_view text) {
   const bool negative = cursor.takeSign();
   const std::optional<int> first = toInt(cursor.takeDigits());
   std::array<std::optional<int>, 3> fields = {first, 0, 0};
-  if (cursor.takeAny(":")) {
+  if (cursor.take(':')) {
     fields[1] = toInt(cursor.takeDigits());
-    fields[2] = cursor.takeAny(":") ? toInt(cursor.takeDigits()) : 0;
+    fields[2] = cursor.take(':') ? toInt(cursor.takeDigits()) : 0;
   } else if (first) {
     fields = {*first / 10'000, *first / 100 % 100, *first % 100};
   }
-  const Numeral fraction{.fraction = cursor.takeAny(".") ? cursor.takeDigits() : ""};
+  const Numeral fraction{.fraction = cursor.take('.') ? cursor.takeDigits() : ""};
   const auto [hours, minutes, seconds] = fields;
   if (!cursor.atEnd() || !hours || !minutes || !seconds) {
     return parseDateTime(text).transform(timeOfDay);

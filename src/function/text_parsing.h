@@ -21,8 +21,21 @@ std::optional<double> parseDouble(std::string_view text);
 /// 1, t, true, yes or on, and their opposites, in any case.
 std::optional<bool> parseBoolean(std::string_view text);
 
-/// Microseconds, from year-month-day with any punctuation and an optional time after a space or T,
-/// or from the same digits run together. Two-digit years mean 1970 to 2069.
+struct WrittenTime {
+  int32_t days = 0;
+  /// Since 1970. Rounding may carry it into the next day, and past the calendar's end.
+  int64_t micros = 0;
+  /// The digits after the seconds' point, or nothing for a date alone.
+  std::optional<size_t> places;
+  /// What follows the time, such as "Z", "+08" or "Europe/Paris". It is not checked.
+  std::string_view zone;
+};
+
+/// Year-month-day with any punctuation and an optional time after a space or T, or the same digits
+/// run together. Two-digit years mean 1970 to 2069.
+std::optional<WrittenTime> parseWrittenTime(std::string_view text);
+
+/// The microseconds of such a text that names no zone.
 std::optional<int64_t> parseDateTime(std::string_view text);
 
 /// Microseconds, from [-]hours:minutes[:seconds][.fraction], from the same digits run together, or

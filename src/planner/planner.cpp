@@ -6,6 +6,7 @@
 
 #include "base/error.h"
 #include "expr/constant_folding.h"
+#include "expr/zoned_text.h"
 #include "planner/analyze/analyzer.h"
 #include "planner/analyze/expression_binder.h"
 #include "planner/explain/plan_text.h"
@@ -55,6 +56,7 @@ class Planner {
     const Settings& settings = workspace_.settings();
     prune();
     query_.root = inlineShared(query_.root, workspace_);
+    apply(applyTimeZone);
     applyIf(settings.enableConstantFolding, foldExpressions);
     prune();
     apply(decorrelate);
@@ -142,7 +144,7 @@ Value evaluateStandalone(const ast::Expr& expr, const PlanningContext& context) 
   if (block.hasPending()) {
     throwUser(ErrorCode::NotSupported, "A subquery is not supported outside a query");
   }
-  return evaluateConstant(bound);
+  return evaluateConstant(withCastsInZone(bound, context.settings.timeZone));
 }
 
 }  // namespace tarn

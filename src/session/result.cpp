@@ -19,4 +19,14 @@ Result Result::ofRows(Schema schema, const std::vector<Row>& rows) {
           [batch = std::move(batch)]() mutable { return std::exchange(batch, std::nullopt); }};
 }
 
+std::optional<Batch> Result::next() {
+  std::optional<Batch> batch = source_ ? source_() : std::nullopt;
+  for (size_t i = 0; batch && i < batch->columns.size(); ++i) {
+    if (const Type type = batch->columns[i]->type(); type.isOpaque()) {
+      batch->columns[i] = Column::constant(Value::null(type), batch->rows);
+    }
+  }
+  return batch;
+}
+
 }  // namespace tarn

@@ -26,7 +26,8 @@ class Result {
   const Schema& schema() const { return schema_; }
 
   /// Blocks for the next batch, which has rows; nothing at the end. Throws if the query fails.
-  std::optional<Batch> next() { return source_ ? source_() : std::nullopt; }
+  /// BITMAP and HLL values come as NULL.
+  std::optional<Batch> next();
 
  private:
   Schema schema_;

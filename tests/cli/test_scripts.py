@@ -52,6 +52,7 @@ def test_tsv(tarn):
 
 def test_jsonl(tarn):
     sql = AWKWARD + ", 1 < 2 AS b, DATE '2024-01-02' AS day, 1e100 AS f"
+    sql += ", [map('a\"', 1), NULL] AS list, to_json('x') AS j, hll_hash(1) AS h"
     printed = tarn("sql", "--format=jsonl", "-e", sql).stdout
     assert json.loads(printed, parse_float=Decimal) == {
         "x,y": 'a,"b"',
@@ -62,6 +63,9 @@ def test_jsonl(tarn):
         "b": True,
         "day": "2024-01-02",
         "f": Decimal("1e100"),
+        "list": [{'a"': 1}, None],
+        "j": "x",
+        "h": None,
     }
     assert "Give one an alias" in tarn("sql", "--format=jsonl", "-e", "SELECT 1 a, 2 a").stderr
 

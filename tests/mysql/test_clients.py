@@ -1,7 +1,7 @@
 """Logging in and querying with the real `mysql` client and with PyMySQL."""
 
 import socket
-from datetime import date, datetime
+from datetime import date, datetime, timedelta
 from decimal import Decimal
 
 import pymysql
@@ -72,6 +72,9 @@ def test_values_arrive_with_their_types(connection):
         "DATE '2024-02-29'": date(2024, 2, 29),
         "CAST('2024-02-29 01:02:03.25' AS DATETIME(3))": datetime(2024, 2, 29, 1, 2, 3, 250000),
         "'né 数据 🙂'": "né 数据 🙂",
+        "CAST('-100:00:01' AS TIME)": -timedelta(hours=100, seconds=1),
+        "json_array(1)": "[1]",
+        "to_bitmap(1)": None,
         "''": "",
         "NULL": None,
         "CAST(NULL AS INT)": None,

@@ -7,6 +7,7 @@
 #include "app/output/result_writer.h"
 #include "app/output/terminal_text.h"
 #include "base/error.h"
+#include "function/cast.h"
 #include "vector/value_text.h"
 
 namespace tarn {
@@ -43,6 +44,8 @@ void appendValue(const Type& type, std::string_view text, std::string& out) {
     out += text;
   } else if (type.is(TypeKind::Boolean)) {
     out += text == "1" ? "true" : "false";
+  } else if (type.is(TypeKind::Json)) {
+    out += text;
   } else if (type.is(TypeKind::Binary)) {
     appendHexadecimal(text, out);
   } else {
@@ -68,10 +71,15 @@ class JsonLinesWriter final : public ResultWriter {
   }
 
   void append(const Batch& batch, std::string& out) override {
+    std::vector<ColumnPtr> columns = batch.columns;
+    for (ColumnPtr& column : columns) {
+      const bool hasParts = column->type().isNested() && canCast(column->type(), TypeKind::Json);
+      column = hasParts ? castColumn(column, TypeKind::Json) : column;
+    }
     std::string text;
     for (size_t row = 0; row < batch.rows; ++row) {
       for (size_t index = 0; index < prefixes_.size(); ++index) {
-        const Column& column = *batch.columns[index];
+        const Column& column = *columns[index];
         out += prefixes_[index];
         if (column.isNull(row)) {
           out += "null";

@@ -10,6 +10,7 @@ namespace {
 
 /// A smaller log is not worth condensing.
 constexpr size_t kLeastCondensedBytes = 4096;
+constexpr size_t kMostKeptBytes = size_t{1} << 30;
 
 /// The columns' ordered bytes, run together for each row.
 class RowBytes {
@@ -74,6 +75,12 @@ class CollectingFunction final : public StateFunction<ArenaBytes> {
     if (collector_.condense && !log.hasRoomFor(rows.size()) &&
         log.capacity() >= kLeastCondensedBytes) {
       condense(log, arena);
+    }
+    if (log.tail().size() + rows.size() > kMostKeptBytes) [[unlikely]] {
+      throwError(ErrorKind::Resource, ErrorCode::OutOfMemory,
+                 "An aggregate keeps more than the limit of {} GB for one group. For a percentile, "
+                 "percentile_approx needs little",
+                 kMostKeptBytes >> 30);
     }
     log.append(rows, arena);
   }

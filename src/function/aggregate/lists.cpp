@@ -11,17 +11,14 @@ namespace {
 
 using Types = std::span<const Type>;
 
-ColumnPtr call(Text function, const std::vector<ColumnPtr>& arguments) {
-  std::vector<Argument> types;
-  for (const ColumnPtr& argument : arguments) {
-    types.push_back({.type = argument->type()});
-  }
-  return flatten(bindScalarFunction(function, types).kernel(arguments, arguments.front()->size()));
+ColumnPtr distinctElements(const ColumnPtr& arrays) {
+  const Argument argument{.type = arrays->type()};
+  return bindScalarFunction("array_distinct", {&argument, 1}).kernel({&arrays, 1}, arrays->size());
 }
 
 /// The setting, if there is one, is the most elements. A negative one is no limit.
 ColumnPtr listOf(const Collected& collected, bool distinct) {
-  ColumnPtr lists = distinct ? call("array_distinct", {collected.arrays(0)}) : collected.arrays(0);
+  ColumnPtr lists = distinct ? distinctElements(collected.arrays(0)) : collected.arrays(0);
   if (collected.settings.empty()) {
     return lists;
   }
@@ -60,10 +57,23 @@ AggregateBinder listing(bool distinct, bool keepsNulls) {
 
 MaybeAggregate bindGroupConcat(Types types) {
   const Type text = TypeKind::String;
-  const auto finish = [](const Collected& collected) {
-    const ColumnPtr comma = Column::constant(Value::string(","), collected.groups);
-    return call("array_join", {collected.arrays(0, collected.filled()),
-                               collected.settings.empty() ? comma : collected.settings[0]});
+  const auto finish = [text](const Collected& collected) {
+    const Operand<StringView> texts(collected.columns[0]);
+    const Operand<StringView> separators(
+        collected.settings.empty() ? Column::constant(Value::string(","), collected.groups)
+                                   : collected.settings[0]);
+    std::string out;
+    return generateRows<StringView>(
+        text, collected.groups, collected.filled(), [&](size_t group) -> Text {
+          out.clear();
+          Text separator;
+          for (const uint32_t item : collected[group]) {
+            out.append(std::exchange(separator, separators[group].view()))
+                .append(texts[item].view());
+            requireGeneratedBytes(out.size(), "group_concat");
+          }
+          return out;
+        });
   };
   return AggregateBinding{
       std::vector(types.size(), text),

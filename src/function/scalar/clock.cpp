@@ -2,10 +2,12 @@
 // as literals, so a plan gives the same answer on any node.
 #include <algorithm>
 
+#include "base/names.h"
 #include "function/cast.h"
 #include "function/decimal.h"
 #include "function/families.h"
 #include "function/temporal.h"
+#include "function/text_parsing.h"
 #include "function/time_zone.h"
 
 namespace tarn::functions {
@@ -120,13 +122,27 @@ Binder toUnits(int scale) {
   };
 }
 
+/// A zone as a time in text may end, such as "Z", "+08" or "-0330", as LocalClock takes it.
+std::string standardSpelling(Text zone) {
+  const std::string upper = toUpperAscii(zone);
+  if (upper == "Z" || upper == "ZULU" || upper == "UTC" || upper == "GMT" || upper == "CST") {
+    return upper == "CST" ? upper : "UTC";
+  }
+  std::string spelling(zone);
+  if (zone.find_first_of("+-") == 0 && !zone.contains(':')) {
+    const bool hasMinutes = zone.size() > Text("+08").size();
+    hasMinutes ? spelling.insert(zone.size() - 2, ":") : spelling.append(":00");
+  }
+  return spelling;
+}
+
 /// The clock of the zone that was named last.
 class NamedClock {
  public:
   std::optional<LocalClock>& assign(Text zone) {
     if (zone != zone_) {
       zone_ = zone;
-      clock_ = LocalClock::find(zone);
+      clock_ = LocalClock::find(standardSpelling(zone));
     }
     return clock_;
   }
@@ -147,6 +163,20 @@ MaybeBinding bindConvertZone(Call call) {
   return bindKeepingType(rowwise(convert), Type::dateTime(temporalType(call[0]).scale()), 3);
 }
 
+/// Reads text as a DATETIME in the session's zone, from its own if it names one.
+MaybeBinding bindLocalTime(Call call) {
+  auto read = [session = sessionClock(call), own = NamedClock()](
+                  Text /*zone*/, Text text) mutable -> std::optional<DateTime> {
+    const std::optional<WrittenTime> time = parseWrittenTime(text);
+    if (!time || time->zone.empty()) {
+      return time ? dateTimeIfValid(time->micros) : std::nullopt;
+    }
+    std::optional<LocalClock>& clock = own.assign(time->zone);
+    return clock ? dateTimeIfValid(session.toLocal(clock->toInstant(time->micros))) : std::nullopt;
+  };
+  return rowwise(read).bind();
+}
+
 void addCurrentTime(Registry& registry) {
   registry.add({"now current_timestamp localtime localtimestamp", "([places]) -> DATETIME",
                 "When the statement started, in the session's zone.", "now() > '2025-01-01'", "1"},
@@ -165,6 +195,7 @@ void addCurrentTime(Registry& registry) {
 }  // namespace
 
 void addClockFunctions(Registry& registry) {
+  registry.addOperator("$local_time", {2, 2}, bindLocalTime);
   addCurrentTime(registry);
   registry.add({"convert_tz", "(datetime, from, to) -> DATETIME",
                 "The same instant in another zone, named or an offset. NULL for an unknown zone.",

@@ -12,8 +12,7 @@ constexpr int32_t kDayZero = kMinDate;
 template <typename Out>
 Binder clockField(int64_t unit, int64_t period) {
   return [=](Call call) {
-    const Type type = temporalOrTimeType(call[0]);
-    if (!call[0].type.isString() && !type.is(TypeKind::Time)) {
+    if (!temporalOrTimeType(call[0]).is(TypeKind::Time)) {
       return rowwise([=](DateTime time) -> Out { return timeOfDay(time.value) % period / unit; })
           .bind();
     }

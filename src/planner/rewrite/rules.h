@@ -18,6 +18,8 @@ LogicalPlan pruneColumns(const LogicalPlan& root, const ColumnSet& result, Works
 
 // The others take one tree.
 
+/// Comes before any constant is folded.
+LogicalPlan applyTimeZone(const LogicalPlan& plan, Workspace& workspace);
 /// Leaves no join whose right input reads its left. Throws for what it cannot unnest.
 LogicalPlan decorrelate(const LogicalPlan& plan, Workspace& workspace);
 LogicalPlan foldExpressions(const LogicalPlan& plan, Workspace& workspace);

@@ -29,6 +29,7 @@ enum class FieldType : uint8_t {
   Null = 6,
   LongLong = 8,
   Date = 10,
+  Time = 11,
   DateTime = 12,
   NewDecimal = 246,
   Blob = 252,
@@ -68,6 +69,8 @@ WireType wireType(const Type& type) {
       return {FieldType::Date, 10};
     case TypeKind::DateTime:
       return {FieldType::DateTime, 19 + point + scale, scale};
+    case TypeKind::Time:
+      return {FieldType::Time, 10 + point + scale, scale};
     case TypeKind::Binary:
       return {FieldType::Blob, kTextLength};
     default:
