@@ -2,7 +2,8 @@
 
 import sys
 
-from bench.tpc import report, workload
+from bench.harness import report
+from bench.tpc import workload
 
 if __name__ == "__main__":
     sys.exit(report.main(workload.TPCH))

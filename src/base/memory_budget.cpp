@@ -1,5 +1,6 @@
 #include "base/memory_budget.h"
 
+#include <algorithm>
 #include <array>
 #include <utility>
 
@@ -44,8 +45,10 @@ MemoryReservation& MemoryReservation::operator=(MemoryReservation&& other) noexc
 
 void MemoryReservation::resize(size_t bytes) {
   while (const MemoryBudget* refuser = change(bytes)) {
-    if (refuser->cache_ != nullptr && bytes - bytes_ <= refuser->limit() &&
-        refuser->cache_->giveBack(bytes - bytes_)) {
+    const size_t needed = bytes - bytes_;
+    const size_t lacking = needed - std::min(needed, refuser->limit() - refuser->reserved());
+    if (refuser->cache_ != nullptr && needed <= refuser->limit() &&
+        (lacking == 0 || refuser->cache_->giveBack(lacking))) {
       continue;
     }
     throwError(ErrorKind::Resource, ErrorCode::OutOfMemory,

@@ -74,7 +74,10 @@ QUERIES = {
 @pytest.fixture(scope="module")
 def cursor(big, tmp_path_factory):
     flags = [f"--allow-path={big.parent}", "--threads=2"]
-    with Server(tmp_path_factory.mktemp("server"), *flags) as server, server.connect() as connection:
+    with (
+        Server(tmp_path_factory.mktemp("server"), *flags) as server,
+        server.connect() as connection,
+    ):
         cursor = connection.cursor()
         cursor.execute("SET exec_mem_limit = '24MB'")
         yield cursor

@@ -7,7 +7,8 @@ from functools import cache
 
 import pytest
 
-from bench.tpc import answers, engines
+from bench.harness import engines
+from bench.tpc import answers
 from bench.tpc.workload import TPCH, WRITERS, query_duckdb
 from tools.server import Server
 

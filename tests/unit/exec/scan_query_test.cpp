@@ -75,7 +75,7 @@ class ScanQuery : public testing::TestWithParam<bool> {
   TestSource source;
   std::atomic<size_t> batchesBegun = 0;
   Engine engine{{.workers = kWorkers,
-                 .makeExtensions = [this](MemoryBudget&) { return source.extensions(); }}};
+                 .makeExtensions = [this](auto&...) { return source.extensions(); }}};
   Session session{engine, [] {}};
 };
 

@@ -37,7 +37,7 @@ class ManualScan {
     filter_ = compiler.runtimeFilter(0);
     compiler.compile(node_, {.sink = {.make = factoryOf<ValueSink>(&values)}});
     stages_ = std::move(compiler).finish();
-    task_ = std::move(stages_.front()().front());
+    task_ = std::move(stages_.front().start().front());
   }
 
   /// Runs until there are this many values, or to the end.

@@ -1,0 +1,70 @@
+"""The medians of short waits, beside DuckDB's where it has the like."""
+
+import statistics
+import subprocess
+import sys
+import time
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
+from functools import partial
+
+from bench.harness import engines, peers
+from bench.tpc.workload import TPCH
+from tools.places import TARN
+from tools.server import Server
+
+STATEMENTS = {
+    "SELECT 1": "SELECT 1",
+    "a row of orders by its key": "SELECT * FROM orders WHERE o_orderkey = 31000001",
+    "LIMIT 10 of lineitem": "SELECT * FROM lineitem LIMIT 10",
+}
+# It is in the middle of a large join at each of these seconds.
+LONG_QUERY = "SELECT max(a.l_comment) FROM lineitem a JOIN lineitem b USING (l_orderkey, l_partkey)"
+KILL_SECONDS = (0.5, 1, 2, 3)
+
+
+def milliseconds(act: Callable[[], object], runs: int) -> float:
+    times = []
+    for _ in range(runs):
+        start = time.perf_counter()
+        act()
+        times.append(time.perf_counter() - start)
+    return statistics.median(times) * 1000
+
+
+def time_to_stop(server: Server, after: float) -> float:
+    with (
+        server.connect(database="lake.tpch") as victim,
+        server.connect() as killer,
+        ThreadPoolExecutor() as pool,
+    ):
+        outcome = pool.submit(victim.query, LONG_QUERY)
+        time.sleep(after)
+        start = time.perf_counter()
+        killer.query(f"KILL QUERY {victim.thread_id()}")
+        if outcome.exception() is None:
+            raise RuntimeError("the query ended before it was killed")
+        # The answer to this comes once the query's memory is free.
+        victim.query("SELECT 1")
+        return (time.perf_counter() - start) * 1000
+
+
+def report(threads: int) -> None:
+    database = TPCH.database(10, "duckdb")
+    duckdb = peers.open_duckdb(database, threads)
+    with engines.serving(database, f"--threads={threads}") as server:
+        tarn = engines.Tarn(server, database, page_cache=True).execute
+        for title, sql in STATEMENTS.items():
+            ours, theirs = (milliseconds(partial(run, sql), 200) for run in (tarn, duckdb))
+            print(f"{title}: {ours:.3f} ms through PyMySQL; DuckDB in process {theirs:.3f} ms")
+        worst = max(time_to_stop(server, after) for after in KILL_SECONDS)
+        print(f"KILL QUERY during a large join: {worst:.0f} ms at worst")
+
+    commands = (
+        [str(TARN), "sql", "-e", "SELECT 1"],
+        [sys.executable, "-c", "import duckdb; print(duckdb.sql('SELECT 1').fetchall())"],
+    )
+    ours, theirs = (milliseconds(partial(subprocess.check_output, c), 10) for c in commands)
+    print(
+        f"From process start to the first answer: {ours:.0f} ms; DuckDB in Python {theirs:.0f} ms"
+    )
