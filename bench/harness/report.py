@@ -1,4 +1,4 @@
-"""Runs a workload on Tarn and its peers in turn, on the same Parquet files with the same threads."""
+"""Runs a workload on Tarn and its peers in turn, on the same files with the same threads."""
 
 import argparse
 import os

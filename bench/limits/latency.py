@@ -38,10 +38,11 @@ def time_to_stop(server: Server, after: float) -> float:
         server.connect() as killer,
         ThreadPoolExecutor() as pool,
     ):
+        _, [(session,)] = peers.through_cursor(victim.cursor())("SELECT connection_id()")
         outcome = pool.submit(victim.query, LONG_QUERY)
         time.sleep(after)
         start = time.perf_counter()
-        killer.query(f"KILL QUERY {victim.thread_id()}")
+        killer.query(f"KILL QUERY {session}")
         if outcome.exception() is None:
             raise RuntimeError("the query ended before it was killed")
         # The answer to this comes once the query's memory is free.

@@ -11,15 +11,15 @@ from pathlib import Path
 import pyarrow as pa
 import pyarrow.parquet as pq
 
+from bench.harness import engines, peers
 from bench.planning.shapes import ROWS, SHAPES, Shape
-from bench.tpc import engines
 
 RUNS = 3
 COLUMNS = "{:<17} {:>7} {:>8} {:>7} {:>9} {:>7}"
 
 
-def seconds(engine: engines.Engine, shape: Shape, size: int) -> float:
-    runs = [engine(shape.sql(size)) for _ in range(RUNS)]
+def seconds(engine: peers.Execute, shape: Shape, size: int) -> float:
+    runs = [engines.measure(engine, shape.sql(size), "self") for _ in range(RUNS)]
     if runs[0].rows != [(shape.value(size),)]:
         sys.exit(f"{runs[0].rows} is the wrong answer to {shape.sql(size)[:100]}")
     return min(run.seconds for run in runs)
@@ -32,7 +32,9 @@ def main() -> None:
         (database / "t").mkdir(parents=True)
         pq.write_table(pa.table({"n": range(ROWS)}), database / "t" / "data.parquet")
         print(COLUMNS.format("query", "size", "Tarn s", "growth", "DuckDB s", "growth"))
-        with engines.tarn(database, threads) as tarn, engines.duckdb(database, threads) as duckdb:
+        duckdb = peers.open_duckdb(database, threads)
+        with engines.serving(database, f"--threads={threads}") as server:
+            tarn = engines.Tarn(server, database, page_cache=True).execute
             for name, shape in SHAPES.items():
                 figures = []
                 for engine in (tarn, duckdb):
