@@ -1,6 +1,5 @@
 """Fixtures that every suite shares."""
 
-import os
 import sqlite3  # noqa: F401  Before pyarrow, which would load the system's older C++ library.
 import subprocess
 import time
@@ -10,10 +9,9 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
 
-from tools.places import ROOT, TARN
+from tools.places import CORPUS, TARN
 from tools.server import Server
 
-CORPUS = Path(os.environ.get("TARN_CORPUS", ROOT.parent / "shared" / "corpus")).resolve()
 # Long enough for any test on a busy machine; it only turns a hang into a failure.
 PATIENCE_SECONDS = 120
 

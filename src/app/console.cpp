@@ -65,8 +65,9 @@ bool Console::run(std::string_view script) {
 
 void Console::runStatement(const StatementText& statement) {
   const auto start = std::chrono::steady_clock::now();
-  const std::optional<uint64_t> rows =
-      print(session_.execute(statement.text, statement.origin), options_.format);
+  Result result = session_.execute(statement.text, statement.origin);
+  const uint64_t written = result.effect().rows;
+  const std::optional<uint64_t> rows = print(std::move(result), options_.format);
   const std::chrono::duration<double> elapsed = std::chrono::steady_clock::now() - start;
   if (!rows) {
     for (const Diagnostic& warning : state().diagnostics) {
@@ -74,7 +75,8 @@ void Console::runStatement(const StatementText& statement) {
     }
   }
   if (options_.interactive) {
-    writeOut(fmt::format("{} ({:.3f} s)\n\n", rows ? describeRows(*rows) : "OK", elapsed.count()));
+    const std::string done = written > 0 ? "OK, " + describeRows(written) : "OK";
+    writeOut(fmt::format("{} ({:.3f} s)\n\n", rows ? describeRows(*rows) : done, elapsed.count()));
   }
 }
 

@@ -43,7 +43,7 @@ int runServe(const ServeCommand& command) {
     logInfo(fmt::format("SQL may use the files under {}", folder.string()));
   }
   if (!command.engine.dataDirectory) {
-    logInfo("Without --data-dir, catalogs last only until the server stops");
+    logInfo("Without --data-dir, catalogs and tables last only until the server stops");
   }
   logInfo(fmt::format("Listening for MySQL clients on {}", listener.endpoint()));
   stop.wait();

@@ -34,6 +34,9 @@ class StatementTables final : public TableResolver {
   TablePtr path(std::string_view path) override;
   TablePtr function(std::string_view name, const Properties& arguments) override;
 
+  /// Lets the next use of each catalog's table see its newest version.
+  void unpinAll() { tables_.clear(); }
+
  private:
   const CatalogSet& catalogs_;
   const CurrentDatabase& current_;

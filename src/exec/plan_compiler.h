@@ -94,5 +94,6 @@ void compileNode(const physical::Share& share, const NodeSite& site);
 void compileNode(const physical::SharedScan& scan, const NodeSite& site);
 void compileNode(const physical::Recursion& recursion, const NodeSite& site);
 void compileNode(const physical::Export& output, const NodeSite& site);
+void compileNode(const physical::TableWrite& write, const NodeSite& site);
 
 }  // namespace tarn

@@ -13,6 +13,7 @@
 
 #include "catalog/file_sink.h"
 #include "catalog/table.h"
+#include "catalog/table_sink.h"
 #include "expr/expression.h"
 
 namespace tarn {
@@ -216,8 +217,14 @@ struct Export {
   ExportTarget target;
 };
 
-using Operator = std::variant<Scan, Values, Filter, Project, Expand, Join, Aggregate, Window,
-                              Unnest, Sort, Limit, UnionAll, Share, SharedScan, Recursion, Export>;
+/// Gives its input to a write's writers, one on each worker. Each gives a row with its message.
+struct TableWrite {
+  WriteHandle handle;
+};
+
+using Operator =
+    std::variant<Scan, Values, Filter, Project, Expand, Join, Aggregate, Window, Unnest, Sort,
+                 Limit, UnionAll, Share, SharedScan, Recursion, Export, TableWrite>;
 
 }  // namespace physical
 

@@ -23,7 +23,7 @@ class SessionValues {
   /// @@name. Throws a user error if there is no such variable.
   virtual Value systemVariable(std::string_view name, bool global) const = 0;
   /// @name, which is NULL until it is set. The name is in lower case.
-  virtual Value userVariable(std::string_view /*name*/) const { return {}; }
+  virtual Value userVariable(std::string_view name) const = 0;
   /// A function without arguments, such as database() or version(); nothing if `name`, which is in
   /// lower case, is not one.
   virtual std::optional<Value> function(std::string_view name) const = 0;

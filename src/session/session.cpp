@@ -54,6 +54,9 @@ Result Session::execute(const ast::Statement& statement, std::span<const ast::Va
   } catch (...) {
     fail();
   }
+  if (!running.result.hasResultSet()) {
+    return Result(running.result.effect());
+  }
   Schema schema = running.result.schema();
   return {std::move(schema), [this, running = std::move(running)]() mutable {
             try {
@@ -66,11 +69,13 @@ Result Session::execute(const ast::Statement& statement, std::span<const ast::Va
 
 Schema Session::columnsOf(const std::string& table, const std::string& pattern) {
   StatementContext context(engine_, state_, beginStatement());
-  return shownColumns({.table = ast::NamedTable{{table}}, .like = pattern}, context);
+  return shownColumns({.table = ast::NamedTable{{table}}, .like = pattern}, context).schema();
 }
 
 void Session::reset() {
   state_.variables = engine_.defaults();
+  state_.userVariables.clear();
+  state_.transaction.reset();
   state_.diagnostics.clear();
 }
 

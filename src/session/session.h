@@ -38,7 +38,7 @@ class Session {
   /// The columns whose names are LIKE `pattern`, of a table in the current database.
   Schema columnsOf(const std::string& table, const std::string& pattern);
 
-  /// Puts the variables back to their defaults. The current database stays.
+  /// Puts the variables back to their defaults, and rolls back. The current database stays.
   void reset();
 
   const SessionState& state() const { return state_; }

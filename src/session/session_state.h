@@ -1,11 +1,14 @@
 #pragma once
 
 #include <cstdint>
+#include <map>
+#include <optional>
 #include <string>
 #include <vector>
 
 #include "access/identity.h"
 #include "base/error.h"
+#include "catalog/internal_catalog.h"
 #include "catalog/statement_tables.h"
 #include "session/variables.h"
 
@@ -20,12 +23,23 @@ struct Diagnostic {
   std::string message;
 };
 
+/// What has happened since BEGIN.
+struct OpenTransaction {
+  bool readOnly = false;
+  std::vector<PendingWritePtr> writes;
+};
+
 /// What a session's statements read and change.
 struct SessionState {
   uint32_t id = 0;
   Identity identity;
   CurrentDatabase current;
   Variables variables;
+  /// By name, in lower case.
+  std::map<std::string, Value, std::less<>> userVariables;
+  std::optional<OpenTransaction> transaction;
+  /// A write has committed by itself while `autocommit` was off, since the last COMMIT or ROLLBACK.
+  bool wroteWithoutBegin = false;
   /// Of the latest statement, SHOW WARNINGS aside.
   std::vector<Diagnostic> diagnostics;
 };

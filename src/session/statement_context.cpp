@@ -40,6 +40,11 @@ Value StatementContext::systemVariable(std::string_view name, bool global) const
   return findVariable(name).get(global ? engine_.defaults() : variables_);
 }
 
+Value StatementContext::userVariable(std::string_view name) const {
+  const auto found = state_.userVariables.find(name);
+  return found == state_.userVariables.end() ? Value() : found->second;
+}
+
 std::optional<Value> StatementContext::function(std::string_view name) const {
   if (isAnyOf(name, {"database", "schema"})) {
     const std::string& database = state_.current.database;

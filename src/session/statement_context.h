@@ -31,6 +31,7 @@ class StatementContext final : private SessionValues {
 
  private:
   Value systemVariable(std::string_view name, bool global) const override;
+  Value userVariable(std::string_view name) const override;
   std::optional<Value> function(std::string_view name) const override;
   Engine& engine_;
   SessionState& state_;

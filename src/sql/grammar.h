@@ -23,6 +23,7 @@ ast::ExprPtr primary(TokenCursor& in);
 /// What follows an opening parenthesis: an expression, or a query as a ScalarSubquery.
 ast::ExprPtr expressionOrQuery(TokenCursor& in);
 ast::TimeUnit timeUnit(TokenCursor& in);
+ast::UserVariable userVariable(TokenCursor& in);
 
 // parse_call.cpp
 
@@ -80,6 +81,26 @@ ast::QueryPtr continueQuery(TokenCursor& in, ast::QueryPtr start);
 ast::Statement show(TokenCursor& in);
 ast::ShowColumns describe(TokenCursor& in);
 ast::Set set(TokenCursor& in);
+
+// parse_create_drop.cpp, parse_create_table.cpp and parse_write.cpp
+
+/// These begin after their statement's first word, or after CREATE TABLE.
+ast::Statement create(TokenCursor& in);
+ast::Statement drop(TokenCursor& in);
+ast::CreateTable createTable(TokenCursor& in);
+ast::Insert insert(TokenCursor& in);
+ast::ChangeRows update(TokenCursor& in);
+ast::ChangeRows deleteRows(TokenCursor& in);
+ast::Truncate truncate(TokenCursor& in);
+
+ast::Name tableName(TokenCursor& in);
+/// These two take their clause if it comes next.
+bool ifNotExists(TokenCursor& in);
+std::string comment(TokenCursor& in);
+/// Completes an index with its columns and the clauses after them.
+ast::KeyDeclaration indexBody(TokenCursor& in, ast::KeyDeclaration index);
+/// Whether a parenthesis that comes next opens a query, and not a list of columns.
+bool atParenthesizedQuery(TokenCursor& in);
 
 // parse_statement.cpp
 

@@ -123,9 +123,8 @@ Node primaryNode(TokenCursor& in) {
   if (in.accept("@@")) {
     return systemVariable(in);
   }
-  if (in.accept("@")) {
-    return ast::UserVariable{toLowerAscii(
-        in.at(TokenKind::String) ? unquote(in.take()) : in.expectWord("a variable's name"))};
+  if (in.at("@")) {
+    return userVariable(in);
   }
   if (in.accept("[")) {
     return ast::Call{.name = "array", .arguments = expressionsUntil(in, "]")};
@@ -178,6 +177,12 @@ ast::ExprPtr expressionOrQuery(TokenCursor& in) {
     return makeExpr(in, ast::ScalarSubquery{continueQuery(in, start->query)}, position);
   }
   return inner;
+}
+
+ast::UserVariable userVariable(TokenCursor& in) {
+  in.expect("@");
+  return {toLowerAscii(in.at(TokenKind::String) ? unquote(in.take())
+                                                : in.expectWord("a variable's name"))};
 }
 
 ast::TimeUnit timeUnit(TokenCursor& in) {

@@ -58,7 +58,6 @@ ast::Assignment transactionCharacteristic(TokenCursor& in) {
 
 /// Takes SESSION or @@session. and the like, which change nothing.
 void scope(TokenCursor& in) {
-  in.refuseIfAt("@", "user variables");
   const bool dotted = in.accept("@@");
   if (in.atAny({"GLOBAL", "PERSIST"})) {
     in.refuse("SET " + in.peek().key);
@@ -68,7 +67,19 @@ void scope(TokenCursor& in) {
   }
 }
 
+void equalsSign(TokenCursor& in) {
+  if (!in.acceptAny({"=", ":="})) {
+    in.fail("'='");
+  }
+}
+
 void item(TokenCursor& in, ast::Set& set) {
+  if (in.at("@")) {
+    std::string variable = userVariable(in).name;
+    equalsSign(in);
+    set.assignments.push_back({std::move(variable), expression(in), /*isUsers=*/true});
+    return;
+  }
   scope(in);
   if (in.atAny({"PASSWORD", "PROPERTY", "ROLE"})) {
     in.refuse("SET " + in.peek().key);
@@ -82,9 +93,7 @@ void item(TokenCursor& in, ast::Set& set) {
     set.assignments.append_range(in.list(transactionCharacteristic));
   } else {
     std::string variable = toLowerAscii(in.expectWord("a variable's name"));
-    if (!in.acceptAny({"=", ":="})) {
-      in.fail("'='");
-    }
+    equalsSign(in);
     set.assignments.push_back({std::move(variable), assignedValue(in)});
   }
 }

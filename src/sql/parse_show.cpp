@@ -29,13 +29,21 @@ ast::ShowColumns columns(TokenCursor& in, bool full) {
   if (!in.acceptAny({"FROM", "IN"})) {
     in.fail("FROM");
   }
-  ast::Name name = in.expectDottedName("a table's name", 3);
+  ast::Name name = tableName(in);
   if (ast::Name database = fromDatabase(in); !database.empty()) {
     // As in MySQL, the second FROM overrides what the first says of the database.
     database.push_back(name.back());
     name = std::move(database);
   }
   return {.full = full, .table = ast::NamedTable{std::move(name)}, .like = pattern(in)};
+}
+
+ast::ShowCreateTable showCreate(TokenCursor& in) {
+  const bool view = in.accept("VIEW");
+  if (!view && !in.accept("TABLE")) {
+    in.refuse("SHOW CREATE of anything but a TABLE or VIEW");
+  }
+  return {.name = tableName(in), .view = view};
 }
 
 }  // namespace
@@ -48,7 +56,16 @@ ast::Statement show(TokenCursor& in) {
   if (in.acceptAny({"COLUMNS", "FIELDS"})) {
     return columns(in, full);
   }
+  if (in.accept("BUILTIN") || in.at("FUNCTIONS")) {
+    in.expect("FUNCTIONS");
+    // Every database has the same.
+    fromDatabase(in);
+    return ast::ShowFunctions{.full = full, .like = pattern(in)};
+  }
   if (!full) {
+    if (in.accept("CREATE")) {
+      return showCreate(in);
+    }
     if (in.accept("CATALOGS")) {
       return ast::ShowCatalogs{pattern(in)};
     }
@@ -64,7 +81,7 @@ ast::Statement show(TokenCursor& in) {
     }
   }
   constexpr std::string_view kChoices =
-      "CATALOGS, DATABASES, TABLES, COLUMNS, VARIABLES or WARNINGS";
+      "CATALOGS, DATABASES, TABLES, COLUMNS, CREATE TABLE, FUNCTIONS, VARIABLES or WARNINGS";
   if (!in.at(TokenKind::Word)) {
     in.fail(kChoices);
   }
@@ -79,7 +96,7 @@ ast::ShowColumns describe(TokenCursor& in) {
     in.take();
     return {.table = functionTable(in)};
   }
-  return {.table = ast::NamedTable{in.expectDottedName("a table's name", 3)}};
+  return {.table = ast::NamedTable{tableName(in)}};
 }
 
 }  // namespace tarn::grammar

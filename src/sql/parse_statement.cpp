@@ -36,59 +36,16 @@ ast::Explain explain(TokenCursor& in) {
   return {mode, outermostQuery(in)};
 }
 
-/// Takes CATALOG, the only thing that can be created or dropped.
-void catalogKeyword(TokenCursor& in, const std::string& verb) {
-  if (in.accept("CATALOG")) {
-    return;
-  }
-  if (!in.at(TokenKind::Word)) {
-    in.fail("CATALOG");
-  }
-  if (in.atAny({"EXTERNAL", "RESOURCE"})) {
-    in.refuse(verb + " " + in.peek().key + "; use CREATE CATALOG");
-  }
-  std::string feature = verb + " " + in.peek().key;
-  if (in.atAny({"MATERIALIZED", "TEMPORARY", "OR", "ROW"})) {
-    feature += " " + in.peek(1).key;
-  }
-  in.refuse(feature);
-}
-
-ast::CreateCatalog createCatalog(TokenCursor& in) {
-  catalogKeyword(in, "CREATE");
-  ast::CreateCatalog result{.ifNotExists = in.accept("IF")};
-  if (result.ifNotExists) {
-    in.expect("NOT");
-    in.expect("EXISTS");
-  }
-  result.name = in.expectName("a catalog's name");
-  if (in.accept("COMMENT")) {
-    result.comment = in.expectString("a comment");
-  }
-  in.expect("PROPERTIES");
-  result.properties = properties(in);
-  return result;
-}
-
-ast::DropCatalog dropCatalog(TokenCursor& in) {
-  catalogKeyword(in, "DROP");
-  ast::DropCatalog result{.ifExists = in.accept("IF")};
-  if (result.ifExists) {
-    in.expect("EXISTS");
-  }
-  result.name = in.expectName("a catalog's name");
-  return result;
-}
-
 std::optional<ast::Transaction> transaction(TokenCursor& in) {
   using enum ast::TransactionStep;
   if (in.accept("START")) {
     in.expect("TRANSACTION");
+    const bool readOnly = in.at("READ") && in.at("ONLY", 1);
     if (in.accept("READ") && !in.acceptAny({"ONLY", "WRITE"})) {
       in.fail("ONLY or WRITE");
     }
     in.refuseIfAt("WITH", "a snapshot that lasts for several statements");
-    return ast::Transaction{Begin};
+    return ast::Transaction{Begin, readOnly};
   }
   for (const auto& [word, step] :
        {std::pair{"BEGIN", Begin}, {"COMMIT", Commit}, {"ROLLBACK", Rollback}}) {
@@ -131,10 +88,22 @@ ast::Statement statement(TokenCursor& in) {
     return ast::Switch{in.expectName("a catalog's name")};
   }
   if (in.accept("CREATE")) {
-    return createCatalog(in);
+    return create(in);
   }
   if (in.accept("DROP")) {
-    return dropCatalog(in);
+    return drop(in);
+  }
+  if (in.accept("INSERT")) {
+    return insert(in);
+  }
+  if (in.accept("UPDATE")) {
+    return update(in);
+  }
+  if (in.accept("DELETE")) {
+    return deleteRows(in);
+  }
+  if (in.accept("TRUNCATE")) {
+    return truncate(in);
   }
   if (in.accept("KILL")) {
     return kill(in);
@@ -142,13 +111,12 @@ ast::Statement statement(TokenCursor& in) {
   if (const std::optional<ast::Transaction> step = transaction(in)) {
     return *step;
   }
-  if (in.atAny({"INSERT", "UPDATE", "DELETE",    "MERGE",   "REPLACE", "TRUNCATE",
-                "ALTER",  "LOAD",   "EXPORT",    "REFRESH", "ANALYZE", "GRANT",
-                "REVOKE", "ADMIN",  "CANCEL",    "CALL",    "PREPARE", "EXECUTE",
-                "LOCK",   "UNLOCK", "SAVEPOINT", "BACKUP",  "RESTORE"})) {
+  if (in.atAny({"MERGE", "REPLACE", "ALTER", "LOAD", "EXPORT", "REFRESH", "ANALYZE", "GRANT",
+                "REVOKE", "ADMIN", "CANCEL", "CALL", "PREPARE", "EXECUTE", "LOCK", "UNLOCK",
+                "SAVEPOINT", "BACKUP", "RESTORE"})) {
     in.refuse(in.peek().key);
   }
-  in.fail("a statement such as SELECT, SHOW, DESC, USE, SET or CREATE CATALOG");
+  in.fail("a statement such as SELECT, SHOW, DESC, USE, SET, CREATE or INSERT");
 }
 
 }  // namespace tarn::grammar

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <string>
 #include <string_view>
 
 namespace tarn {
@@ -15,6 +16,12 @@ struct SqlMode {
   static SqlMode of(std::string_view modes) {
     return {.ansiQuotes = modes.contains("ANSI_QUOTES"),
             .pipesAsConcat = modes.contains("PIPES_AS_CONCAT")};
+  }
+
+  /// What of() reads back.
+  std::string toString() const {
+    return std::string(ansiQuotes ? "ANSI_QUOTES" : "") + (ansiQuotes && pipesAsConcat ? "," : "") +
+           (pipesAsConcat ? "PIPES_AS_CONCAT" : "");
   }
 };
 

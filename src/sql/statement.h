@@ -9,6 +9,7 @@
 
 #include "base/properties.h"
 #include "sql/ast.h"
+#include "sql/table_statements.h"
 
 namespace tarn::ast {
 
@@ -77,12 +78,19 @@ struct ShowVariables {
 
 struct ShowWarnings {};
 
+struct ShowFunctions {
+  bool full = false;
+  ShowPattern like;
+};
+
 /// SET NAMES and SET TRANSACTION arrive as assignments to the variables that they stand for.
 struct Assignment {
   /// In lower case.
   std::string variable;
   /// Null for DEFAULT. A bare word, such as ON or utf8mb4, arrives as a string.
   ExprPtr value;
+  /// It is @variable, whose value is any expression.
+  bool isUsers = false;
 };
 
 struct Set {
@@ -93,6 +101,7 @@ enum class TransactionStep : uint8_t { Begin, Commit, Rollback };
 
 struct Transaction {
   TransactionStep step = TransactionStep::Begin;
+  bool readOnly = false;
 };
 
 struct Kill {
@@ -103,6 +112,8 @@ struct Kill {
 
 using Statement = std::variant<QueryStatement, Explain, CreateCatalog, DropCatalog, Switch, Use,
                                ShowCatalogs, ShowDatabases, ShowTables, ShowColumns, ShowVariables,
-                               ShowWarnings, Set, Transaction, Kill>;
+                               ShowWarnings, Set, Transaction, Kill, ShowFunctions, ShowCreateTable,
+                               CreateDatabase, DropDatabase, CreateTable, CreateView, DropTable,
+                               CreateIndex, DropIndex, Insert, ChangeRows, Truncate>;
 
 }  // namespace tarn::ast

@@ -5,8 +5,8 @@ import pyarrow.parquet as pq
 import pymysql
 import pytest
 
-from tests.conftest import CORPUS
 from tests.files.random_tables import assert_rows_equal
+from tools.places import CORPUS
 
 # These columns hold timestamps past the year 9999.
 OUT_OF_RANGE = {

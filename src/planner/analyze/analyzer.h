@@ -55,6 +55,8 @@ NamedRows analyzeCommonTable(const ast::CommonTable& table, bool recursive,
                              const Environment& environment);
 /// Nothing if no table of a WITH clause has that name.
 std::optional<NamedRows> readCommonTable(const std::string& name, const Environment& environment);
+NamedRows analyzeView(const TableName& name, const TableDefinition& view,
+                      const Environment& environment);
 NamedRows analyzeLateralView(const ast::LateralView& view, const Environment& environment);
 /// `source` stands for the FROM clause.
 NamedRows analyzeSelect(const ast::Select& select, std::span<const ast::OrderItem> orderBy,

@@ -3,6 +3,7 @@
 
 #include "base/error.h"
 #include "base/overloaded.h"
+#include "catalog/table_definition.h"
 #include "expr/traversal.h"
 #include "planner/analyze/analyzer.h"
 #include "planner/analyze/expression_binder.h"
@@ -34,7 +35,11 @@ NamedRows analyzeNamedTable(const ast::Name& name, const Environment& environmen
   }
   TableResolver& tables = environment.context.tables;
   const TableName qualified = tables.qualify(name);
-  NamedRows rows = scanOf(tables.table(qualified), environment.workspace);
+  const TablePtr table = tables.table(qualified);
+  const TableDefinition* definition = table->definition();
+  NamedRows rows = definition != nullptr && definition->options.view
+                       ? analyzeView(qualified, *definition, environment)
+                       : scanOf(table, environment.workspace);
   qualify(rows, {qualified.catalog, qualified.database, qualified.table});
   return rows;
 }

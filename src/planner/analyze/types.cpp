@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <limits>
 
 #include "base/error.h"
 #include "base/names.h"
@@ -57,8 +58,8 @@ size_t mostParameters(const Type& type) {
     return 2;
   }
   // That of an integer is MySQL's display width, which limits nothing.
-  const bool takesOne =
-      type.isInteger() || type.isString() || type.is(TypeKind::DateTime) || type.is(TypeKind::Time);
+  const bool takesOne = type.isInteger() || type.is(TypeKind::Float) || type.isString() ||
+                        type.is(TypeKind::DateTime) || type.is(TypeKind::Time);
   return takesOne ? 1 : 0;
 }
 
@@ -92,6 +93,11 @@ Type resolveType(const ast::TypeName& type) {
       return parameters.empty()
                  ? Type::decimal(Type::kMaxPrecision, kDefaultDecimalScale)
                  : Type::decimal(parameters[0], parameters.size() == 2 ? parameters[1] : 0);
+    case TypeKind::Float:
+      // In MySQL's FLOAT(p), which pandas sends, p counts the bits of the mantissa.
+      return !parameters.empty() && parameters[0] > std::numeric_limits<float>::digits
+                 ? TypeKind::Double
+                 : TypeKind::Float;
     case TypeKind::DateTime:
       return Type::dateTime(parameters.empty() ? 0 : parameters[0]);
     case TypeKind::Time:

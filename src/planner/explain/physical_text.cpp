@@ -128,6 +128,10 @@ NodeText describe(const physical::SharedScan& scan, const PhysicalNode& /*node*/
   return {.title = fmt::format("SharedScan {}", scan.sharedId)};
 }
 
+NodeText describe(const physical::TableWrite& /*write*/, const PhysicalNode& /*node*/) {
+  return {.title = "TableWrite"};
+}
+
 NodeText describe(const physical::Export& out, const PhysicalNode& /*node*/) {
   return {.title = fmt::format("Export {} to '{}'", out.target.format, out.target.path)};
 }

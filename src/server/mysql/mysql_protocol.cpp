@@ -133,7 +133,7 @@ class Connection final : public Conversation {
 
   void sendResult(Result result, bool moreResults) {
     if (!result.hasResultSet()) {
-      return sendOk(channel_, status(moreResults));
+      return sendOk(channel_, status(moreResults), result.effect());
     }
     // Most queries that fail do so before their first row, and then the error is the whole answer.
     std::optional<Batch> batch = result.next();
@@ -161,6 +161,7 @@ class Connection final : public Conversation {
 
   Status status(bool moreResults = false) const {
     return {.autocommit = session_.state().variables.autocommit,
+            .inTransaction = session_.state().transaction.has_value(),
             .moreResults = moreResults,
             .warnings = session_.state().diagnostics.size()};
   }

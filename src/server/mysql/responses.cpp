@@ -99,12 +99,15 @@ uint16_t warningCount(const Status& status) {
 
 }  // namespace
 
-void sendOk(PacketChannel& channel, const Status& status) {
-  constexpr uint64_t kAffectedRows = 0;
+void sendOk(PacketChannel& channel, const Status& status, const Effect& effect) {
   constexpr uint64_t kLastInsertId = 0;
   PayloadWriter payload;
-  payload.fixed(kOkHeader, 1).lengthCoded(kAffectedRows).lengthCoded(kLastInsertId);
-  channel.send(payload.fixed(status.flags(), 2).fixed(warningCount(status), 2).bytes());
+  payload.fixed(kOkHeader, 1).lengthCoded(effect.rows).lengthCoded(kLastInsertId);
+  payload.fixed(status.flags(), 2).fixed(warningCount(status), 2);
+  if (!effect.info.empty()) {
+    payload.lengthCoded(effect.info);
+  }
+  channel.send(payload.bytes());
 }
 
 void sendEof(PacketChannel& channel, const Status& status) {

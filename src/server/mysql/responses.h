@@ -9,6 +9,7 @@
 
 #include "base/error.h"
 #include "server/mysql/packet_channel.h"
+#include "session/result.h"
 #include "vector/column.h"
 
 namespace tarn::mysql {
@@ -18,14 +19,17 @@ inline constexpr uint16_t kUtf8Collation = 45;
 
 struct Status {
   bool autocommit = true;
+  bool inTransaction = false;
   /// The query has more statements, whose results follow.
   bool moreResults = false;
   size_t warnings = 0;
 
-  uint16_t flags() const { return (autocommit ? 0x2 : 0) | (moreResults ? 0x8 : 0); }
+  uint16_t flags() const {
+    return (inTransaction ? 0x1 : 0) | (autocommit ? 0x2 : 0) | (moreResults ? 0x8 : 0);
+  }
 };
 
-void sendOk(PacketChannel& channel, const Status& status);
+void sendOk(PacketChannel& channel, const Status& status, const Effect& effect = {});
 void sendEof(PacketChannel& channel, const Status& status);
 void sendError(PacketChannel& channel, const Error& error);
 

@@ -1,18 +1,10 @@
 // Creating and dropping catalogs, and choosing the current catalog and database.
 #include <utility>
 
+#include "session/statements/own_tables.h"
 #include "session/statements/statements.h"
 
 namespace tarn {
-namespace {
-
-void requireWritable(StatementContext& context) {
-  if (context.state().variables.transactionReadOnly) {
-    throwUser(ErrorCode::General, "Cannot change catalogs while transaction_read_only is on");
-  }
-}
-
-}  // namespace
 
 Result run(const ast::CreateCatalog& statement, StatementContext& context) {
   requireWritable(context);

@@ -4,8 +4,10 @@
 #include "base/names.h"
 #include "base/overloaded.h"
 #include "expr/constant_folding.h"
+#include "function/reference.h"
 #include "session/local_time.h"
 #include "session/statements/statements.h"
+#include "sql/parser.h"
 
 namespace tarn {
 namespace {
@@ -43,6 +45,30 @@ TablePtr describedTable(const ast::ShowColumns& statement, TableResolver& tables
                                  return tables.function(table.name, table.arguments);
                                }},
                     statement.table);
+}
+
+/// As MySQL and Doris's information_schema name the part that a column plays.
+std::string_view keyRoleOf(const std::string& column, const TableOptions& options) {
+  std::string_view role;
+  for (const TableKey& key : options.keys) {
+    if (key.kind == KeyKind::Primary && std::ranges::contains(key.columns, column)) {
+      return "PRI";
+    }
+    if (key.kind == KeyKind::Duplicate && std::ranges::contains(key.columns, column)) {
+      role = "DUP";
+    }
+  }
+  return role;
+}
+
+/// A literal without its quotes.
+Value shownDefault(const ColumnDefinition& column) {
+  if (column.defaultSql.empty()) {
+    return Value::null(TypeKind::String);
+  }
+  const ast::ExprPtr value = parseExpression(column.defaultSql);
+  const auto* literal = std::get_if<ast::Literal>(&value->node);
+  return text(literal != nullptr ? literal->text : column.defaultSql);
 }
 
 }  // namespace
@@ -84,10 +110,12 @@ Result run(const ast::ShowDatabases& statement, StatementContext& context) {
 Result run(const ast::ShowTables& statement, StatementContext& context) {
   const auto [catalog, database] = context.tables().qualifyDatabase(statement.database);
   Listing rows;
-  for (const std::string& table :
-       context.catalogs().catalogWithDatabase(catalog, database).tables(database)) {
+  const Catalog& source = context.catalogs().catalogWithDatabase(catalog, database);
+  const std::vector<std::string> views = source.views(database);
+  for (const std::string& table : source.tables(database)) {
     if (matches(table, statement.like)) {
-      rows.push_back({text(table), text("BASE TABLE")});
+      rows.push_back(
+          {text(table), text(std::ranges::binary_search(views, table) ? "VIEW" : "BASE TABLE")});
     }
   }
   Schema schema = textColumns({"Tables_in_" + database, "Table_type"});
@@ -95,24 +123,25 @@ Result run(const ast::ShowTables& statement, StatementContext& context) {
   return Result::ofRows(std::move(schema), rows);
 }
 
-Schema shownColumns(const ast::ShowColumns& statement, StatementContext& context) {
-  Schema schema = describedTable(statement, context.tables())->reference().schema;
-  std::erase_if(
-      schema, [&](const Field& field) { return !matchesIgnoringCase(field.name, statement.like); });
-  return schema;
+TableDefinition shownColumns(const ast::ShowColumns& statement, StatementContext& context) {
+  TableDefinition table = TableDefinition::of(*describedTable(statement, context.tables()));
+  std::erase_if(table.columns, [&](const ColumnDefinition& column) {
+    return !matchesIgnoringCase(column.name, statement.like);
+  });
+  return table;
 }
 
 Result run(const ast::ShowColumns& statement, StatementContext& context) {
-  const Value null = Value::null(TypeKind::String);
-  const Value empty = text("");
+  const TableDefinition table = shownColumns(statement, context);
   Listing rows;
-  for (const auto& [name, type] : shownColumns(statement, context)) {
+  for (const ColumnDefinition& column : table.columns) {
+    Result::Row& row = rows.emplace_back(Result::Row{
+        text(column.name), text(column.typeText()), text(column.nullable ? "YES" : "NO"),
+        text(keyRoleOf(column.name, table.options)), shownDefault(column), text("")});
     if (statement.full) {
-      const Value collation = type.is(TypeKind::String) ? text(kCollation) : null;
-      rows.push_back({text(name), text(type.toString()), collation, text("YES"), empty, null, empty,
-                      text("select"), empty});
-    } else {
-      rows.push_back({text(name), text(type.toString()), text("YES"), empty, null, empty});
+      const bool collates = column.type.is(TypeKind::String);
+      row.insert(row.begin() + 2, collates ? text(kCollation) : Value::null(TypeKind::String));
+      row.insert(row.end(), {text("select"), text(column.comment)});
     }
   }
   return Result::ofRows(statement.full
@@ -136,6 +165,31 @@ Result run(const ast::ShowVariables& statement, StatementContext& context) {
                                                             : value.toString())});
   }
   return Result::ofRows(textColumns({"Variable_name", "Value"}), rows);
+}
+
+Result run(const ast::ShowFunctions& statement, StatementContext& /*context*/) {
+  const auto isShown = [&](std::string_view name) {
+    return matchesIgnoringCase(name, statement.like);
+  };
+  Listing rows;
+  for (const FunctionDescription& function : describeFunctions()) {
+    const std::vector<std::string_view> names = function.allNames();
+    if (!statement.full) {
+      for (const std::string_view name : names | std::views::filter(isShown)) {
+        rows.push_back({text(name)});
+      }
+    } else if (std::ranges::any_of(names, isShown)) {
+      rows.push_back({text(function.family), text(function.names), text(function.signature),
+                      text(function.summary), text(function.example), text(function.result)});
+    }
+  }
+  if (statement.full) {
+    return Result::ofRows(
+        textColumns({"Family", "Names", "Signature", "Description", "Example", "Result"}), rows);
+  }
+  std::ranges::sort(rows);
+  rows.erase(std::ranges::unique(rows).begin(), rows.end());
+  return Result::ofRows(textColumns({"Function Name"}), rows);
 }
 
 Result run(const ast::ShowWarnings& /*statement*/, StatementContext& context) {

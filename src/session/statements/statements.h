@@ -17,6 +17,24 @@ Result run(const ast::DropCatalog& statement, StatementContext& context);
 Result run(const ast::Switch& statement, StatementContext& context);
 Result run(const ast::Use& statement, StatementContext& context);
 
+// define.cpp
+Result run(const ast::CreateDatabase& statement, StatementContext& context);
+Result run(const ast::DropDatabase& statement, StatementContext& context);
+Result run(const ast::CreateTable& statement, StatementContext& context);
+Result run(const ast::CreateView& statement, StatementContext& context);
+Result run(const ast::DropTable& statement, StatementContext& context);
+Result run(const ast::CreateIndex& statement, StatementContext& context);
+Result run(const ast::DropIndex& statement, StatementContext& context);
+
+// write.cpp
+Result run(const ast::Insert& statement, StatementContext& context);
+Result run(const ast::ChangeRows& statement, StatementContext& context);
+Result run(const ast::Truncate& statement, StatementContext& context);
+Result run(const ast::Transaction& statement, StatementContext& context);
+
+// show_create.cpp
+Result run(const ast::ShowCreateTable& statement, StatementContext& context);
+
 // show.cpp
 Result run(const ast::ShowCatalogs& statement, StatementContext& context);
 Result run(const ast::ShowDatabases& statement, StatementContext& context);
@@ -24,14 +42,14 @@ Result run(const ast::ShowTables& statement, StatementContext& context);
 Result run(const ast::ShowColumns& statement, StatementContext& context);
 Result run(const ast::ShowVariables& statement, StatementContext& context);
 Result run(const ast::ShowWarnings& statement, StatementContext& context);
-/// The columns that `statement` lists.
-Schema shownColumns(const ast::ShowColumns& statement, StatementContext& context);
+Result run(const ast::ShowFunctions& statement, StatementContext& context);
+/// The table that `statement` describes, with only the columns that it lists.
+TableDefinition shownColumns(const ast::ShowColumns& statement, StatementContext& context);
 
 // set.cpp
 Result run(const ast::Set& statement, StatementContext& context);
 
 // control.cpp
-Result run(const ast::Transaction& statement, StatementContext& context);
 Result run(const ast::Kill& statement, StatementContext& context);
 
 }  // namespace tarn

@@ -1,0 +1,100 @@
+// A view: its stored query is analyzed in its place, with the names of the database where it was
+// made.
+#include <algorithm>
+
+#include "base/error.h"
+#include "base/names.h"
+#include "catalog/forwarding_resolver.h"
+#include "catalog/table_definition.h"
+#include "planner/analyze/analyzer.h"
+#include "sql/parser.h"
+
+namespace tarn::planner {
+namespace {
+
+constexpr size_t kDeepestViews = 64;
+/// Views that each use the one before twice would otherwise take exponential time.
+constexpr size_t kMostViewsWithinOne = 10'000;
+
+class ViewTables final : public ForwardingResolver {
+ public:
+  ViewTables(const TableName& name, const ViewSource& view, TableResolver& next)
+      : ForwardingResolver(next),
+        name_(name),
+        view_(view),
+        enclosing_(dynamic_cast<ViewTables*>(&next)) {
+    size_t depth = 1;
+    for (ViewTables* outer = enclosing_; outer != nullptr; outer = outer->enclosing_) {
+      if (outer->name_ == name) {
+        throwUser(ErrorCode::InvalidView, "View '{}' is defined in terms of itself", name.table);
+      }
+      if (++depth > kDeepestViews || ++outer->viewsWithin_ > kMostViewsWithinOne) {
+        throwUser(ErrorCode::InvalidView,
+                  "Views may nest {} deep, and one may use {} others in all", kDeepestViews,
+                  kMostViewsWithinOne);
+      }
+    }
+  }
+
+  TableName qualify(std::span<const std::string> parts) const override {
+    if (parts.size() == 1 && view_.database.empty()) {
+      throwUser(ErrorCode::NoDatabaseSelected, "No database selected for the table '{}'", parts[0]);
+    }
+    return {.catalog = parts.size() == 3 ? parts[0] : view_.catalog,
+            .database = parts.size() > 1 ? parts[parts.size() - 2] : view_.database,
+            .table = parts.back()};
+  }
+
+ private:
+  const TableName& name_;
+  const ViewSource& view_;
+  ViewTables* enclosing_;
+  size_t viewsWithin_ = 0;
+};
+
+/// The tables below may have been replaced since the view was made, and a star may mean more now.
+std::vector<NamedColumn> declaredColumns(const TableDefinition& view,
+                                         const std::vector<NamedColumn>& given) {
+  const bool byPosition = view.options.view->renamesColumns;
+  if (byPosition && given.size() != view.columns.size()) {
+    throwUser(ErrorCode::ColumnCountMismatch, "it names {} columns, and its query now gives {}",
+              view.columns.size(), given.size());
+  }
+  std::vector<NamedColumn> columns;
+  for (const ColumnDefinition& column : view.columns) {
+    const auto isNamesake = [&](const NamedColumn& it) {
+      return equalsIgnoreCase(it.name, column.name);
+    };
+    if (!byPosition && std::ranges::count_if(given, isNamesake) != 1) {
+      throwUser(ErrorCode::UnknownColumn, "its query no longer gives one column '{}'", column.name);
+    }
+    const NamedColumn& source =
+        byPosition ? given[columns.size()] : *std::ranges::find_if(given, isNamesake);
+    columns.push_back({.name = column.name, .id = source.id});
+  }
+  return columns;
+}
+
+}  // namespace
+
+NamedRows analyzeView(const TableName& name, const TableDefinition& view,
+                      const Environment& environment) {
+  const ViewSource& source = *view.options.view;
+  const PlanningContext& outside = environment.context;
+  ViewTables tables(name, source, outside.tables);
+  const PlanningContext context{outside.identity, outside.settings, outside.session, tables};
+  try {
+    const ast::QueryPtr query = parseQuery(source.sql, SqlMode::of(source.sqlMode));
+    const NamedRows rows =
+        analyzeQuery(*query, {.context = context, .workspace = environment.workspace});
+    return {.plan = rows.plan, .columns = declaredColumns(view, rows.columns)};
+  } catch (const Error& error) {
+    if (error.kind() != ErrorKind::User || error.code() == ErrorCode::InvalidView) {
+      throw;
+    }
+    throwUser(ErrorCode::InvalidView, "View '{}.{}' cannot be read: {}", name.database, name.table,
+              error.what());
+  }
+}
+
+}  // namespace tarn::planner

@@ -1,0 +1,27 @@
+// From what CREATE TABLE, VIEW and INDEX declare to checked definitions. Faults are user errors.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "catalog/table_definition.h"
+#include "planner/planner.h"
+#include "sql/table_statements.h"
+
+namespace tarn {
+
+/// `queried` has the columns of the statement's query, if it has one.
+TableDefinition defineTable(const ast::CreateTable& statement, const Schema& queried,
+                            const PlanningContext& context);
+
+/// Short names in its query are looked up in `catalog` and `database`, as `context` does.
+TableDefinition defineView(const ast::CreateView& statement, const std::string& catalog,
+                           const std::string& database, const PlanningContext& context);
+
+/// Its columns are spelled as the table spells them.
+TableKey defineKey(const ast::KeyDeclaration& key, const TableDefinition& table);
+
+/// What the user should know about a key or a property that Tarn keeps but does not act on.
+std::vector<std::string> warningsAbout(const TableOptions& options);
+
+}  // namespace tarn

@@ -1,0 +1,206 @@
+#include "planner/write/write_plan.h"
+
+#include <algorithm>
+#include <utility>
+
+#include "base/error.h"
+#include "catalog/forwarding_resolver.h"
+#include "sql/parser.h"
+#include "sql/printer.h"
+
+namespace tarn {
+namespace {
+
+uint32_t highestId(const PhysicalNode& node) {
+  uint32_t highest = node.id;
+  for (const PhysicalPlan& input : node.inputs) {
+    highest = std::max(highest, highestId(*input));
+  }
+  return highest;
+}
+
+PhysicalPlan above(const PhysicalPlan& input, physical::Operator operation, Schema schema) {
+  return std::make_shared<PhysicalNode>(PhysicalNode{.id = highestId(*input) + 1,
+                                                     .operation = std::move(operation),
+                                                     .inputs = {input},
+                                                     .schema = std::move(schema),
+                                                     .estimatedRows = input->estimatedRows});
+}
+
+Value admitted(const Value& value, const ColumnDefinition& column) {
+  return column.admit(Column::constant(value, 1))->valueAt(0);
+}
+
+/// For each of a table's columns, its place among those that a statement names.
+class ColumnList {
+ public:
+  /// All the columns, in order.
+  explicit ColumnList(const TableDefinition& table) : size_(table.columns.size()) {
+    places_.append_range(std::views::iota(size_t{0}, size_));
+  }
+
+  ColumnList(const TableDefinition& table, std::span<const std::string> names)
+      : size_(names.size()), places_(table.columns.size()) {
+    for (size_t place = 0; place < names.size(); ++place) {
+      if (std::exchange(places_[table.positionOf(names[place])], place)) {
+        throwUser(ErrorCode::ColumnNamedTwice, "Column '{}' is given twice", names[place]);
+      }
+    }
+  }
+
+  std::optional<size_t> placeOf(size_t column) const { return places_[column]; }
+
+  void requireValues(size_t values) const {
+    if (values != size_) {
+      throwUser(ErrorCode::ValueCountMismatch,
+                "Column count doesn't match value count: {} columns and {} values", size_, values);
+    }
+  }
+
+ private:
+  size_t size_;
+  std::vector<std::optional<size_t>> places_;
+};
+
+/// Each value goes straight to its column's type. A type that the rows had in common could lose
+/// digits on the way.
+PhysicalPlan planValues(const ast::Insert& insert, const TableDefinition& table,
+                        const ColumnList& list, const PlanningContext& context) {
+  std::vector<ExprPtr> defaults(table.columns.size());
+  const auto bindValue = [&](const std::vector<ast::ExprPtr>& row, size_t column) {
+    const std::optional<size_t> place = row.empty() ? std::nullopt : list.placeOf(column);
+    if (place && row[*place]) {
+      return makeLiteral(
+          admitted(evaluateStandalone(*row[*place], context), table.columns[column]));
+    }
+    if (!defaults[column]) {
+      defaults[column] = makeLiteral(defaultOf(table.columns[column], context));
+    }
+    return defaults[column];
+  };
+  physical::Values values;
+  for (const std::vector<ast::ExprPtr>& row : insert.rows) {
+    std::vector<ExprPtr>& bound = values.rows.emplace_back();
+    try {
+      // VALUES () is a row of defaults.
+      if (!row.empty() || insert.columns) {
+        list.requireValues(row.size());
+      }
+      for (size_t column = 0; column < table.columns.size(); ++column) {
+        bound.push_back(bindValue(row, column));
+      }
+    } catch (const Error& error) {
+      throw insert.rows.size() == 1 ? error
+                                    : error.within(fmt::format("Row {}", values.rows.size()));
+    }
+  }
+  return std::make_shared<PhysicalNode>(
+      PhysicalNode{.operation = std::move(values),
+                   .schema = table.schema(),
+                   .estimatedRows = static_cast<double>(insert.rows.size())});
+}
+
+/// Gives the changed table with its row ids where the statement's own FROM asks for it, which is
+/// before any subquery does. So a star in one of those does not see them.
+class RowIdResolver final : public ForwardingResolver {
+ public:
+  RowIdResolver(TablePtr withRowIds, TableResolver& next)
+      : ForwardingResolver(next), withRowIds_(std::move(withRowIds)) {}
+
+  TablePtr table(const TableName& name) override {
+    return withRowIds_ ? std::exchange(withRowIds_, nullptr) : ForwardingResolver::table(name);
+  }
+
+ private:
+  TablePtr withRowIds_;
+};
+
+ast::SelectExpr selecting(ast::ExprPtr expr) {
+  return {.expr = std::move(expr)};
+}
+
+ast::SelectExpr selectingColumn(std::string_view name) {
+  return selecting(std::make_shared<const ast::Expr>(ast::ColumnRef{{std::string(name)}}));
+}
+
+ast::ExprPtr defaultExpression(const ColumnDefinition& column) {
+  if (column.defaultSql.empty() && !column.nullable) {
+    throwUser(ErrorCode::NoDefault,
+              "Column '{}' is NOT NULL and has no default, so it needs a value", column.name);
+  }
+  return parseExpression(column.defaultSql.empty() ? "NULL" : column.defaultSql);
+}
+
+std::vector<ast::SelectItem> updatedColumns(const ast::ChangeRows& change,
+                                            const TableDefinition& table) {
+  std::vector<std::string> names;
+  for (const auto& [column, value] : change.assignments) {
+    if (column.size() > 1 &&
+        column[0] != (change.alias.empty() ? change.table.back() : change.alias)) {
+      throwUser(ErrorCode::UnknownColumn, "Unknown column '{}'", toSql(column));
+    }
+    names.push_back(column.back());
+  }
+  const ColumnList list(table, names);
+  std::vector<ast::SelectItem> items;
+  for (const ColumnDefinition& column : table.columns) {
+    if (const std::optional<size_t> place = list.placeOf(items.size())) {
+      const ast::ExprPtr& value = change.assignments[*place].value;
+      items.emplace_back(selecting(value ? value : defaultExpression(column)));
+    } else {
+      items.emplace_back(selectingColumn(column.name));
+    }
+  }
+  return items;
+}
+
+}  // namespace
+
+Value defaultOf(const ColumnDefinition& column, const PlanningContext& context) {
+  return admitted(evaluateStandalone(*defaultExpression(column), context), column);
+}
+
+PhysicalPlan planInsertedRows(const ast::Insert& insert, const TableDefinition& table,
+                              const PlanningContext& context) {
+  const ColumnList list = insert.columns ? ColumnList(table, *insert.columns) : ColumnList(table);
+  if (!insert.query) {
+    return planValues(insert, table, list, context);
+  }
+  const PhysicalPlan query = planQuery(*insert.query, context);
+  list.requireValues(query->schema.size());
+  physical::Project project;
+  Schema schema;
+  for (const ColumnDefinition& column : table.columns) {
+    const std::optional<size_t> place = list.placeOf(schema.size());
+    const ExprPtr& value =
+        project.expressions.emplace_back(place ? makeColumn(*place, query->schema[*place].type)
+                                               : makeLiteral(defaultOf(column, context)));
+    column.requireConvertible(value->type);
+    schema.push_back({column.name, value->type});
+  }
+  return above(query, std::move(project), std::move(schema));
+}
+
+PhysicalPlan planChangedRows(const ast::ChangeRows& change, const InternalTable& table,
+                             const PlanningContext& context) {
+  ast::Select select{.from = std::make_shared<const ast::TableRef>(ast::TableRef{
+                         .node = ast::NamedTable{change.table}, .alias = change.alias}),
+                     .where = change.where};
+  if (!change.assignments.empty()) {
+    select.items = updatedColumns(change, *table.definition());
+  }
+  select.items.emplace_back(selectingColumn(kRowIdColumn));
+  RowIdResolver tables(table.withRowIds(), context.tables);
+  const PhysicalPlan plan = planQuery(
+      {.body = std::move(select)}, {context.identity, context.settings, context.session, tables});
+  for (size_t i = 0; i + 1 < plan->schema.size(); ++i) {
+    table.definition()->columns[i].requireConvertible(plan->schema[i].type);
+  }
+  return plan;
+}
+
+PhysicalPlan planWriters(const PhysicalPlan& rows, const WriteHandle& handle) {
+  return above(rows, physical::TableWrite{handle}, {{"message", TypeKind::Binary}});
+}
+
+}  // namespace tarn

@@ -1,0 +1,25 @@
+// The plans of statements that write to a table. Those that give rows give what WriteKind asks for,
+// in the types that the values have: the table's writers convert and check them.
+#pragma once
+
+#include "catalog/internal_catalog.h"
+#include "planner/planner.h"
+#include "sql/table_statements.h"
+
+namespace tarn {
+
+/// Columns that the statement leaves out take their defaults.
+PhysicalPlan planInsertedRows(const ast::Insert& insert, const TableDefinition& table,
+                              const PlanningContext& context);
+
+/// `table` is the version that `context` resolves the statement's table to.
+PhysicalPlan planChangedRows(const ast::ChangeRows& change, const InternalTable& table,
+                             const PlanningContext& context);
+
+/// Sends the rows to a write's writers, and gives their messages.
+PhysicalPlan planWriters(const PhysicalPlan& rows, const WriteHandle& handle);
+
+/// What the column holds in a row that gives it no value. Throws a user error if there must be one.
+Value defaultOf(const ColumnDefinition& column, const PlanningContext& context);
+
+}  // namespace tarn

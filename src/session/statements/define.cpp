@@ -1,0 +1,172 @@
+// CREATE and DROP of databases, tables, views and indexes.
+#include <algorithm>
+#include <utility>
+
+#include "base/names.h"
+#include "planner/write/declarations.h"
+#include "session/statements/own_tables.h"
+#include "session/statements/statements.h"
+
+namespace tarn {
+namespace {
+
+constexpr size_t kLongestName = 256;
+
+const InternalCatalog& catalogToDefine(std::string_view name, StatementContext& context) {
+  requireNoTransaction("CREATE or DROP", context);
+  return catalogToChange(name, context);
+}
+
+void requireName(std::string_view name, std::string_view owner) {
+  if (name.empty() || name.size() > kLongestName) {
+    throwUser(ErrorCode::WrongArguments, "{}'s name has from 1 to {} bytes", owner, kLongestName);
+  }
+}
+
+/// The catalog that is to hold a new table or view. Its database exists.
+const InternalCatalog& catalogFor(const TableName& name, StatementContext& context) {
+  const InternalCatalog& catalog = catalogToDefine(name.catalog, context);
+  context.catalogs().catalogWithDatabase(name.catalog, name.database);
+  requireName(name.table, "A table");
+  return catalog;
+}
+
+Result nameIsTaken(const TableName& name, bool ifNotExists, StatementContext& context) {
+  // The store also refuses a table whose database has just been dropped.
+  context.catalogs().catalogWithDatabase(name.catalog, name.database);
+  if (!ifNotExists) {
+    throwUser(ErrorCode::TableExists, "Table '{}' already exists", name.table);
+  }
+  return {};
+}
+
+void warnAbout(const TableOptions& options, StatementContext& context) {
+  for (std::string& warning : warningsAbout(options)) {
+    context.state().diagnostics.push_back(
+        {.code = ErrorCode::NotSupported, .message = std::move(warning)});
+  }
+}
+
+/// That of a file or a view has only its columns' names and types.
+TableDefinition definitionLike(const ast::Name& name, StatementContext& context) {
+  const TablePtr table = context.tables().table(context.tables().qualify(name));
+  const TableDefinition* definition = table->definition();
+  if (definition != nullptr && !definition->options.view) {
+    return *definition;
+  }
+  const auto from = std::make_shared<const ast::TableRef>(ast::NamedTable{name});
+  const ast::Query everything{.body = ast::Select{.items = {ast::Star()}, .from = from}};
+  return defineTable({}, planQuery(everything, context.planning())->schema, context.planning());
+}
+
+}  // namespace
+
+Result run(const ast::CreateDatabase& statement, StatementContext& context) {
+  const auto [catalogName, name] = context.tables().qualifyDatabase(statement.name);
+  const InternalCatalog& catalog = catalogToDefine(catalogName, context);
+  requireName(name, "A database");
+  // A login names its database as catalog.database, and clients read MySQL's own by name.
+  if (name.contains('.') || equalsIgnoreCase(name, "information_schema") || name == "mysql") {
+    throwUser(ErrorCode::WrongArguments,
+              "A database cannot have a dot in its name, or be named information_schema or mysql");
+  }
+  if (!catalog.createDatabase(name) && !statement.ifNotExists) {
+    throwUser(ErrorCode::DatabaseExists, "Database '{}' already exists", name);
+  }
+  return {};
+}
+
+Result run(const ast::DropDatabase& statement, StatementContext& context) {
+  const auto [catalog, name] = context.tables().qualifyDatabase(statement.name);
+  if (!catalogToDefine(catalog, context).dropDatabase(name, statement.force) &&
+      !statement.ifExists) {
+    throwUser(ErrorCode::NoDatabaseToDrop, "Cannot drop database '{}': it does not exist", name);
+  }
+  CurrentDatabase& current = context.state().current;
+  if (current.catalog == catalog && current.database == name) {
+    current.database.clear();
+  }
+  return {};
+}
+
+Result run(const ast::CreateTable& statement, StatementContext& context) {
+  const TableName name = context.tables().qualify(statement.name);
+  const InternalCatalog& catalog = catalogFor(name, context);
+  if (catalog.findTable(name.database, name.table, context.settings())) {
+    return nameIsTaken(name, statement.ifNotExists, context);
+  }
+  const PhysicalPlan rows =
+      statement.query ? planQuery(*statement.query, context.planning()) : nullptr;
+  const TableDefinition table =
+      statement.like.empty()
+          ? defineTable(statement, rows ? rows->schema : Schema(), context.planning())
+          : definitionLike(statement.like, context);
+  warnAbout(table.options, context);
+  if (!rows) {
+    return catalog.createTable(name.database, name.table, table, /*replacesView=*/false)
+               ? Result()
+               : nameIsTaken(name, statement.ifNotExists, context);
+  }
+  const PendingWritePtr write = catalog.beginTable(name.database, name.table, table);
+  if (write) {
+    feed(*write, rows, context);
+  }
+  return write && catalog.commit({&write, 1}) ? Result({.rows = write->rows()})
+                                              : nameIsTaken(name, statement.ifNotExists, context);
+}
+
+Result run(const ast::CreateView& statement, StatementContext& context) {
+  const TableName name = context.tables().qualify(statement.name);
+  const InternalCatalog& catalog = catalogFor(name, context);
+  const CurrentDatabase& current = context.state().current;
+  const TableDefinition view =
+      defineView(statement, current.catalog, current.database, context.planning());
+  return catalog.createTable(name.database, name.table, view, statement.orReplace)
+             ? Result()
+             : nameIsTaken(name, statement.ifNotExists, context);
+}
+
+Result run(const ast::DropTable& statement, StatementContext& context) {
+  const TableName name = context.tables().qualify(statement.name);
+  const auto table = std::static_pointer_cast<const InternalTable>(
+      catalogToDefine(name.catalog, context)
+          .findTable(name.database, name.table, context.settings()));
+  if (!table && statement.ifExists) {
+    return {};
+  }
+  if (!table) {
+    const Catalog& catalog = context.catalogs().catalogWithDatabase(name.catalog, name.database);
+    throwUser(ErrorCode::NoTableToDrop, "Unknown table '{}.{}'{}", name.database, name.table,
+              didYouMean(name.table, catalog.tables(name.database)));
+  }
+  if (table->definition()->options.view.has_value() != statement.view) {
+    throwUser(ErrorCode::WrongObject, "'{}' is not a {}; use DROP {}", name.table,
+              statement.view ? "view" : "table", statement.view ? "TABLE" : "VIEW");
+  }
+  table->drop(statement.force);
+  return {};
+}
+
+Result run(const ast::CreateIndex& statement, StatementContext& context) {
+  requireNoTransaction("CREATE or DROP", context);
+  const auto table = tableToChange(statement.table, context);
+  requireName(statement.index.name, "An index");
+  const TableKey index = defineKey(statement.index, *table->definition());
+  if (!table->addIndex(index) && !statement.ifNotExists) {
+    throwUser(ErrorCode::DuplicateIndex, "Duplicate index name '{}'", index.name);
+  }
+  warnAbout({.keys = {index}}, context);
+  return {};
+}
+
+Result run(const ast::DropIndex& statement, StatementContext& context) {
+  requireNoTransaction("CREATE or DROP", context);
+  requireName(statement.name, "An index");
+  if (!tableToChange(statement.table, context)->dropIndex(statement.name) && !statement.ifExists) {
+    throwUser(ErrorCode::NoIndexToDrop, "Cannot drop index '{}': it does not exist",
+              statement.name);
+  }
+  return {};
+}
+
+}  // namespace tarn

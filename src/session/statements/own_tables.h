@@ -1,0 +1,26 @@
+// What the statements that define and write Tarn's own tables share.
+#pragma once
+
+#include <memory>
+#include <string_view>
+
+#include "catalog/internal_catalog.h"
+#include "session/statement_context.h"
+
+namespace tarn {
+
+/// Throws unless the session may change things at all.
+void requireWritable(StatementContext& context);
+/// Throws within BEGIN, for a statement that could not be rolled back.
+void requireNoTransaction(std::string_view statement, StatementContext& context);
+
+/// For a statement that changes the catalog of that name. Any but the internal one is read-only.
+const InternalCatalog& catalogToChange(std::string_view name, StatementContext& context);
+/// The pinned version of a table, not a view, that a statement changes.
+std::shared_ptr<const InternalTable> tableToChange(const ast::Name& name,
+                                                   StatementContext& context);
+
+/// Runs a plan, and gives its rows to the write's writers.
+void feed(PendingWrite& write, const PhysicalPlan& rows, StatementContext& context);
+
+}  // namespace tarn

@@ -1,0 +1,125 @@
+// SHOW CREATE TABLE and VIEW. The text makes the same table again. Drivers parse it line by line,
+// so it keeps the layout that MySQL and Doris give it.
+#include <ranges>
+
+#include <fmt/ranges.h>
+
+#include "catalog/table_definition.h"
+#include "session/statements/statements.h"
+#include "sql/printer.h"
+
+namespace tarn {
+namespace {
+
+std::string backticked(std::string_view name) {
+  return fmt::format("`{}`",
+                     std::ranges::to<std::string>(name | std::views::split('`') |
+                                                  std::views::join_with(std::string_view("``"))));
+}
+
+std::string quotedText(const std::string& text) {
+  return toSql(ast::Expr{ast::Literal{ast::LiteralKind::String, text}, {}});
+}
+
+/// Nothing for an empty value.
+std::string clause(std::string_view words, std::string_view value) {
+  return value.empty() ? "" : fmt::format("{}{}", words, value);
+}
+
+std::string commentClause(std::string_view before, const std::string& comment) {
+  return comment.empty() ? "" : fmt::format("{}COMMENT {}", before, quotedText(comment));
+}
+
+std::string typeSql(const Type& type) {
+  if (!type.isNested()) {
+    return type.toString();
+  }
+  const auto childSql = [&](const Field& child) {
+    return (type.is(TypeKind::Struct) ? toSql(ast::Name{child.name}) + ":" : "") +
+           typeSql(child.type);
+  };
+  return fmt::format("{}<{}>",
+                     type.is(TypeKind::Array) ? "array"
+                     : type.is(TypeKind::Map) ? "map"
+                                              : "struct",
+                     fmt::join(type.children() | std::views::transform(childSql), ","));
+}
+
+std::string columnSql(const ColumnDefinition& column) {
+  return fmt::format("{} {} {}{}{}", backticked(column.name),
+                     column.type.isNested() ? typeSql(column.type) : column.typeText(),
+                     column.nullable ? "NULL" : "NOT NULL", clause(" DEFAULT ", column.defaultSql),
+                     commentClause(" ", column.comment));
+}
+
+std::string columnsOf(const TableKey& key) {
+  return fmt::format("({})", fmt::join(key.columns | std::views::transform(backticked), ", "));
+}
+
+std::string indexSql(const TableKey& key) {
+  const std::string_view words = key.kind == KeyKind::Primary       ? "PRIMARY KEY"
+                                 : key.kind == KeyKind::UniqueIndex ? "UNIQUE INDEX"
+                                                                    : "INDEX";
+  return fmt::format("{} {}{}{}{}", words, key.name.empty() ? "" : backticked(key.name) + " ",
+                     columnsOf(key), clause(" USING ", key.method),
+                     commentClause(" ", key.comment));
+}
+
+std::string tableSql(std::string_view name, const TableDefinition& table) {
+  auto elements = std::ranges::to<std::vector>(table.columns | std::views::transform(columnSql));
+  std::string model;
+  std::string distribution;
+  for (const TableKey& key : table.options.keys) {
+    if (key.kind == KeyKind::Duplicate) {
+      model = "\nDUPLICATE KEY" + columnsOf(key);
+    } else if (key.kind == KeyKind::Distribution) {
+      distribution = fmt::format("\nDISTRIBUTED BY {}{}",
+                                 key.columns.empty() ? "RANDOM" : "HASH" + columnsOf(key),
+                                 clause(" BUCKETS ", key.method));
+    } else {
+      elements.push_back(indexSql(key));
+    }
+  }
+  std::vector<std::string> properties;
+  for (const auto& [key, value] : table.options.properties) {
+    properties.push_back(fmt::format("{} = {}", quotedText(key), quotedText(value)));
+  }
+  return fmt::format(
+      "CREATE TABLE {} (\n  {}\n) ENGINE=OLAP{}{}{}{}", backticked(name),
+      fmt::join(elements, ",\n  "), model, commentClause("\n", table.options.comment), distribution,
+      properties.empty() ? "" : fmt::format("\nPROPERTIES (\n{}\n)", fmt::join(properties, ",\n")));
+}
+
+std::string viewSql(std::string_view name, const TableDefinition& view) {
+  const auto columns = view.columns | std::views::transform([](const ColumnDefinition& column) {
+                         return backticked(column.name) + commentClause(" ", column.comment);
+                       });
+  const ViewSource& source = *view.options.view;
+  return fmt::format("CREATE VIEW {}{}{} AS {}", backticked(name),
+                     source.renamesColumns ? fmt::format(" ({})", fmt::join(columns, ", ")) : "",
+                     commentClause(" ", view.options.comment), source.sql);
+}
+
+}  // namespace
+
+Result run(const ast::ShowCreateTable& statement, StatementContext& context) {
+  const TableName name = context.tables().qualify(statement.name);
+  const TableDefinition table = TableDefinition::of(*context.tables().table(name));
+  const Value label = Value::string(name.table);
+  const Type text = TypeKind::String;
+  if (table.options.view) {
+    return Result::ofRows({{"View", text},
+                           {"Create View", text},
+                           {"character_set_client", text},
+                           {"collation_connection", text}},
+                          {{label, Value::string(viewSql(name.table, table)),
+                            Value::string("utf8mb4"), Value::string(std::string(kCollation))}});
+  }
+  if (statement.view) {
+    throwUser(ErrorCode::WrongObject, "'{}' is not a view; use SHOW CREATE TABLE", name.table);
+  }
+  return Result::ofRows({{"Table", text}, {"Create Table", text}},
+                        {{label, Value::string(tableSql(name.table, table))}});
+}
+
+}  // namespace tarn

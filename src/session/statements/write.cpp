@@ -1,0 +1,148 @@
+// INSERT, UPDATE, DELETE and TRUNCATE, and the transactions that hold INSERTs together.
+#include <chrono>
+#include <utility>
+
+#include "catalog/forwarding_resolver.h"
+#include "planner/write/write_plan.h"
+#include "session/statements/own_tables.h"
+#include "session/statements/statements.h"
+
+namespace tarn {
+namespace {
+
+/// Within one process statements take turns, so only other processes can make them try again.
+constexpr int kMostAttempts = 100;
+/// How often a statement that waits for its turn looks whether it has been cancelled.
+constexpr std::chrono::milliseconds kCancellationCheck{20};
+
+/// In the words of Doris, which loading tools parse.
+Result reportOf(const PendingWrite& write, std::string_view status) {
+  return Result({.rows = write.rows(),
+                 .info = fmt::format("{{'label':'write_{0}', 'status':'{1}', 'txnId':'{0}'}}",
+                                     write.id(), status)});
+}
+
+bool commit(std::span<const PendingWritePtr> writes, StatementContext& context) {
+  return context.engine().extensions().internalCatalog->commit(writes);
+}
+
+void noteCommittedAlone(StatementContext& context) {
+  context.state().wroteWithoutBegin |= !context.state().variables.autocommit;
+}
+
+/// Commits the write that `makeWrite` gives for the table's newest version.
+template <typename MakeWrite>
+Result changeInTurn(const ast::Name& name, StatementContext& context, MakeWrite makeWrite) {
+  std::unique_lock turn(tableToChange(name, context)->turn(), std::defer_lock);
+  while (!turn.try_lock_for(kCancellationCheck)) {
+    context.cancellation()->throwIfCancelled();
+  }
+  for (int attempt = 0; attempt < kMostAttempts; ++attempt) {
+    context.tables().unpinAll();
+    const PendingWritePtr write = makeWrite(*tableToChange(name, context));
+    if (commit({&write, 1}, context)) {
+      noteCommittedAlone(context);
+      return reportOf(*write, "VISIBLE");
+    }
+  }
+  throwUser(ErrorCode::WriteConflict,
+            "Other statements changed '{}' first, {} times over, so nothing was written",
+            name.back(), kMostAttempts);
+}
+
+PendingWritePtr written(const InternalTable& table, WriteKind kind, const PhysicalPlan& rows,
+                        StatementContext& context) {
+  PendingWritePtr write = table.beginWrite(kind);
+  feed(*write, rows, context);
+  return write;
+}
+
+/// Notes whether a query reads one table.
+class ReadWatch final : public ForwardingResolver {
+ public:
+  ReadWatch(const Table& watched, TableResolver& next)
+      : ForwardingResolver(next), watched_(watched) {}
+
+  TablePtr table(const TableName& name) override {
+    TablePtr found = ForwardingResolver::table(name);
+    wasRead_ |= found.get() == &watched_;
+    return found;
+  }
+
+  bool wasRead() const { return wasRead_; }
+
+ private:
+  const Table& watched_;
+  bool wasRead_ = false;
+};
+
+Result overwrite(const ast::Insert& statement, StatementContext& context) {
+  requireNoTransaction("INSERT OVERWRITE", context);
+  return changeInTurn(statement.table, context, [&](const InternalTable& table) {
+    const PlanningContext planning = context.planning();
+    ReadWatch tables(table, planning.tables);
+    const PhysicalPlan rows =
+        planInsertedRows(statement, *table.definition(),
+                         {planning.identity, planning.settings, planning.session, tables});
+    return written(table, tables.wasRead() ? WriteKind::Rewrite : WriteKind::Overwrite, rows,
+                   context);
+  });
+}
+
+}  // namespace
+
+Result run(const ast::Insert& statement, StatementContext& context) {
+  if (statement.overwrite) {
+    return overwrite(statement, context);
+  }
+  const auto table = tableToChange(statement.table, context);
+  const PhysicalPlan rows = planInsertedRows(statement, *table->definition(), context.planning());
+  PendingWritePtr write = written(*table, WriteKind::Append, rows, context);
+  if (std::optional<OpenTransaction>& transaction = context.state().transaction) {
+    return reportOf(*transaction->writes.emplace_back(std::move(write)), "PREPARE");
+  }
+  check(commit({&write, 1}, context), "appends never conflict");
+  noteCommittedAlone(context);
+  return reportOf(*write, "VISIBLE");
+}
+
+Result run(const ast::ChangeRows& statement, StatementContext& context) {
+  const bool deletes = statement.assignments.empty();
+  requireNoTransaction(deletes ? "DELETE" : "UPDATE", context);
+  return changeInTurn(statement.table, context, [&](const InternalTable& table) {
+    return written(table, deletes ? WriteKind::Delete : WriteKind::Update,
+                   planChangedRows(statement, table, context.planning()), context);
+  });
+}
+
+Result run(const ast::Truncate& statement, StatementContext& context) {
+  requireNoTransaction("TRUNCATE", context);
+  return changeInTurn(statement.table, context, [](const InternalTable& table) {
+    return table.beginWrite(WriteKind::Overwrite);
+  });
+}
+
+/// As in Doris, only BEGIN opens a transaction, whatever `autocommit` is, and a second one changes
+/// nothing.
+Result run(const ast::Transaction& statement, StatementContext& context) {
+  SessionState& state = context.state();
+  const bool wroteWithoutBegin = std::exchange(state.wroteWithoutBegin, false);
+  if (statement.step == ast::TransactionStep::Begin) {
+    if (!state.transaction) {
+      state.transaction.emplace().readOnly = statement.readOnly;
+    }
+    return {};
+  }
+  const std::optional<OpenTransaction> ended = std::exchange(state.transaction, std::nullopt);
+  if (statement.step == ast::TransactionStep::Commit && ended) {
+    check(commit(ended->writes, context), "appends never conflict");
+  }
+  if (statement.step == ast::TransactionStep::Rollback && wroteWithoutBegin) {
+    state.diagnostics.push_back(
+        {.code = ErrorCode::NotSupported,
+         .message = "ROLLBACK undid nothing: without BEGIN, each write commits as it ends"});
+  }
+  return {};
+}
+
+}  // namespace tarn

@@ -1,0 +1,202 @@
+// CREATE TABLE, with its columns, keys and indexes.
+#include <utility>
+
+#include "base/names.h"
+#include "sql/grammar.h"
+
+namespace tarn::grammar {
+namespace {
+
+/// Takes the words if they all come next.
+bool acceptWords(TokenCursor& in, std::initializer_list<std::string_view> words) {
+  for (size_t ahead = 0; const std::string_view word : words) {
+    if (!in.at(word, ahead++)) {
+      return false;
+    }
+  }
+  for (const std::string_view word : words) {
+    in.expect(word);
+  }
+  return true;
+}
+
+ast::ExprPtr defaultValue(TokenCursor& in) {
+  if (in.atAny({"PI", "E", "BITMAP_EMPTY"}) && !in.at("(", 1)) {
+    const Token word = in.take();
+    return std::make_shared<const ast::Expr>(ast::Call{.name = toLowerAscii(word.key)},
+                                             word.position);
+  }
+  return operand(in, Precedence::Prefix);
+}
+
+void refuseColumnFeatures(TokenCursor& in) {
+  if (in.atAny({"SUM", "MIN", "MAX", "REPLACE", "REPLACE_IF_NOT_NULL", "HLL_UNION", "BITMAP_UNION",
+                "QUANTILE_UNION", "GENERIC"})) {
+    in.refuse("aggregate columns (" + in.peek().key + ")");
+  }
+  if (in.atAny({"GENERATED", "AS"})) {
+    in.refuse("generated columns");
+  }
+  if (in.atAny({"AUTO_INCREMENT", "CHECK", "REFERENCES", "UNSIGNED", "ZEROFILL"})) {
+    in.refuse(in.peek().key + " columns");
+  }
+  in.refuseIfAt("ON", "ON UPDATE");
+  in.refuseIfAt("KEY", "KEY after a column; use DUPLICATE KEY(...)");
+}
+
+/// Takes one of the clauses after a column's type, and says whether there was one.
+bool columnClause(TokenCursor& in, ast::ColumnDeclaration& column, ast::CreateTable& table) {
+  refuseColumnFeatures(in);
+  if (in.accept("NOT")) {
+    in.expect("NULL");
+    column.nullable = false;
+  } else if (in.accept("DEFAULT")) {
+    column.defaultValue = defaultValue(in);
+  } else if (in.at("COMMENT")) {
+    column.comment = comment(in);
+  } else if (acceptWords(in, {"PRIMARY", "KEY"})) {
+    table.keys.push_back({.clause = ast::KeyClause::Primary, .columns = {column.name}});
+  } else if (in.accept("UNIQUE")) {
+    in.accept("KEY");
+    table.keys.push_back({.clause = ast::KeyClause::UniqueIndex, .columns = {column.name}});
+  } else if (acceptWords(in, {"CHARACTER", "SET"})) {
+    characterSet(in);
+  } else if (in.accept("COLLATE")) {
+    collation(in);
+  } else {
+    return in.accept("NULL");
+  }
+  return true;
+}
+
+void column(TokenCursor& in, ast::CreateTable& table) {
+  ast::ColumnDeclaration column{.name = in.expectName("a column's name")};
+  if (!in.atAny({",", ")"})) {
+    column.type = typeName(in);
+    while (columnClause(in, column, table)) {
+    }
+  }
+  table.columns.push_back(std::move(column));
+}
+
+/// INDEX and KEY may also name a column, as in `key varchar(10)`, but no type takes names.
+bool atIndex(TokenCursor& in) {
+  return in.atAny({"INDEX", "KEY"}) &&
+         (in.at("(", 1) || in.at("IF", 1) || (in.at("(", 2) && in.atName(3)));
+}
+
+void element(TokenCursor& in, ast::CreateTable& table) {
+  if (in.at("CONSTRAINT") && in.atAny({"PRIMARY", "UNIQUE", "FOREIGN", "CHECK"}, 2)) {
+    in.take();
+    in.take();
+  }
+  if (in.at("FOREIGN") && in.at("KEY", 1)) {
+    in.refuse("FOREIGN KEY");
+  }
+  if (in.at("CHECK") && in.at("(", 1)) {
+    in.refuse("CHECK");
+  }
+  ast::KeyDeclaration key;
+  if (acceptWords(in, {"PRIMARY", "KEY"})) {
+    key.clause = ast::KeyClause::Primary;
+  } else if (in.accept("UNIQUE")) {
+    key.clause = ast::KeyClause::UniqueIndex;
+    in.acceptAny({"INDEX", "KEY"});
+  } else if (atIndex(in)) {
+    in.take();
+    ifNotExists(in);
+  } else {
+    return column(in, table);
+  }
+  if (key.clause != ast::KeyClause::Primary && !in.at("(")) {
+    key.name = in.expectName("an index's name");
+  }
+  table.keys.push_back(indexBody(in, std::move(key)));
+}
+
+ast::KeyDeclaration distribution(TokenCursor& in) {
+  in.expect("BY");
+  ast::KeyDeclaration key{.clause = ast::KeyClause::Distribution};
+  if (!in.accept("RANDOM")) {
+    in.expect("HASH");
+    key.columns = columnNames(in);
+  }
+  if (in.accept("BUCKETS")) {
+    key.method = in.accept("AUTO") ? "AUTO" : std::to_string(in.expectInteger("a number or AUTO"));
+  }
+  return key;
+}
+
+void tableClauses(TokenCursor& in, ast::CreateTable& table) {
+  if (in.accept("ENGINE")) {
+    in.accept("=");
+    if (!in.accept("OLAP")) {
+      in.refuse("engines other than OLAP; for outside tables, use CREATE CATALOG");
+    }
+  }
+  if (in.atAny({"UNIQUE", "AGGREGATE"})) {
+    in.refuse(in.peek().key + " KEY tables");
+  }
+  if (acceptWords(in, {"DUPLICATE", "KEY"})) {
+    table.keys.push_back({.clause = ast::KeyClause::Duplicate, .columns = columnNames(in)});
+  }
+  table.comment = comment(in);
+  if (in.atAny({"PARTITION", "AUTO"})) {
+    in.refuse("partitions");
+  }
+  if (in.accept("DISTRIBUTED")) {
+    table.keys.push_back(distribution(in));
+  }
+  in.refuseIfAt("ROLLUP", "ROLLUP in CREATE TABLE");
+  if (in.accept("PROPERTIES")) {
+    table.properties = properties(in);
+  }
+}
+
+}  // namespace
+
+ast::KeyDeclaration indexBody(TokenCursor& in, ast::KeyDeclaration index) {
+  index.columns = in.parenthesizedList([](TokenCursor& in) {
+    std::string name = in.expectName("a column's name");
+    in.acceptAny({"ASC", "DESC"});
+    return name;
+  });
+  if (in.accept("USING")) {
+    if (!in.atAny({"INVERTED", "NGRAM_BF", "BITMAP", "ANN", "BTREE", "HASH"})) {
+      in.fail("a kind of index, such as INVERTED");
+    }
+    index.method = in.take().key;
+  }
+  if (in.accept("PROPERTIES")) {
+    properties(in);
+  }
+  index.comment = comment(in);
+  return index;
+}
+
+ast::CreateTable createTable(TokenCursor& in) {
+  ast::CreateTable table{.ifNotExists = ifNotExists(in)};
+  table.name = tableName(in);
+  if (in.accept("LIKE")) {
+    table.like = tableName(in);
+    return table;
+  }
+  if (!atParenthesizedQuery(in) && in.accept("(")) {
+    // Doris allows a comma after the last.
+    do {
+      element(in, table);
+    } while (in.accept(",") && !in.at(")"));
+    if (!in.accept(")")) {
+      in.fail("',' or ')'");
+    }
+  }
+  tableClauses(in, table);
+  if (in.accept("AS") || atQuery(in) || in.at("(")) {
+    table.query = subquery(in);
+  } else if (table.columns.empty()) {
+    in.fail("the table's columns, or AS and a query");
+  }
+  return table;
+}
+
+}  // namespace tarn::grammar

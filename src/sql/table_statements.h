@@ -1,0 +1,132 @@
+// The syntax trees of the statements that define and write tables. A table's name has one to three
+// parts, and a database's one or two.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "base/properties.h"
+#include "sql/ast.h"
+#include "sql/sql_mode.h"
+
+namespace tarn::ast {
+
+struct CreateDatabase {
+  Name name;
+  bool ifNotExists = false;
+};
+
+struct DropDatabase {
+  Name name;
+  bool ifExists = false;
+  bool force = false;
+};
+
+struct ColumnDeclaration {
+  std::string name;
+  /// Left out where a query gives the columns.
+  std::optional<TypeName> type;
+  bool nullable = true;
+  /// May be null.
+  ExprPtr defaultValue;
+  std::string comment;
+};
+
+enum class KeyClause : uint8_t { Duplicate, Distribution, Primary, UniqueIndex, Index };
+
+struct KeyDeclaration {
+  KeyClause clause = KeyClause::Index;
+  /// Only an index may have one.
+  std::string name;
+  /// None for DISTRIBUTED BY RANDOM.
+  std::vector<std::string> columns;
+  /// What follows an index's USING, or a distribution's BUCKETS, in upper case; may be empty.
+  std::string method;
+  std::string comment;
+};
+
+/// It has columns, a query, both, or else `like`.
+struct CreateTable {
+  Name name;
+  bool ifNotExists = false;
+  std::vector<ColumnDeclaration> columns;
+  std::vector<KeyDeclaration> keys;
+  std::string comment;
+  Properties properties;
+  QueryPtr query;
+  Name like;
+};
+
+struct CreateView {
+  Name name;
+  bool ifNotExists = false;
+  bool orReplace = false;
+  /// Only names and comments; there may be none.
+  std::vector<ColumnDeclaration> columns;
+  std::string comment;
+  QueryPtr query;
+  /// The query as it was written, and how that was read.
+  std::string text;
+  SqlMode mode;
+};
+
+/// Also DROP VIEW.
+struct DropTable {
+  Name name;
+  bool view = false;
+  bool ifExists = false;
+  bool force = false;
+};
+
+struct CreateIndex {
+  Name table;
+  bool ifNotExists = false;
+  KeyDeclaration index;
+};
+
+struct DropIndex {
+  Name table;
+  std::string name;
+  bool ifExists = false;
+};
+
+/// It has rows or a query.
+struct Insert {
+  Name table;
+  bool overwrite = false;
+  /// Without a list, all the table's columns.
+  std::optional<std::vector<std::string>> columns;
+  /// A null value is DEFAULT.
+  std::vector<std::vector<ExprPtr>> rows;
+  QueryPtr query;
+};
+
+struct ColumnAssignment {
+  /// The column, perhaps after its table.
+  Name column;
+  /// Null for DEFAULT.
+  ExprPtr value;
+};
+
+/// UPDATE or, without assignments, DELETE.
+struct ChangeRows {
+  Name table;
+  std::string alias;
+  std::vector<ColumnAssignment> assignments;
+  /// May be null.
+  ExprPtr where;
+};
+
+struct Truncate {
+  Name table;
+};
+
+/// Also SHOW CREATE VIEW.
+struct ShowCreateTable {
+  Name name;
+  bool view = false;
+};
+
+}  // namespace tarn::ast

@@ -1,0 +1,176 @@
+"""What tables leave in the data directory, and what becomes of it."""
+
+import os
+import shutil
+import sqlite3
+import subprocess
+from contextlib import closing
+from decimal import Decimal
+from pathlib import Path
+
+import pyarrow.parquet as pq
+import pytest
+
+from tests.catalog.test_catalogs import FORMAT_VERSION_1
+from tools.places import TARN
+from tools.server import Server
+
+FORMAT_2 = Path(__file__).parent / "format_2"
+TWO_DAYS = 2 * 24 * 3600 * 10**6
+
+
+@pytest.fixture
+def stored(tarn):
+    """Runs a script in a new process on the data directory `state`, and returns its lines."""
+
+    def run(script, folder="state"):
+        use = "CREATE DATABASE IF NOT EXISTS d; USE d;"
+        done = tarn("sql", f"--data-dir={folder}", "--format=tsv", "-e", use + script)
+        assert done.returncode == 0, done.stderr
+        return done.stdout.splitlines()
+
+    return run
+
+
+@pytest.fixture
+def files(tmp_path):
+    return lambda: sorted(path for path in tmp_path.glob("state/warehouse/*/*"))
+
+
+def edit_store(folder, script):
+    folder.mkdir(exist_ok=True)
+    with closing(sqlite3.connect(folder / "metadata.sqlite")) as store:
+        store.executescript(script)
+
+
+def let_two_days_pass(tmp_path):
+    edit_store(
+        tmp_path / "state",
+        f"""UPDATE tables SET hidden_since = hidden_since - {TWO_DAYS} WHERE hidden_since > 1;
+        UPDATE data_files SET removed_at = removed_at - {TWO_DAYS} WHERE removed_at > 0;
+        UPDATE writes SET begun_at = begun_at - {TWO_DAYS};""",
+    )
+
+
+def test_other_readers_see_the_rows_and_their_field_ids(stored, files):
+    stored("CREATE TABLE t (a ARRAY<INT>, n LARGEINT); INSERT INTO t VALUES ([1], -5)")
+    (path,) = files()
+    table = pq.read_table(path)
+    assert table.to_pylist() == [{"a": [1], "n": Decimal(-5)}]
+    fields = [table.field("a"), table.field("a").type.value_field, table.field("n")]
+    assert [int(field.metadata[b"PARQUET:field_id"]) for field in fields] == [1, 2, 3]
+
+
+def test_a_copy_of_the_data_directory_is_a_backup(stored, tmp_path):
+    stored(
+        "CREATE TABLE t AS SELECT * FROM numbers('number' = '3'); DELETE FROM t WHERE number = 1"
+    )
+    shutil.copytree(tmp_path / "state", tmp_path / "backup")
+    stored("DROP DATABASE d FORCE")
+    assert stored("SELECT * FROM t ORDER BY 1", folder="backup") == ["number", "0", "2"]
+
+
+def test_a_directory_of_format_version_2_opens(stored, tmp_path):
+    """made_by.sql says what it holds. Every later release must open it."""
+    shutil.copytree(FORMAT_2 / "warehouse", tmp_path / "state" / "warehouse")
+    edit_store(tmp_path / "state", (FORMAT_2 / "metadata.sql").read_text())
+    stored("INSERT INTO t (id) VALUES (4)")
+    assert stored("SELECT * FROM v ORDER BY id")[1:] == [
+        "1\tone\t-170141183460469231731687303715884105728\t1.50\t2024-02-29 01:02:03.400\t"
+        '[{"k":1, "j":{"a":[true]}}]\t{"m":2.5}\t3,9\t1',
+        "3\tchanged" + "\t\\N" * 7,
+        "4\tnone" + "\t\\N" * 7,
+    ]
+    assert stored("SHOW CREATE TABLE t")[1].endswith(
+        r"INDEX `by_name` (`name`) USING INVERTED\n) ENGINE=OLAP\nDUPLICATE KEY(`id`)\n"
+        r"COMMENT 'kept'\nDISTRIBUTED BY HASH(`id`) BUCKETS 4\nPROPERTIES (\n"
+        r"'compression' = 'zstd'\n)"
+    )
+
+
+def test_a_store_of_format_version_1_gains_tables(stored, tmp_path):
+    edit_store(tmp_path / "state", FORMAT_VERSION_1.format(type="files", warehouse=tmp_path))
+    stored("CREATE TABLE t AS SELECT 1 AS a")
+    assert stored("SELECT a FROM t") == ["a", "1"]
+    assert stored("SHOW CATALOGS LIKE 'old'")[1].startswith("5\told\tfiles")
+
+
+def test_a_refused_write_leaves_no_file(stored, tarn, files, tmp_path):
+    stored("CREATE TABLE t (n INT NOT NULL)")
+    rows = "SELECT nullif(number, 2900000) AS n FROM numbers('number' = '3000000')"
+    for statement in [f"INSERT INTO d.t {rows}", f"CREATE TABLE d.u (n INT NOT NULL) AS {rows}"]:
+        assert "cannot be NULL" in tarn("sql", "--data-dir=state", "-e", statement).stderr
+    stored("BEGIN; INSERT INTO t VALUES (1); ROLLBACK; BEGIN; INSERT INTO t VALUES (2)")
+    assert files() == []
+    assert stored("SELECT count(*) AS n FROM t; SHOW TABLES") == ["n", "0", "Tables_in_d", "t"]
+
+
+def test_replaced_files_stay_for_a_day(stored, files, tmp_path):
+    stored("CREATE TABLE kept AS SELECT * FROM numbers('number' = '3')")
+    (kept,) = files()
+    stored("CREATE TABLE dropped AS SELECT 1 AS a; CREATE TABLE emptied AS SELECT 1 AS a")
+    stored("DROP TABLE dropped; TRUNCATE emptied; DELETE FROM kept WHERE number = 0")
+    stored("DELETE FROM kept WHERE number = 1")
+    foreign = kept.with_name("notes.txt")
+    foreign.touch()
+    assert len(files()) == 6
+
+    let_two_days_pass(tmp_path)
+    stored("TRUNCATE emptied")
+    assert sorted(path.suffix for path in files()) == [".deletes", ".parquet", ".txt"]
+    assert stored("SELECT * FROM kept") == ["number", "2"]
+    stored("DROP TABLE kept FORCE")
+    assert files() == [foreign]
+
+
+def test_the_files_of_a_killed_write_go_away(stored, files, tmp_path):
+    stored("CREATE TABLE t (n INT)")
+    server = Server(tmp_path, "--data-dir=state")
+    try:
+        cursor = server.connect().cursor()
+        cursor.execute("BEGIN")
+        cursor.execute("INSERT INTO d.t VALUES (1)")
+        # Another process must not take a write in progress for an abandoned one.
+        stored("INSERT INTO t VALUES (2)")
+        assert len(files()) == 2
+    finally:
+        server.process.kill()
+        server.process.wait()
+    let_two_days_pass(tmp_path)
+    assert stored("INSERT INTO t VALUES (3); SELECT * FROM t ORDER BY n") == ["n", "2", "3"]
+    assert len(files()) == 2
+
+
+@pytest.mark.parametrize(
+    ("suffix", "damage", "message"),
+    [
+        (".parquet", Path.unlink, "No such file"),
+        (".deletes", Path.unlink, "No such file"),
+        (".parquet", lambda path: os.truncate(path, 10), "is damaged: it has 10 bytes"),
+        (".deletes", lambda path: path.write_bytes(b"x" * path.stat().st_size), "is damaged"),
+    ],
+)
+def test_a_lost_file_is_an_error_and_never_other_rows(suffix, damage, message, stored, tarn, files):
+    stored(
+        "CREATE TABLE t AS SELECT * FROM numbers('number' = '3'); DELETE FROM t WHERE number = 1"
+    )
+    (path,) = (path for path in files() if path.suffix == suffix)
+    damage(path)
+    done = tarn("sql", "--data-dir=state", "-e", "SELECT count(*) FROM d.t")
+    assert (done.returncode, message in done.stderr, path.name in done.stderr) == (1, True, True)
+    stored("TRUNCATE t; SELECT * FROM t")
+
+
+def test_without_a_data_directory_nothing_is_left_even_after_a_kill(tmp_path):
+    script = """CREATE DATABASE d; CREATE TABLE d.t AS SELECT * FROM numbers('number' = '100000');
+        SELECT sum(number) FROM d.t; SELECT sleep(100)"""
+    with subprocess.Popen(
+        [TARN, "sql", "--format=csv", "-e", script],
+        cwd=tmp_path,
+        env={**os.environ, "TMPDIR": str(tmp_path)},
+        stdout=subprocess.PIPE,
+    ) as process:
+        lines = [process.stdout.readline() for _ in range(2)]
+        process.kill()
+    assert lines[1] == b"4999950000\n"
+    assert list(tmp_path.iterdir()) == []
