@@ -17,6 +17,10 @@ namespace tarn {
 /// The name of the column that InternalTable::withRowIds() adds. No table has one of its own.
 inline constexpr std::string_view kRowIdColumn = "__tarn_row_id";
 
+/// One for all versions of a table. Statements that change or delete its rows take turns by it, so
+/// that a long one is not overtaken for ever by short ones. Correctness rests on the commit alone.
+using TableTurn = std::recursive_timed_mutex;
+
 /// What a write does, and which columns its writers take.
 enum class WriteKind : uint8_t {
   Append,     ///< The table's columns.
@@ -33,6 +37,10 @@ class PendingWrite {
   virtual ~PendingWrite() = default;
 
   virtual int64_t id() const = 0;
+  /// Whether it adds rows to a table that has a merge key, and so must commit with a KeyMerge.
+  virtual bool bringsKeys() const = 0;
+  /// Writes to one table have the same.
+  virtual TableTurn& turn() const = 0;
   virtual const WriteHandle& handle() const = 0;
   /// Takes what a TableWriter's finish() returned.
   virtual void add(std::string_view message) = 0;
@@ -42,19 +50,34 @@ class PendingWrite {
 
 using PendingWritePtr = std::unique_ptr<PendingWrite>;
 
+/// What it takes to commit new rows to a table that has a merge key. Its two writes commit after
+/// those that brought the rows, and conflict with any other write since the merge began.
+struct KeyMerge {
+  TableDefinition definition;
+  /// Both have a column of row ids: the new rows, and the table's own followed by those. The ids
+  /// are those of `everything`. The two are one object if the table keeps no rows of its own.
+  TablePtr incoming;
+  TablePtr everything;
+  PendingWritePtr removal;
+  /// Only for an AGGREGATE KEY.
+  PendingWritePtr addition;
+};
+
 /// One version of a table or view. Its list of files is read only when a query needs it.
 class InternalTable : public Table {
  public:
   /// The same rows, with a last column that tells them apart within this version.
   virtual TablePtr withRowIds() const = 0;
   virtual PendingWritePtr beginWrite(WriteKind kind) const = 0;
-  /// The same for all versions. Statements that change or delete rows take turns by it, so that a
-  /// long one is not overtaken for ever by short ones. Correctness rests on the commit alone.
-  virtual std::recursive_timed_mutex& turn() const = 0;
+  virtual TableTurn& turn() const = 0;
 
-  /// These two give false if the index's name is taken, or is not.
-  virtual bool addIndex(const TableKey& index) const = 0;
-  virtual bool dropIndex(std::string_view name) const = 0;
+  /// Columns keep their ids, and their types or wider ones. False unless this is the newest
+  /// version.
+  virtual bool redefine(const TableDefinition& definition) const = 0;
+  /// False if the name is taken.
+  virtual bool rename(std::string_view name) const = 0;
+  /// `other`, of the same database, takes its name. It takes that of `other`, or is dropped.
+  virtual void replaceWith(const InternalTable& other, bool swap) const = 0;
   /// Statements that are reading it run on, unless `force` has its files deleted at once.
   virtual void drop(bool force) const = 0;
 };
@@ -72,9 +95,12 @@ class InternalCatalog : public Catalog {
   virtual PendingWritePtr beginTable(std::string_view database, std::string_view name,
                                      const TableDefinition& definition) const = 0;
 
+  /// For writes that add rows to one table, which has a merge key.
+  virtual KeyMerge beginMerge(std::span<PendingWrite* const> writes) const = 0;
+
   /// Makes all the writes visible and durable, or none. It gives false if another statement changed
   /// what they rely on, so that they should be run again. Appends never conflict.
-  virtual bool commit(std::span<const PendingWritePtr> writes) const = 0;
+  virtual bool commit(std::span<PendingWrite* const> writes) const = 0;
 };
 
 }  // namespace tarn

@@ -134,4 +134,26 @@ size_t TableDefinition::positionOf(std::string_view column) const {
   return found - names.begin();
 }
 
+const TableKey* TableDefinition::findKey(KeyKind kind) const {
+  const auto found = std::ranges::find(options.keys, kind, &TableKey::kind);
+  return found == options.keys.end() ? nullptr : &*found;
+}
+
+const TableKey* TableDefinition::mergeKey() const {
+  const TableKey* unique = findKey(KeyKind::Unique);
+  return unique != nullptr ? unique : findKey(KeyKind::Aggregate);
+}
+
+bool widens(const Type& from, const Type& to) {
+  if ((from.isInteger() && to.isInteger()) || (from.isFloating() && to.isFloating()) ||
+      (from.isTemporal() && to.isTemporal())) {
+    return from.kind() <= to.kind() && from.scale() <= to.scale();
+  }
+  if (from.is(TypeKind::Decimal) && to.is(TypeKind::Decimal)) {
+    return from.scale() <= to.scale() &&
+           from.precision() - from.scale() <= to.precision() - to.scale();
+  }
+  return from == to;
+}
+
 }  // namespace tarn

@@ -22,9 +22,15 @@ struct ColumnDefinition {
   uint32_t mostBytes = 0;
   bool isChar = false;
   bool nullable = true;
+  /// In an AGGREGATE KEY table, how rows combine, as it is declared: "SUM". Empty for a key.
+  std::string aggregate;
   /// Empty if there is no default.
   std::string defaultSql;
   std::string comment;
+  /// Data files know the column by it. Zero until the table has stored it.
+  int32_t id = 0;
+  /// What it holds in the rows that were written before it was added.
+  Value initialValue;
 
   /// As it was declared: "varchar(30)".
   std::string typeText() const;
@@ -46,6 +52,15 @@ struct TableDefinition {
   Schema schema() const;
   /// By its name in any case. Throws a user error, with the nearest name, if there is none.
   size_t positionOf(std::string_view column) const;
+
+  /// Null if it has none.
+  const TableKey* findKey(KeyKind kind) const;
+  /// Its UNIQUE or AGGREGATE KEY, under which it keeps one row for each value; may be null.
+  const TableKey* mergeKey() const;
 };
+
+/// Whether a cast takes every value of one type to the same value of the other, so that a column
+/// may change from one to the other and keep its files.
+bool widens(const Type& from, const Type& to);
 
 }  // namespace tarn

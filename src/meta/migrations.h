@@ -47,6 +47,7 @@ inline constexpr std::array kMigrations = {
         name TEXT NOT NULL,
         comment TEXT NOT NULL,
         version BIGINT NOT NULL,
+        last_field_id BIGINT NOT NULL,
         created_at BIGINT NOT NULL,
         hidden_since BIGINT NOT NULL
       );
@@ -62,7 +63,10 @@ inline constexpr std::array kMigrations = {
         size BIGINT NOT NULL,
         scale BIGINT NOT NULL,
         nullable BIGINT NOT NULL,
+        aggregate TEXT NOT NULL,
         default_sql TEXT NOT NULL,
+        has_initial_value BIGINT NOT NULL,
+        initial_value TEXT NOT NULL,
         comment TEXT NOT NULL,
         PRIMARY KEY (table_id, id)
       );

@@ -9,19 +9,23 @@ namespace {
 
 std::vector<FieldRecord> selectFields(Sqlite& database, int64_t table) {
   std::vector<FieldRecord> fields;
-  for (const Sqlite::Row& row :
-       database.run("SELECT id, parent_id, name, type, size, scale, nullable, default_sql, comment "
-                    "FROM fields WHERE table_id = ? ORDER BY position",
-                    {table})) {
-    fields.push_back({.id = static_cast<int32_t>(row.integer(0)),
-                      .parent = static_cast<int32_t>(row.integer(1)),
-                      .name = row.text(2),
-                      .type = row.text(3),
-                      .size = static_cast<int32_t>(row.integer(4)),
-                      .scale = static_cast<int32_t>(row.integer(5)),
-                      .nullable = row.integer(6) != 0,
-                      .defaultSql = row.text(7),
-                      .comment = row.text(8)});
+  for (const Sqlite::Row& row : database.run(
+           "SELECT id, parent_id, name, type, size, scale, nullable, aggregate, default_sql, "
+           "has_initial_value, initial_value, comment FROM fields "
+           "WHERE table_id = ? ORDER BY position",
+           {table})) {
+    fields.push_back(
+        {.id = static_cast<int32_t>(row.integer(0)),
+         .parent = static_cast<int32_t>(row.integer(1)),
+         .name = row.text(2),
+         .type = row.text(3),
+         .size = static_cast<int32_t>(row.integer(4)),
+         .scale = static_cast<int32_t>(row.integer(5)),
+         .nullable = row.integer(6) != 0,
+         .aggregate = row.text(7),
+         .defaultSql = row.text(8),
+         .initialValue = row.integer(9) != 0 ? std::optional(row.text(10)) : std::nullopt,
+         .comment = row.text(11)});
   }
   return fields;
 }
@@ -45,15 +49,46 @@ std::vector<TableKey> selectKeys(Sqlite& database, int64_t table) {
   return keys;
 }
 
+void insertKey(Sqlite& database, int64_t table, const TableKey& key) {
+  const int64_t id = newId(database);
+  database.run(
+      "INSERT INTO table_keys (id, table_id, kind, name, method, comment) "
+      "VALUES (?, ?, ?, ?, ?, ?)",
+      {id, table, std::to_underlying(key.kind), key.name, key.method, key.comment});
+  for (int64_t position = 0; const std::string& column : key.columns) {
+    database.run(
+        "INSERT INTO key_fields (key_id, position, field_id) "
+        "SELECT ?, ?, id FROM fields WHERE table_id = ? AND parent_id = 0 AND name = ?",
+        {id, position++, table, column});
+  }
+}
+
 }  // namespace
 
-void insertDefinition(Sqlite& database, int64_t table, const TableRecord& record) {
+bool isNameTaken(Sqlite& database, int64_t databaseId, std::string_view name) {
+  return !database
+              .run("SELECT 1 FROM tables WHERE database_id = ? AND name = ? AND hidden_since = 0",
+                   {databaseId, name})
+              .empty();
+}
+
+void storeDefinition(Sqlite& database, int64_t table, const TableRecord& record) {
+  for (const char* clear :
+       {"DELETE FROM fields WHERE table_id = ?", "DELETE FROM table_keys WHERE table_id = ?",
+        "DELETE FROM table_properties WHERE table_id = ?",
+        "DELETE FROM views WHERE table_id = ?"}) {
+    database.run(clear, {table});
+  }
+  database.run("UPDATE tables SET comment = ?, last_field_id = ? WHERE id = ?",
+               {record.options.comment, record.options.lastFieldId, table});
   for (int64_t position = 0; const FieldRecord& field : record.fields) {
     database.run(
         "INSERT INTO fields (table_id, id, parent_id, position, name, type, size, scale, nullable, "
-        "default_sql, comment) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+        "aggregate, default_sql, has_initial_value, initial_value, comment) "
+        "VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
         {table, field.id, field.parent, position++, field.name, field.type, field.size, field.scale,
-         field.nullable ? 1 : 0, field.defaultSql, field.comment});
+         field.nullable ? 1 : 0, field.aggregate, field.defaultSql, field.initialValue ? 1 : 0,
+         field.initialValue.value_or(""), field.comment});
   }
   for (const TableKey& key : record.options.keys) {
     insertKey(database, table, key);
@@ -71,26 +106,15 @@ void insertDefinition(Sqlite& database, int64_t table, const TableRecord& record
   }
 }
 
-void insertKey(Sqlite& database, int64_t table, const TableKey& key) {
-  const int64_t id = newId(database);
-  database.run(
-      "INSERT INTO table_keys (id, table_id, kind, name, method, comment) "
-      "VALUES (?, ?, ?, ?, ?, ?)",
-      {id, table, std::to_underlying(key.kind), key.name, key.method, key.comment});
-  for (int64_t position = 0; const std::string& column : key.columns) {
-    database.run(
-        "INSERT INTO key_fields (key_id, position, field_id) "
-        "SELECT ?, ?, id FROM fields WHERE table_id = ? AND parent_id = 0 AND name = ?",
-        {id, position++, table, column});
-  }
-}
-
 TableRecord selectDefinition(Sqlite& database, int64_t table) {
-  TableRecord record{
-      .fields = selectFields(database, table),
-      .options = {
-          .comment = database.run("SELECT comment FROM tables WHERE id = ?", {table}).at(0).text(0),
-          .keys = selectKeys(database, table)}};
+  const Sqlite::Row own =
+      database.run("SELECT comment, last_field_id, version FROM tables WHERE id = ?", {table})
+          .at(0);
+  TableRecord record{.fields = selectFields(database, table),
+                     .options = {.comment = own.text(0),
+                                 .keys = selectKeys(database, table),
+                                 .lastFieldId = static_cast<int32_t>(own.integer(1))},
+                     .version = own.integer(2)};
   for (const Sqlite::Row& row :
        database.run("SELECT name, value FROM table_properties WHERE table_id = ?", {table})) {
     record.options.properties.emplace(row.text(0), row.text(1));

@@ -6,11 +6,10 @@
 
 namespace tarn {
 
-/// The table has its own row already, which holds its comment.
-void insertDefinition(Sqlite& database, int64_t table, const TableRecord& record);
-/// After the keys that the table has. Its columns exist.
-void insertKey(Sqlite& database, int64_t table, const TableKey& key);
+bool isNameTaken(Sqlite& database, int64_t databaseId, std::string_view name);
 
+/// In place of any that the table had. It has its own row already.
+void storeDefinition(Sqlite& database, int64_t table, const TableRecord& record);
 TableRecord selectDefinition(Sqlite& database, int64_t table);
 
 }  // namespace tarn

@@ -5,6 +5,7 @@
 
 #include "base/error.h"
 #include "meta/sqlite_definitions.h"
+#include "meta/sqlite_publication.h"
 
 namespace tarn {
 namespace {
@@ -39,88 +40,29 @@ std::vector<FileRecord> fileRecords(const Rows& rows) {
   return files;
 }
 
+[[noreturn]] void throwDropped() {
+  throwUser(ErrorCode::UnknownTable, "A table was dropped while the statement was using it");
+}
+
 void requireKnown(Sqlite& database, int64_t table) {
   if (database.run("SELECT 1 FROM tables WHERE id = ?", {table}).empty()) {
-    throwUser(ErrorCode::UnknownTable, "A table was dropped while the statement was using it");
+    throwDropped();
   }
 }
 
-bool isNameTaken(Sqlite& database, int64_t databaseId, std::string_view name) {
-  return !database
-              .run("SELECT 1 FROM tables WHERE database_id = ? AND name = ? AND hidden_since = 0",
-                   {databaseId, name})
-              .empty();
-}
-
-/// The new version; nothing if the table is hidden.
-std::optional<int64_t> nextVersion(Sqlite& database, int64_t table) {
-  return firstNumber(database.run(
-      "UPDATE tables SET version = version + 1 WHERE id = ? AND hidden_since = 0 RETURNING version",
-      {table}));
-}
-
-Publication reveal(Sqlite& database, int64_t table) {
+/// Its database's id and its name.
+Sqlite::Row placeOf(Sqlite& database, int64_t table) {
   const Rows found = database.run(
-      "SELECT d.id, t.name FROM tables t JOIN databases d ON d.id = database_id WHERE t.id = ?",
-      {table});
+      "SELECT database_id, name FROM tables WHERE id = ? AND hidden_since = 0", {table});
   if (found.empty()) {
-    return Publication::Gone;
+    throwDropped();
   }
-  if (isNameTaken(database, found.front().integer(0), found.front().text(1))) {
-    return Publication::Conflict;
-  }
-  database.run("UPDATE tables SET hidden_since = 0 WHERE id = ?", {table});
-  return Publication::Done;
+  return found.front();
 }
 
-void addFile(Sqlite& database, TableVersion version, const FileRecord& file) {
-  const auto number = [](uint64_t value) { return static_cast<int64_t>(value); };
-  const int64_t id = newId(database);
-  database.run(
-      "INSERT INTO data_files (id, table_id, position, path, bytes, row_count, deletes_path, "
-      "deletes_bytes, deleted_rows, added_in, removed_in, removed_at) "
-      "VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, 0, 0)",
-      {id, version.table, file.position == 0 ? id : file.position, file.data.path,
-       number(file.data.bytes), number(file.data.rows), file.deletes.path,
-       number(file.deletes.bytes), number(file.deletes.rows), version.version});
-}
-
-Publication apply(Sqlite& database, const WriteRecord& write, int64_t now) {
-  if (database.run("DELETE FROM writes WHERE id = ? AND aborted = 0 RETURNING id", {write.id})
-          .empty()) {
-    return Publication::Gone;
-  }
-  const Publication revealed =
-      write.revealsTable ? reveal(database, write.table) : Publication::Done;
-  if (revealed != Publication::Done) {
-    return revealed;
-  }
-  const std::optional<int64_t> version = nextVersion(database, write.table);
-  if (!version) {
-    return Publication::Gone;
-  }
-  if (write.requiredVersion && *write.requiredVersion + 1 != *version) {
-    return Publication::Conflict;
-  }
-  if (write.removesAll) {
-    database.run(
-        "UPDATE data_files SET removed_in = ?, removed_at = ? "
-        "WHERE table_id = ? AND removed_in = 0",
-        {*version, now, write.table});
-  }
-  for (const int64_t file : write.removed) {
-    const Rows removed = database.run(
-        "UPDATE data_files SET removed_in = ?, removed_at = ? "
-        "WHERE id = ? AND removed_in = 0 RETURNING id",
-        {*version, now, file});
-    if (removed.empty()) {
-      return Publication::Conflict;
-    }
-  }
-  for (const FileRecord& file : write.added) {
-    addFile(database, {write.table, *version}, file);
-  }
-  return Publication::Done;
+void setName(Sqlite& database, int64_t table, std::string_view name, int64_t hiddenSince) {
+  database.run("UPDATE tables SET name = ?, hidden_since = ?, version = version + 1 WHERE id = ?",
+               {name, hiddenSince, table});
 }
 
 class SqliteTableStore final : public TableStore {
@@ -194,11 +136,10 @@ class SqliteTableStore final : public TableStore {
       }
       id = newId(database);
       database.run(
-          "INSERT INTO tables (id, database_id, name, comment, version, created_at, hidden_since) "
-          "VALUES (?, ?, ?, ?, 0, ?, ?)",
-          {*id, *databaseId, name, table.options.comment, now,
-           claim == NameClaim::Later ? now : 0});
-      insertDefinition(database, *id, table);
+          "INSERT INTO tables (id, database_id, name, comment, version, last_field_id, created_at, "
+          "hidden_since) VALUES (?, ?, ?, '', 0, 0, ?, ?)",
+          {*id, *databaseId, name, now, claim == NameClaim::Later ? now : 0});
+      storeDefinition(database, *id, table);
       return true;
     });
     return id;
@@ -214,30 +155,37 @@ class SqliteTableStore final : public TableStore {
     });
   }
 
-  bool addIndex(int64_t table, const TableKey& index) override {
+  bool redefine(TableVersion version, const TableRecord& table) override {
     return file_.change([&](Sqlite& database) {
-      requireKnown(database, table);
-      if (!database
-               .run("SELECT 1 FROM table_keys WHERE table_id = ? AND lower(name) = lower(?)",
-                    {table, index.name})
-               .empty()) {
+      const Rows current = database.run(
+          "UPDATE tables SET version = version + 1 WHERE id = ? AND version = ? RETURNING id",
+          {version.table, version.version});
+      if (!current.empty()) {
+        storeDefinition(database, version.table, table);
+      }
+      return !current.empty();
+    });
+  }
+
+  bool rename(int64_t table, std::string_view name) override {
+    return file_.change([&](Sqlite& database) {
+      if (isNameTaken(database, placeOf(database, table).integer(0), name)) {
         return false;
       }
-      insertKey(database, table, index);
-      nextVersion(database, table);
+      setName(database, table, name, 0);
       return true;
     });
   }
 
-  bool removeIndex(int64_t table, std::string_view name) override {
-    return file_.change([&](Sqlite& database) {
-      nextVersion(database, table);
-      return !database
-                  .run(
-                      "DELETE FROM table_keys WHERE table_id = ? AND lower(name) = lower(?) "
-                      "RETURNING id",
-                      {table, name})
-                  .empty();
+  void replace(int64_t table, int64_t other, int64_t hiddenSince) override {
+    file_.change([&](Sqlite& database) {
+      const std::string name = placeOf(database, table).text(1);
+      const std::string otherName = placeOf(database, other).text(1);
+      // Visible names are unique after every statement, so one table steps aside.
+      setName(database, table, otherName, kLongAgo);
+      setName(database, other, name, 0);
+      setName(database, table, otherName, hiddenSince);
+      return true;
     });
   }
 
@@ -290,10 +238,8 @@ class SqliteTableStore final : public TableStore {
   Publication publish(std::span<const WriteRecord> writes, int64_t now) override {
     Publication outcome = Publication::Done;
     file_.change([&](Sqlite& database) {
-      return std::ranges::all_of(writes, [&](const WriteRecord& write) {
-        outcome = apply(database, write, now);
-        return outcome == Publication::Done;
-      });
+      outcome = publishWrites(database, writes, now);
+      return outcome == Publication::Done;
     });
     return outcome;
   }

@@ -14,10 +14,13 @@ namespace tarn {
 /// The numbers are stored.
 enum class KeyKind : uint8_t {
   Duplicate = 1,
-  Distribution = 2,  ///< Without columns, it is RANDOM.
-  Primary = 3,
-  UniqueIndex = 4,
-  Index = 5,
+  Unique = 2,
+  Aggregate = 3,
+  Sequence = 4,      ///< The one column by which a UNIQUE KEY table tells the latest row.
+  Distribution = 5,  ///< Without columns, it is RANDOM.
+  Primary = 6,
+  UniqueIndex = 7,
+  Index = 8,
 };
 
 /// Columns that a clause of CREATE TABLE, or CREATE INDEX, names.
@@ -49,6 +52,8 @@ struct TableOptions {
   std::vector<TableKey> keys;
   Properties properties;
   std::optional<ViewSource> view;
+  /// The highest that the table has ever given, so that no id is used twice.
+  int32_t lastFieldId = 0;
 };
 
 /// A column, or a part of a nested one.
@@ -63,8 +68,11 @@ struct FieldRecord {
   int32_t size = 0;
   int32_t scale = 0;
   bool nullable = true;
-  /// Empty if there is none.
+  /// These two are empty if there is none.
+  std::string aggregate;
   std::string defaultSql;
+  /// As text, unless it is NULL.
+  std::optional<std::string> initialValue;
   std::string comment;
 };
 
@@ -72,6 +80,8 @@ struct TableRecord {
   /// Depth first.
   std::vector<FieldRecord> fields;
   TableOptions options;
+  /// Given by the store: the table's version when this was read.
+  int64_t version = 0;
 };
 
 struct TableEntry {
@@ -115,8 +125,9 @@ struct WriteRecord {
   /// The table was added hidden, and now takes its name.
   bool revealsTable = false;
   bool removesAll = false;
-  /// Ids of records. It conflicts with any other write that removed one of them.
-  std::vector<int64_t> removed;
+  /// It conflicts with any other write that removed one of them. One that has no id yet was added
+  /// by an earlier write of the same commit.
+  std::vector<FileRecord> removed;
   std::vector<FileRecord> added;
 };
 

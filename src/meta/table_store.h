@@ -51,9 +51,13 @@ class TableStore {
                                           int64_t now) = 0;
   /// If it was hidden already, it keeps the earlier of the two times.
   virtual void hideTable(int64_t table, int64_t since) = 0;
-  /// These two give false if the name of the index is taken, or is not.
-  virtual bool addIndex(int64_t table, const TableKey& index) = 0;
-  virtual bool removeIndex(int64_t table, std::string_view name) = 0;
+  /// False unless the table is still at that version.
+  virtual bool redefine(TableVersion version, const TableRecord& table) = 0;
+  /// False if the name is taken.
+  virtual bool rename(int64_t table, std::string_view name) = 0;
+  /// Gives `other`, of the same database, the table's name. The table takes that of `other`, and is
+  /// hidden too if `hiddenSince` is not zero.
+  virtual void replace(int64_t table, int64_t other, int64_t hiddenSince) = 0;
 
   /// These two throw if the table has been forgotten. Files are in the order of their positions.
   virtual TableRecord definition(int64_t table) = 0;
@@ -65,7 +69,7 @@ class TableStore {
   virtual int64_t beginWrite(int64_t table, int64_t now) = 0;
   /// False if it has been published.
   virtual bool abortWrite(int64_t write) = 0;
-  /// Applies all the writes, and gives each a new version of its table, or else changes nothing.
+  /// Applies all the writes in order, as one new version of each table, or else changes nothing.
   virtual Publication publish(std::span<const WriteRecord> writes, int64_t now) = 0;
 
   // A clean-up takes these three steps, and deletes files before the last. What was hidden, removed

@@ -35,6 +35,8 @@ struct PlanningContext {
   const Settings& settings;
   const SessionValues& session;
   TableResolver& tables;
+
+  PlanningContext with(TableResolver& other) const { return {identity, settings, session, other}; }
 };
 
 /// The root's schema has the result's labels and types.

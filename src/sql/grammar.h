@@ -82,21 +82,26 @@ ast::Statement show(TokenCursor& in);
 ast::ShowColumns describe(TokenCursor& in);
 ast::Set set(TokenCursor& in);
 
-// parse_create_drop.cpp, parse_create_table.cpp and parse_write.cpp
+// parse_create_drop.cpp, parse_create_table.cpp, parse_alter.cpp and parse_write.cpp
 
-/// These begin after their statement's first word, or after CREATE TABLE.
+/// These begin after their statement's first word, or after TABLE or VIEW.
 ast::Statement create(TokenCursor& in);
 ast::Statement drop(TokenCursor& in);
+ast::Statement alter(TokenCursor& in);
 ast::CreateTable createTable(TokenCursor& in);
+ast::CreateView createView(TokenCursor& in, bool orReplace);
 ast::Insert insert(TokenCursor& in);
 ast::ChangeRows update(TokenCursor& in);
 ast::ChangeRows deleteRows(TokenCursor& in);
 ast::Truncate truncate(TokenCursor& in);
 
 ast::Name tableName(TokenCursor& in);
-/// These two take their clause if it comes next.
+/// These three take their clause if it comes next.
+bool ifExists(TokenCursor& in);
 bool ifNotExists(TokenCursor& in);
 std::string comment(TokenCursor& in);
+/// It adds to `keys` those that it declares.
+ast::ColumnDeclaration columnDeclaration(TokenCursor& in, std::vector<ast::KeyDeclaration>& keys);
 /// Completes an index with its columns and the clauses after them.
 ast::KeyDeclaration indexBody(TokenCursor& in, ast::KeyDeclaration index);
 /// Whether a parenthesis that comes next opens a query, and not a list of columns.

@@ -6,14 +6,6 @@
 namespace tarn::grammar {
 namespace {
 
-bool ifExists(TokenCursor& in) {
-  const bool written = in.accept("IF");
-  if (written) {
-    in.expect("EXISTS");
-  }
-  return written;
-}
-
 [[noreturn]] void refuseObject(TokenCursor& in, const std::string& verb) {
   if (!in.at(TokenKind::Word)) {
     in.fail("CATALOG, DATABASE, TABLE, VIEW or INDEX");
@@ -47,6 +39,43 @@ ast::CreateDatabase createDatabase(TokenCursor& in) {
   return result;
 }
 
+ast::AlterTable createIndex(TokenCursor& in) {
+  ast::KeyDeclaration index{.clause = in.accept("UNIQUE") ? ast::KeyClause::UniqueIndex
+                                                          : ast::KeyClause::Index};
+  in.expect("INDEX");
+  const bool mayExist = ifNotExists(in);
+  index.name = in.expectName("an index's name");
+  in.expect("ON");
+  return {tableName(in), {ast::AddIndex{indexBody(in, std::move(index)), mayExist}}};
+}
+
+}  // namespace
+
+bool ifExists(TokenCursor& in) {
+  const bool written = in.accept("IF");
+  if (written) {
+    in.expect("EXISTS");
+  }
+  return written;
+}
+
+bool ifNotExists(TokenCursor& in) {
+  const bool written = in.accept("IF");
+  if (written) {
+    in.expect("NOT");
+    in.expect("EXISTS");
+  }
+  return written;
+}
+
+std::string comment(TokenCursor& in) {
+  return in.accept("COMMENT") ? in.expectString("a comment") : "";
+}
+
+ast::Name tableName(TokenCursor& in) {
+  return in.expectDottedName("a table's name", 3);
+}
+
 ast::CreateView createView(TokenCursor& in, bool orReplace) {
   ast::CreateView view{.orReplace = orReplace, .mode = in.mode()};
   view.ifNotExists = !orReplace && ifNotExists(in);
@@ -66,37 +95,6 @@ ast::CreateView createView(TokenCursor& in, bool orReplace) {
     in.refuse("SET_VAR in a view");
   }
   return view;
-}
-
-ast::CreateIndex createIndex(TokenCursor& in) {
-  ast::KeyDeclaration index{.clause = in.accept("UNIQUE") ? ast::KeyClause::UniqueIndex
-                                                          : ast::KeyClause::Index};
-  in.expect("INDEX");
-  ast::CreateIndex result{.ifNotExists = ifNotExists(in)};
-  index.name = in.expectName("an index's name");
-  in.expect("ON");
-  result.table = tableName(in);
-  result.index = indexBody(in, std::move(index));
-  return result;
-}
-
-}  // namespace
-
-bool ifNotExists(TokenCursor& in) {
-  const bool written = in.accept("IF");
-  if (written) {
-    in.expect("NOT");
-    in.expect("EXISTS");
-  }
-  return written;
-}
-
-std::string comment(TokenCursor& in) {
-  return in.accept("COMMENT") ? in.expectString("a comment") : "";
-}
-
-ast::Name tableName(TokenCursor& in) {
-  return in.expectDottedName("a table's name", 3);
 }
 
 ast::Statement create(TokenCursor& in) {
@@ -134,8 +132,7 @@ ast::Statement drop(TokenCursor& in) {
   if (object == "INDEX") {
     std::string name = in.expectName("an index's name");
     in.expect("ON");
-    return ast::DropIndex{
-        .table = tableName(in), .name = std::move(name), .ifExists = mayBeMissing};
+    return ast::AlterTable{tableName(in), {ast::DropIndex{std::move(name), mayBeMissing}}};
   }
   if (object == "TABLE" || object == "VIEW") {
     return ast::DropTable{.name = tableName(in),

@@ -30,9 +30,8 @@ ast::ExprPtr defaultValue(TokenCursor& in) {
 }
 
 void refuseColumnFeatures(TokenCursor& in) {
-  if (in.atAny({"SUM", "MIN", "MAX", "REPLACE", "REPLACE_IF_NOT_NULL", "HLL_UNION", "BITMAP_UNION",
-                "QUANTILE_UNION", "GENERIC"})) {
-    in.refuse("aggregate columns (" + in.peek().key + ")");
+  if (in.atAny({"QUANTILE_UNION", "GENERIC"})) {
+    in.refuse(in.peek().key + " columns");
   }
   if (in.atAny({"GENERATED", "AS"})) {
     in.refuse("generated columns");
@@ -41,24 +40,28 @@ void refuseColumnFeatures(TokenCursor& in) {
     in.refuse(in.peek().key + " columns");
   }
   in.refuseIfAt("ON", "ON UPDATE");
-  in.refuseIfAt("KEY", "KEY after a column; use DUPLICATE KEY(...)");
+  in.refuseIfAt("KEY", "KEY after a column; list the keys after the columns");
 }
 
 /// Takes one of the clauses after a column's type, and says whether there was one.
-bool columnClause(TokenCursor& in, ast::ColumnDeclaration& column, ast::CreateTable& table) {
+bool columnClause(TokenCursor& in, ast::ColumnDeclaration& column,
+                  std::vector<ast::KeyDeclaration>& keys) {
   refuseColumnFeatures(in);
   if (in.accept("NOT")) {
     in.expect("NULL");
     column.nullable = false;
+  } else if (in.atAny({"SUM", "MIN", "MAX", "REPLACE", "REPLACE_IF_NOT_NULL", "HLL_UNION",
+                       "BITMAP_UNION"})) {
+    column.aggregate = in.take().key;
   } else if (in.accept("DEFAULT")) {
     column.defaultValue = defaultValue(in);
   } else if (in.at("COMMENT")) {
     column.comment = comment(in);
   } else if (acceptWords(in, {"PRIMARY", "KEY"})) {
-    table.keys.push_back({.clause = ast::KeyClause::Primary, .columns = {column.name}});
+    keys.push_back({.clause = ast::KeyClause::Primary, .columns = {column.name}});
   } else if (in.accept("UNIQUE")) {
     in.accept("KEY");
-    table.keys.push_back({.clause = ast::KeyClause::UniqueIndex, .columns = {column.name}});
+    keys.push_back({.clause = ast::KeyClause::UniqueIndex, .columns = {column.name}});
   } else if (acceptWords(in, {"CHARACTER", "SET"})) {
     characterSet(in);
   } else if (in.accept("COLLATE")) {
@@ -67,16 +70,6 @@ bool columnClause(TokenCursor& in, ast::ColumnDeclaration& column, ast::CreateTa
     return in.accept("NULL");
   }
   return true;
-}
-
-void column(TokenCursor& in, ast::CreateTable& table) {
-  ast::ColumnDeclaration column{.name = in.expectName("a column's name")};
-  if (!in.atAny({",", ")"})) {
-    column.type = typeName(in);
-    while (columnClause(in, column, table)) {
-    }
-  }
-  table.columns.push_back(std::move(column));
 }
 
 /// INDEX and KEY may also name a column, as in `key varchar(10)`, but no type takes names.
@@ -106,7 +99,8 @@ void element(TokenCursor& in, ast::CreateTable& table) {
     in.take();
     ifNotExists(in);
   } else {
-    return column(in, table);
+    table.columns.push_back(columnDeclaration(in, table.keys));
+    return;
   }
   if (key.clause != ast::KeyClause::Primary && !in.at("(")) {
     key.name = in.expectName("an index's name");
@@ -134,11 +128,17 @@ void tableClauses(TokenCursor& in, ast::CreateTable& table) {
       in.refuse("engines other than OLAP; for outside tables, use CREATE CATALOG");
     }
   }
-  if (in.atAny({"UNIQUE", "AGGREGATE"})) {
-    in.refuse(in.peek().key + " KEY tables");
+  if (in.atAny({"DUPLICATE", "UNIQUE", "AGGREGATE"})) {
+    using enum ast::KeyClause;
+    const std::string model = in.take().key;
+    in.expect("KEY");
+    table.keys.push_back({.clause = model == "UNIQUE"      ? Unique
+                                    : model == "AGGREGATE" ? Aggregate
+                                                           : Duplicate,
+                          .columns = columnNames(in)});
   }
-  if (acceptWords(in, {"DUPLICATE", "KEY"})) {
-    table.keys.push_back({.clause = ast::KeyClause::Duplicate, .columns = columnNames(in)});
+  if (in.atAny({"CLUSTER", "ORDER"})) {
+    in.refuse(in.peek().key + " BY in CREATE TABLE");
   }
   table.comment = comment(in);
   if (in.atAny({"PARTITION", "AUTO"})) {
@@ -154,6 +154,16 @@ void tableClauses(TokenCursor& in, ast::CreateTable& table) {
 }
 
 }  // namespace
+
+ast::ColumnDeclaration columnDeclaration(TokenCursor& in, std::vector<ast::KeyDeclaration>& keys) {
+  ast::ColumnDeclaration column{.name = in.expectName("a column's name")};
+  if (!in.atAny({",", ")"})) {
+    column.type = typeName(in);
+    while (columnClause(in, column, keys)) {
+    }
+  }
+  return column;
+}
 
 ast::KeyDeclaration indexBody(TokenCursor& in, ast::KeyDeclaration index) {
   index.columns = in.parenthesizedList([](TokenCursor& in) {

@@ -93,6 +93,9 @@ ast::Statement statement(TokenCursor& in) {
   if (in.accept("DROP")) {
     return drop(in);
   }
+  if (in.accept("ALTER")) {
+    return alter(in);
+  }
   if (in.accept("INSERT")) {
     return insert(in);
   }
@@ -111,9 +114,9 @@ ast::Statement statement(TokenCursor& in) {
   if (const std::optional<ast::Transaction> step = transaction(in)) {
     return *step;
   }
-  if (in.atAny({"MERGE", "REPLACE", "ALTER", "LOAD", "EXPORT", "REFRESH", "ANALYZE", "GRANT",
-                "REVOKE", "ADMIN", "CANCEL", "CALL", "PREPARE", "EXECUTE", "LOCK", "UNLOCK",
-                "SAVEPOINT", "BACKUP", "RESTORE"})) {
+  if (in.atAny({"MERGE", "REPLACE", "LOAD", "EXPORT", "REFRESH", "ANALYZE", "GRANT", "REVOKE",
+                "ADMIN", "CANCEL", "CALL", "PREPARE", "EXECUTE", "LOCK", "UNLOCK", "SAVEPOINT",
+                "BACKUP", "RESTORE"})) {
     in.refuse(in.peek().key);
   }
   in.fail("a statement such as SELECT, SHOW, DESC, USE, SET, CREATE or INSERT");

@@ -114,6 +114,6 @@ using Statement = std::variant<QueryStatement, Explain, CreateCatalog, DropCatal
                                ShowCatalogs, ShowDatabases, ShowTables, ShowColumns, ShowVariables,
                                ShowWarnings, Set, Transaction, Kill, ShowFunctions, ShowCreateTable,
                                CreateDatabase, DropDatabase, CreateTable, CreateView, DropTable,
-                               CreateIndex, DropIndex, Insert, ChangeRows, Truncate>;
+                               AlterTable, RenameTable, ReplaceTable, Insert, ChangeRows, Truncate>;
 
 }  // namespace tarn::ast

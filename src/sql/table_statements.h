@@ -5,6 +5,7 @@
 #include <cstdint>
 #include <optional>
 #include <string>
+#include <variant>
 #include <vector>
 
 #include "base/properties.h"
@@ -29,12 +30,22 @@ struct ColumnDeclaration {
   /// Left out where a query gives the columns.
   std::optional<TypeName> type;
   bool nullable = true;
+  /// In upper case; may be empty.
+  std::string aggregate;
   /// May be null.
   ExprPtr defaultValue;
   std::string comment;
 };
 
-enum class KeyClause : uint8_t { Duplicate, Distribution, Primary, UniqueIndex, Index };
+enum class KeyClause : uint8_t {
+  Duplicate,
+  Unique,
+  Aggregate,
+  Distribution,
+  Primary,
+  UniqueIndex,
+  Index
+};
 
 struct KeyDeclaration {
   KeyClause clause = KeyClause::Index;
@@ -63,6 +74,8 @@ struct CreateView {
   Name name;
   bool ifNotExists = false;
   bool orReplace = false;
+  /// It is ALTER VIEW.
+  bool mustExist = false;
   /// Only names and comments; there may be none.
   std::vector<ColumnDeclaration> columns;
   std::string comment;
@@ -80,16 +93,69 @@ struct DropTable {
   bool force = false;
 };
 
-struct CreateIndex {
-  Name table;
-  bool ifNotExists = false;
+/// With neither, a new column comes last and an old one stays.
+struct ColumnPlace {
+  bool first = false;
+  std::string after;
+};
+
+struct AddColumn {
+  ColumnDeclaration column;
+  ColumnPlace place;
+};
+
+/// Without a type, it changes only the comment.
+struct ModifyColumn {
+  ColumnDeclaration column;
+  ColumnPlace place;
+};
+
+struct DropColumn {
+  std::string name;
+};
+
+struct RenameColumn {
+  std::string name;
+  std::string to;
+};
+
+struct AddIndex {
   KeyDeclaration index;
+  bool ifNotExists = false;
 };
 
 struct DropIndex {
-  Name table;
   std::string name;
   bool ifExists = false;
+};
+
+struct SetComment {
+  std::string comment;
+};
+
+struct SetProperties {
+  Properties properties;
+};
+
+using Alteration = std::variant<AddColumn, ModifyColumn, DropColumn, RenameColumn, AddIndex,
+                                DropIndex, SetComment, SetProperties>;
+
+/// Also CREATE INDEX and DROP INDEX.
+struct AlterTable {
+  Name table;
+  std::vector<Alteration> changes;
+};
+
+/// In these two, the other name is of the same database.
+struct RenameTable {
+  Name table;
+  std::string to;
+};
+
+struct ReplaceTable {
+  Name table;
+  std::string with;
+  bool swap = true;
 };
 
 /// It has rows or a query.

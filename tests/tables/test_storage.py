@@ -78,9 +78,12 @@ def test_a_directory_of_format_version_2_opens(stored, tmp_path):
     assert stored("SELECT * FROM v ORDER BY id")[1:] == [
         "1\tone\t-170141183460469231731687303715884105728\t1.50\t2024-02-29 01:02:03.400\t"
         '[{"k":1, "j":{"a":[true]}}]\t{"m":2.5}\t3,9\t1',
-        "3\tchanged" + "\t\\N" * 7,
-        "4\tnone" + "\t\\N" * 7,
+        "3\tchanged" + "\t\\N" * 6 + "\t0",
+        "4\tnone" + "\t\\N" * 6 + "\t0",
     ]
+    stored("INSERT INTO latest VALUES (1, 20, '2024-01-01'); INSERT INTO sums VALUES (1, 1, 'new')")
+    assert stored("SELECT v FROM latest")[1:] == ["10"]
+    assert stored("SELECT * FROM sums ORDER BY k")[1:] == ["1\t12\tnew", "2\t1\told"]
     assert stored("SHOW CREATE TABLE t")[1].endswith(
         r"INDEX `by_name` (`name`) USING INVERTED\n) ENGINE=OLAP\nDUPLICATE KEY(`id`)\n"
         r"COMMENT 'kept'\nDISTRIBUTED BY HASH(`id`) BUCKETS 4\nPROPERTIES (\n"

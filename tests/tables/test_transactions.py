@@ -153,6 +153,24 @@ def test_concurrent_writers_in_two_processes_lose_nothing(tmp_path):
             assert ask(connection, "SELECT id FROM t ORDER BY id") == [(id_,) for id_ in ids]
 
 
+def test_concurrent_merges_in_two_processes_count_every_row(tmp_path):
+    (tmp_path / "second").mkdir()
+    flag = f"--data-dir={tmp_path}/state"
+    with Server(tmp_path, flag) as first, Server(tmp_path / "second", flag) as second:
+        setup = "CREATE DATABASE d; CREATE TABLE d.t (k INT, n INT SUM) AGGREGATE KEY(k)"
+        assert first.mysql(script=setup).returncode == 0
+
+        def work(server):
+            with server.connect() as connection:
+                for step in range(30):
+                    ask(connection, f"INSERT INTO d.t VALUES ({step // 10}, 1)")
+
+        with ThreadPoolExecutor(4) as pool:
+            list(pool.map(work, [first, second] * 2))
+        with first.connect() as connection:
+            assert ask(connection, "SELECT * FROM d.t ORDER BY k") == [(0, 40), (1, 40), (2, 40)]
+
+
 def test_every_acknowledged_write_outlasts_a_kill(tmp_path):
     rng = random.Random(1)
     sent, acknowledged = [], set()

@@ -4,85 +4,12 @@
 #include <utility>
 
 #include "base/error.h"
-#include "vector/reshape.h"
+#include "catalog/table_definition.h"
+#include "connector/filescan/declared_readers.h"
+#include "function/cast.h"
 
 namespace tarn {
 namespace {
-
-/// Whether a file's column holds a table's values as they are, with a type that only says less.
-bool isStoredAs(const Type& declared, const Type& stored) {
-  if (declared.isNested()) {
-    return declared.kind() == stored.kind() &&
-           std::ranges::equal(declared.children(), stored.children(), isStoredAs, &Field::type,
-                              &Field::type);
-  }
-  return declared == stored || (declared.isBytes() && stored.isBytes()) ||
-         (declared.is(TypeKind::DateTime) && stored.is(TypeKind::DateTime));
-}
-
-/// A flat column's values under a type that is stored as its own.
-ColumnPtr relabel(const ColumnPtr& column, const Type& type) {
-  if (column->type() == type) {
-    return column;
-  }
-  if (!type.isNested()) {
-    return Column::flat(type, column->size(), column->data(), column->validity(),
-                        column->strings());
-  }
-  std::vector<ColumnPtr> children;
-  for (const auto& [child, field] : std::views::zip(column->children(), type.children())) {
-    children.push_back(relabel(decode(child), field.type));
-  }
-  return Column::nested(type, column->size(), column->data(), std::move(children),
-                        column->validity());
-}
-
-class RelabellingReader final : public ChunkReader {
- public:
-  RelabellingReader(std::unique_ptr<ChunkReader> stored, Type type)
-      : stored_(std::move(stored)), type_(std::move(type)) {}
-
-  ColumnPtr read(uint64_t start, Rows rows, bool keepDictionary) override {
-    const ColumnPtr column = stored_->read(start, rows, keepDictionary);
-    return column->isDictionary() ? Column::dictionary(entries(column->base()), column->size(),
-                                                       column->data(), column->validity())
-                                  : relabel(decode(column), type_);
-  }
-
-  ColumnPtr completeDictionary() override { return entries(stored_->completeDictionary()); }
-
- private:
-  /// Work is cached by a dictionary's identity, so each is relabelled once.
-  ColumnPtr entries(const ColumnPtr& stored) {
-    if (stored != storedEntries_) {
-      storedEntries_ = stored;
-      entries_ = stored ? relabel(stored, type_) : nullptr;
-    }
-    return entries_;
-  }
-
-  std::unique_ptr<ChunkReader> stored_;
-  Type type_;
-  ColumnPtr storedEntries_;
-  ColumnPtr entries_;
-};
-
-class RowIdReader final : public ChunkReader {
- public:
-  explicit RowIdReader(RowId first) : first_(first.pack()) {}
-
-  ColumnPtr read(uint64_t start, Rows rows, bool /*keepDictionary*/) override {
-    const Buffer ids = Buffer::allocate<int64_t>(rows.size());
-    std::ranges::transform(rows, ids.as<int64_t>(),
-                           [&](uint32_t row) { return first_ + start + row; });
-    return Column::flat(TypeKind::BigInt, rows.size(), ids);
-  }
-
-  ColumnPtr completeDictionary() override { return nullptr; }
-
- private:
-  int64_t first_;
-};
 
 /// A row group that has rows left.
 struct LiveGroup {
@@ -92,42 +19,29 @@ struct LiveGroup {
   std::span<const uint32_t> deleted;
 };
 
-/// Is asked for the nth live row, and asks for the row that is n and those deleted before it.
-class LiveRowsReader final : public ChunkReader {
- public:
-  LiveRowsReader(std::unique_ptr<ChunkReader> stored, const LiveGroup& group)
-      : stored_(std::move(stored)), group_(group) {}
-
-  ColumnPtr read(uint64_t start, Rows rows, bool keepDictionary) override {
-    storedRows_.resize(rows.size());
-    const std::span<const uint32_t> deleted = group_.deleted;
-    size_t passed = passed_;
-    for (size_t i = 0; i < rows.size(); ++i) {
-      const uint64_t live = start + rows[i];
-      while (passed < deleted.size() && deleted[passed] <= group_.firstRow + live + passed) {
-        ++passed;
-      }
-      storedRows_[i] = live + passed;
-    }
-    passed_ = passed;
-    return stored_->read(0, storedRows_, keepDictionary);
+/// Bounds on the stored values hold for the declared ones too, since neither way changes the order.
+std::optional<Value> asBound(const std::optional<Value>& stored, const Type& declared) {
+  if (!stored || stored->type() == declared) {
+    return stored;
   }
-
-  ColumnPtr completeDictionary() override { return stored_->completeDictionary(); }
-
- private:
-  std::unique_ptr<ChunkReader> stored_;
-  const LiveGroup& group_;
-  size_t passed_ = 0;
-  std::vector<uint32_t> storedRows_;
-};
+  if (declared.isBytes()) {
+    return std::nullopt;
+  }
+  return isStoredAs(declared, stored->type()) ? Value::integer(declared, stored->asInteger())
+                                              : castValue(*stored, declared);
+}
 
 class DeclaredFile final : public FileMetadata {
  public:
   DeclaredFile(const DeclaredLayout& layout, size_t position, std::string_view path,
                std::shared_ptr<const FileMetadata> file, std::shared_ptr<const DeletedRows> deleted)
-      : file_(std::move(file)), deleted_(std::move(deleted)), position_(position) {
-    matchFields(layout, path);
+      : file_(std::move(file)),
+        deleted_(std::move(deleted)),
+        position_(position),
+        schema_(layout.schema),
+        fieldIds_(layout.fieldIds),
+        initialValues_(layout.initialValues) {
+    matchFields(path);
     findLiveGroups(path);
   }
 
@@ -137,51 +51,47 @@ class DeclaredFile final : public FileMetadata {
   size_t retainedBytes() const override { return sizeof(*this) + file_->retainedBytes(); }
 
   ColumnBounds bounds(ChunkId chunk, std::string_view timeZone) const override {
-    if (isRowId(chunk)) {
-      return {.mayHaveNulls = false};
+    if (!isStored(chunk)) {
+      const bool isNull = !isRowId(chunk) && initialValues_[chunk.column].isNull();
+      return {.mayHaveNulls = isNull, .mayHaveValues = !isNull};
     }
     ColumnBounds bounds = file_->bounds(stored(chunk), timeZone);
     bounds.extremesOccur &= groups_[chunk.rowGroup].deleted.empty();
-    const Type& type = schema_[chunk.column].type;
-    for (std::optional<Value>* bound : {&bounds.min, &bounds.max}) {
-      if (*bound && (*bound)->type() != type) {
-        *bound = type.isBytes() ? std::nullopt
-                                : std::optional(Value::integer(type, (*bound)->asInteger()));
-      }
-    }
+    bounds.min = asBound(bounds.min, schema_[chunk.column].type);
+    bounds.max = asBound(bounds.max, schema_[chunk.column].type);
     return bounds;
   }
 
   std::optional<uint64_t> distinctValues(ChunkId chunk) const override {
-    return isRowId(chunk) ? std::nullopt : file_->distinctValues(stored(chunk));
+    return isStored(chunk) ? file_->distinctValues(stored(chunk)) : std::nullopt;
   }
 
   ByteRange extent(ChunkId chunk) const override {
-    return isRowId(chunk) ? ByteRange() : file_->extent(stored(chunk));
+    return isStored(chunk) ? file_->extent(stored(chunk)) : ByteRange();
   }
 
   std::unique_ptr<ChunkReader> openChunk(ChunkId chunk, const ReadContext& context) const override {
     const LiveGroup& group = groups_[chunk.rowGroup];
     std::unique_ptr<ChunkReader> reader = openAllRows(chunk, context);
     return group.deleted.empty() ? std::move(reader)
-                                 : std::make_unique<LiveRowsReader>(std::move(reader), group);
+                                 : readLiveRows(std::move(reader), group.firstRow, group.deleted);
   }
 
  private:
-  void matchFields(const DeclaredLayout& layout, std::string_view path) {
+  void matchFields(std::string_view path) {
     const std::span<const int32_t> storedIds = file_->fieldIds();
-    for (const auto& [field, id] : std::views::zip(layout.schema, layout.fieldIds)) {
+    for (const auto& [field, id] : std::views::zip(schema_, fieldIds_)) {
       const size_t column = std::ranges::find(storedIds, id) - storedIds.begin();
-      const bool isStored = column < storedIds.size();
-      if (isStored && !isStoredAs(field.type, file_->schema()[column].type)) {
+      if (column == storedIds.size()) {
+        storedColumns_.emplace_back();
+        continue;
+      }
+      const Type& stored = file_->schema()[column].type;
+      if (!isStoredAs(field.type, stored) && !widens(stored, field.type)) {
         throwData("Column '{}' is {} in its table but {} in '{}'", field.name,
-                  field.type.toString(), file_->schema()[column].type.toString(), path);
+                  field.type.toString(), stored.toString(), path);
       }
-      if (isStored || id == DeclaredLayout::kRowIdField) {
-        schema_.push_back(field);
-        fieldIds_.push_back(id);
-        storedColumns_.push_back(column);
-      }
+      storedColumns_.emplace_back(column);
     }
   }
 
@@ -203,22 +113,26 @@ class DeclaredFile final : public FileMetadata {
 
   std::unique_ptr<ChunkReader> openAllRows(ChunkId chunk, const ReadContext& context) const {
     if (isRowId(chunk)) {
-      return std::make_unique<RowIdReader>(
-          RowId{.file = position_, .row = static_cast<uint32_t>(groups_[chunk.rowGroup].firstRow)});
+      const auto firstRow = static_cast<uint32_t>(groups_[chunk.rowGroup].firstRow);
+      return readSequence(RowId{.file = position_, .row = firstRow}.pack());
+    }
+    const Type& type = schema_[chunk.column].type;
+    if (!isStored(chunk)) {
+      const Value& initial = initialValues_[chunk.column];
+      return readConstant(initial.isNull() ? Value::null(type) : initial);
     }
     std::unique_ptr<ChunkReader> reader = file_->openChunk(stored(chunk), context);
-    const Type& type = schema_[chunk.column].type;
-    return type == file_->schema()[stored(chunk).column].type
-               ? std::move(reader)
-               : std::make_unique<RelabellingReader>(std::move(reader), type);
+    return type == file_->schema()[stored(chunk).column].type ? std::move(reader)
+                                                              : readAsType(std::move(reader), type);
   }
 
+  bool isStored(ChunkId chunk) const { return storedColumns_[chunk.column].has_value(); }
   bool isRowId(ChunkId chunk) const {
     return fieldIds_[chunk.column] == DeclaredLayout::kRowIdField;
   }
 
   ChunkId stored(ChunkId chunk) const {
-    return {.rowGroup = groups_[chunk.rowGroup].stored, .column = storedColumns_[chunk.column]};
+    return {.rowGroup = groups_[chunk.rowGroup].stored, .column = *storedColumns_[chunk.column]};
   }
 
   std::shared_ptr<const FileMetadata> file_;
@@ -226,7 +140,8 @@ class DeclaredFile final : public FileMetadata {
   uint32_t position_;
   Schema schema_;
   std::vector<int32_t> fieldIds_;
-  std::vector<size_t> storedColumns_;
+  std::vector<Value> initialValues_;
+  std::vector<std::optional<size_t>> storedColumns_;
   std::vector<LiveGroup> groups_;
   std::vector<uint64_t> starts_ = {0};
 };

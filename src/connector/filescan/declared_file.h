@@ -1,6 +1,6 @@
 // A data file as its table sees it, when the table's schema and deletes are kept outside the file.
 //
-// The result is again a file's metadata: it has the table's names and types, and only the rows that
+// The result is again a file's metadata: it has exactly the table's columns, and only the rows that
 // are not deleted. So pruning, filters, counts and samples need to know nothing of either.
 #pragma once
 
@@ -31,8 +31,9 @@ struct DeclaredLayout {
   static constexpr int32_t kRowIdField = -1;
 
   Schema schema;
-  /// One for each column. A column that a file lacks is NULL there.
+  /// For each column, its id, and what it holds in the files that lack it.
   std::vector<int32_t> fieldIds;
+  std::vector<Value> initialValues;
   /// Where the DeletedRows of some files lie, by the files' positions.
   std::map<uint64_t, FileVersion> deletes;
 };

@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <array>
 
-#include "connector/filescan/schema_merge.h"
 #include "connector/internal/data_writer.h"
+#include "connector/internal/definition_records.h"
 #include "connector/internal/registered_write.h"
 #include "vector/reshape.h"
 
@@ -18,25 +18,22 @@ constexpr uint64_t kMostBytes = uint64_t{16} << 20;
 constexpr uint64_t kMostRows = uint64_t{1} << 20;
 
 void copyRows(FileStore& store, const PinnedFiles& pinned, size_t file, TableWriter& writer) {
-  const Schema& schema = pinned.declared->schema;
   const FileMetadataPtr metadata = store.metadata(pinned, file);
-  const std::vector<std::optional<size_t>> positions = matchColumns(schema, metadata->schema());
   const std::shared_ptr<const InputFile> input = store.fileSystem().open(pinned.files[file]);
   const Settings settings;
   Counters counters;
   const ReadContext context{*input, settings, store.memory(), counters};
   for (size_t group = 0; group < metadata->rowGroups(); ++group) {
     std::vector<std::unique_ptr<ChunkReader>> readers;
-    for (const std::optional<size_t>& position : positions) {
-      readers.push_back(position ? metadata->openChunk({group, *position}, context) : nullptr);
+    for (size_t column = 0; column < metadata->schema().size(); ++column) {
+      readers.push_back(metadata->openChunk({group, column}, context));
     }
     const uint64_t rows = metadata->rowGroupStarts()[group + 1] - metadata->rowGroupStarts()[group];
     for (uint64_t start = 0; start < rows; start += settings.batchSize) {
       Batch batch{.rows = std::min(settings.batchSize, rows - start)};
       const std::vector<uint32_t> all = sequence(0, batch.rows);
-      for (const auto& [reader, field] : std::views::zip(readers, schema)) {
-        batch.columns.push_back(reader ? reader->read(start, all, false)
-                                       : Column::constant(Value::null(field.type), batch.rows));
+      for (const std::unique_ptr<ChunkReader>& reader : readers) {
+        batch.columns.push_back(reader->read(start, all, false));
       }
       writer.write(batch);
     }
@@ -63,7 +60,7 @@ size_t filesToMerge(std::span<const FileRecord> files) {
   return chosen;
 }
 
-void mergeNewestFiles(const WarehousePtr& warehouse, int64_t table, const TableLayout& layout) {
+void mergeNewestFiles(const WarehousePtr& warehouse, int64_t table) {
   const std::unique_lock turn(warehouse->turn(table), std::try_to_lock);
   if (!turn) {
     return;
@@ -73,9 +70,11 @@ void mergeNewestFiles(const WarehousePtr& warehouse, int64_t table, const TableL
   if (merged.empty()) {
     return;
   }
+  // It is read after the files, so it has every column that they do.
+  const TableDefinition definition = definitionOf(warehouse->tables().definition(table));
   FileStore& store = *warehouse->files();
-  const PinnedFiles pinned = warehouse->pin(layout, merged);
-  RegisteredWrite write(warehouse, WriteKind::Append, layout, {.table = table});
+  const PinnedFiles pinned = warehouse->pin(definition, merged);
+  RegisteredWrite write(warehouse, WriteKind::Append, definition, {.table = table});
   const std::unique_ptr<TableWriter> writer =
       makeInternalSink(warehouse->files())->open(write.handle(), store.memory());
   for (size_t file = 0; file < merged.size(); ++file) {

@@ -15,6 +15,6 @@ namespace tarn {
 size_t filesToMerge(std::span<const FileRecord> files);
 
 /// Blocks. It changes no row, keeps their order, and gives way to any write that it conflicts with.
-void mergeNewestFiles(const WarehousePtr& warehouse, int64_t table, const TableLayout& layout);
+void mergeNewestFiles(const WarehousePtr& warehouse, int64_t table);
 
 }  // namespace tarn

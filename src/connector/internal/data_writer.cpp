@@ -4,6 +4,7 @@
 
 #include "base/names.h"
 #include "base/serialization.h"
+#include "connector/internal/definition_records.h"
 #include "connector/internal/warehouse.h"
 #include "vector/reshape.h"
 
@@ -14,15 +15,15 @@ namespace {
 constexpr uint64_t kFileBytes = uint64_t{512} << 20;
 constexpr uint64_t kFileRows = uint64_t{1} << 30;
 
-WriteOptions optionsFor(const TableLayout& layout) {
-  const Properties& properties = layout.definition.options.properties;
+WriteOptions optionsFor(const TableDefinition& definition) {
+  const Properties& properties = definition.options.properties;
   const auto compression = properties.find("compression");
   // Doris's other codecs are there for speed, and Snappy is the one that Tarn reads fastest.
   const bool zstd =
       compression != properties.end() && equalsIgnoreCase(compression->second, "zstd");
-  return {.schema = layout.definition.schema(),
+  return {.schema = definition.schema(),
           .compression = zstd ? "zstd" : "snappy",
-          .fieldIds = layout.fieldIds};
+          .fieldIds = fieldIdsOf(definition)};
 }
 
 class DataWriter final : public TableWriter {
@@ -65,8 +66,7 @@ class DataWriter final : public TableWriter {
 
   void append(const Batch& batch) {
     Batch admitted{.rows = batch.rows};
-    for (const auto& [column, values] :
-         std::views::zip(plan_.layout.definition.columns, batch.columns)) {
+    for (const auto& [column, values] : std::views::zip(plan_.definition.columns, batch.columns)) {
       admitted.columns.push_back(column.admit(values));
     }
     if (!encoder_) {
@@ -83,7 +83,7 @@ class DataWriter final : public TableWriter {
     const FileFormat& format = files_->defaultFormat();
     report_.files.push_back({.path = Warehouse::newPath(plan_.table, plan_.write, format.name())});
     file_ = files_->fileSystem().create(report_.files.back().path);
-    encoder_ = format.openWriter(*file_, optionsFor(plan_.layout), memory_);
+    encoder_ = format.openWriter(*file_, optionsFor(plan_.definition), memory_);
   }
 
   void endFile() {

@@ -9,7 +9,6 @@
 
 #include "catalog/internal_catalog.h"
 #include "connector/filescan/file_store.h"
-#include "connector/internal/table_layout.h"
 
 namespace tarn {
 
@@ -20,7 +19,7 @@ struct WritePlan {
   int64_t table = 0;
   int64_t write = 0;
   WriteKind kind = WriteKind::Append;
-  TableLayout layout;
+  TableDefinition definition;
 };
 
 /// Serialized, it is a writer's message.

@@ -9,15 +9,17 @@
 
 namespace tarn {
 
-RegisteredWrite::RegisteredWrite(WarehousePtr warehouse, WriteKind kind, const TableLayout& layout,
-                                 WriteRecord record, std::vector<FileRecord> files)
+RegisteredWrite::RegisteredWrite(WarehousePtr warehouse, WriteKind kind,
+                                 const TableDefinition& definition, WriteRecord record,
+                                 std::vector<FileRecord> files)
     : warehouse_(std::move(warehouse)),
-      layout_(layout),
+      mayBringKeys_(definition.mergeKey() != nullptr && kind != WriteKind::Update &&
+                    kind != WriteKind::Delete),
       record_(std::move(record)),
       files_(std::move(files)) {
   record_.id = warehouse_->tables().beginWrite(record_.table, Warehouse::now());
   handle_ = {.sink = std::string(kInternalSink),
-             .state = serialize(WritePlan{record_.table, record_.id, kind, layout_})};
+             .state = serialize(WritePlan{record_.table, record_.id, kind, definition})};
 }
 
 RegisteredWrite::~RegisteredWrite() {
@@ -47,14 +49,14 @@ void RegisteredWrite::add(std::string_view message) {
 }
 
 void RegisteredWrite::replace(std::span<const FileRecord> files) {
-  record_.removed.append_range(files | std::views::transform(&FileRecord::id));
+  record_.removed.append_range(files);
   for (FileRecord& file : record_.added) {
     file.position = files.front().position;
   }
 }
 
 void RegisteredWrite::writeDeletes(const FileRecord& file, std::vector<uint32_t> rows) {
-  record_.removed.push_back(file.id);
+  record_.removed.push_back(file);
   if (rows.size() == file.liveRows()) {
     return;
   }

@@ -14,24 +14,25 @@ class RegisteredWrite final : public PendingWrite {
  public:
   /// `record` names the table and the write's conditions. An Update or Delete needs `files`, those
   /// of the version that its row ids come from.
-  RegisteredWrite(WarehousePtr warehouse, WriteKind kind, const TableLayout& layout,
+  RegisteredWrite(WarehousePtr warehouse, WriteKind kind, const TableDefinition& definition,
                   WriteRecord record, std::vector<FileRecord> files = {});
   RegisteredWrite(const RegisteredWrite&) = delete;
   RegisteredWrite& operator=(const RegisteredWrite&) = delete;
   ~RegisteredWrite() override;
 
   int64_t id() const override { return record_.id; }
+  bool bringsKeys() const override { return mayBringKeys_ && rows_ > 0; }
+  TableTurn& turn() const override { return warehouse_->turn(record_.table); }
   const WriteHandle& handle() const override { return handle_; }
   void add(std::string_view message) override;
   uint64_t rows() const override { return rows_; }
 
-  int64_t table() const { return record_.table; }
-  const TableLayout& layout() const { return layout_; }
+  const WriteRecord& record() const { return record_; }
 
   /// Its files take the place of these, which are neighbours and hold the same rows.
   void replace(std::span<const FileRecord> files);
 
-  /// Publishes all the writes or none. Each may be given to this once.
+  /// Publishes all the writes or none. Only Done ends them.
   static Publication publish(std::span<RegisteredWrite* const> writes);
 
  private:
@@ -39,7 +40,7 @@ class RegisteredWrite final : public PendingWrite {
   void writeDeletes(const FileRecord& file, std::vector<uint32_t> rows);
 
   WarehousePtr warehouse_;
-  TableLayout layout_;
+  bool mayBringKeys_;
   WriteRecord record_;
   std::vector<FileRecord> files_;
   WriteHandle handle_;

@@ -2,12 +2,14 @@
 
 #include <map>
 #include <mutex>
+#include <set>
 #include <utility>
 
 #include "base/error.h"
 #include "base/log.h"
 #include "catalog/catalog_set.h"
 #include "connector/internal/compaction.h"
+#include "connector/internal/definition_records.h"
 #include "connector/internal/registered_write.h"
 #include "connector/internal/stored_table.h"
 
@@ -16,6 +18,14 @@ namespace {
 
 /// Past this many open tables, all are let go; those in use come back at the cost of a few queries.
 constexpr size_t kMostOpenTables = 1024;
+
+std::vector<RegisteredWrite*> registered(std::span<PendingWrite* const> pending) {
+  std::vector<RegisteredWrite*> writes;
+  for (PendingWrite* write : pending) {
+    writes.push_back(&dynamic_cast<RegisteredWrite&>(*write));
+  }
+  return writes;
+}
 
 class StoredCatalog final : public InternalCatalog {
  public:
@@ -47,9 +57,9 @@ class StoredCatalog final : public InternalCatalog {
     }
     OpenTable& open = open_[current->table];
     if (!open.table || open.version != current->version) {
-      open = {current->version,
-              openStoredTable(warehouse_, fmt::format("{}.{}.{}", kInternalCatalog, database, name),
-                              *current)};
+      const TableRecord record = store_.definition(current->table);
+      const std::string fullName = fmt::format("{}.{}.{}", kInternalCatalog, database, name);
+      open = {record.version, openStoredTable(warehouse_, fullName, current->table, record)};
     }
     return open.table;
   }
@@ -81,15 +91,42 @@ class StoredCatalog final : public InternalCatalog {
     if (!table) {
       return nullptr;
     }
-    return std::make_unique<RegisteredWrite>(warehouse_, WriteKind::Append, layoutOf(record),
+    return std::make_unique<RegisteredWrite>(warehouse_, WriteKind::Append, definitionOf(record),
                                              WriteRecord{.table = *table, .revealsTable = true});
   }
 
-  bool commit(std::span<const PendingWritePtr> pending) const override {
-    std::vector<RegisteredWrite*> writes;
-    for (const PendingWritePtr& write : pending) {
-      writes.push_back(&dynamic_cast<RegisteredWrite&>(*write));
+  KeyMerge beginMerge(std::span<PendingWrite* const> pending) const override {
+    const std::vector<RegisteredWrite*> writes = registered(pending);
+    const WriteRecord& first = writes.front()->record();
+    const TableRecord record = store_.definition(first.table);
+    const bool keepsRows = !first.removesAll && !first.revealsTable;
+    std::vector<FileRecord> files =
+        keepsRows ? store_.files({first.table, record.version}) : std::vector<FileRecord>();
+    const size_t kept = files.size();
+    for (const RegisteredWrite* write : writes) {
+      files.append_range(write->record().added);
     }
+
+    KeyMerge merge{.definition = definitionOf(record)};
+    const auto open = [&](std::string name, std::span<const FileRecord> part) {
+      return warehouse_->open(std::move(name), merge.definition, part, /*withRowIds=*/true);
+    };
+    merge.incoming = open("the new rows", std::span(files).subspan(kept));
+    merge.everything = kept == 0 ? merge.incoming : open("the table", files);
+    const WriteRecord conditions{
+        .table = first.table,
+        .requiredVersion = keepsRows ? std::optional(record.version) : std::nullopt};
+    merge.removal = std::make_unique<RegisteredWrite>(
+        warehouse_, WriteKind::Delete, merge.definition, conditions, std::move(files));
+    if (merge.definition.findKey(KeyKind::Aggregate) != nullptr) {
+      merge.addition = std::make_unique<RegisteredWrite>(warehouse_, WriteKind::Append,
+                                                         merge.definition, conditions);
+    }
+    return merge;
+  }
+
+  bool commit(std::span<PendingWrite* const> pending) const override {
+    const std::vector<RegisteredWrite*> writes = registered(pending);
     if (writes.empty()) {
       return true;
     }
@@ -113,8 +150,10 @@ class StoredCatalog final : public InternalCatalog {
   /// The commit has happened, so no failure here may look like its own.
   void maintain(std::span<RegisteredWrite* const> committed) const {
     try {
-      for (const RegisteredWrite* write : committed) {
-        mergeNewestFiles(warehouse_, write->table(), write->layout());
+      for (std::set<int64_t> tables; const RegisteredWrite* write : committed) {
+        if (tables.insert(write->record().table).second) {
+          mergeNewestFiles(warehouse_, write->record().table);
+        }
       }
       warehouse_->cleanUpIfDue();
     } catch (...) {

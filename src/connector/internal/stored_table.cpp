@@ -3,7 +3,7 @@
 #include <mutex>
 #include <utility>
 
-#include "connector/filescan/file_table.h"
+#include "connector/internal/definition_records.h"
 #include "connector/internal/registered_write.h"
 
 namespace tarn {
@@ -11,13 +11,13 @@ namespace {
 
 class StoredTable final : public InternalTable {
  public:
-  StoredTable(WarehousePtr warehouse, std::string name, TableVersion version)
+  StoredTable(WarehousePtr warehouse, std::string name, int64_t id, const TableRecord& record)
       : warehouse_(std::move(warehouse)),
         name_(std::move(name)),
-        version_(version),
-        layout_(layoutOf(warehouse_->tables().definition(version.table))) {}
+        version_{id, record.version},
+        definition_(definitionOf(record)) {}
 
-  const TableDefinition* definition() const override { return &layout_.definition; }
+  const TableDefinition* definition() const override { return &definition_; }
 
   const TableReference& reference() const override { return rows().reference(); }
   Pushdown offer(const Expr& predicate) const override { return rows().offer(predicate); }
@@ -26,10 +26,7 @@ class StoredTable final : public InternalTable {
   ColumnPtr sample(ColumnId column) const override { return rows().sample(column); }
 
   TablePtr withRowIds() const override {
-    PinnedFiles pinned = warehouse_->pin(layout_, files());
-    pinned.declared->schema.push_back({std::string(kRowIdColumn), TypeKind::BigInt});
-    pinned.declared->fieldIds.push_back(DeclaredLayout::kRowIdField);
-    return openFileTable(warehouse_->files(), name_, std::move(pinned), {});
+    return warehouse_->open(name_, definition_, files(), /*withRowIds=*/true);
   }
 
   PendingWritePtr beginWrite(WriteKind kind) const override {
@@ -39,18 +36,24 @@ class StoredTable final : public InternalTable {
         .requiredVersion = kind == Rewrite ? std::optional(version_.version) : std::nullopt,
         .removesAll = kind == Overwrite || kind == Rewrite};
     return std::make_unique<RegisteredWrite>(
-        warehouse_, kind, layout_, record,
+        warehouse_, kind, definition_, record,
         kind == Update || kind == Delete ? files() : std::vector<FileRecord>());
   }
 
-  std::recursive_timed_mutex& turn() const override { return warehouse_->turn(version_.table); }
+  TableTurn& turn() const override { return warehouse_->turn(version_.table); }
 
-  bool addIndex(const TableKey& index) const override {
-    return warehouse_->tables().addIndex(version_.table, index);
+  bool redefine(const TableDefinition& definition) const override {
+    return warehouse_->tables().redefine(version_, recordOf(definition));
   }
 
-  bool dropIndex(std::string_view name) const override {
-    return warehouse_->tables().removeIndex(version_.table, name);
+  bool rename(std::string_view name) const override {
+    return warehouse_->tables().rename(version_.table, name);
+  }
+
+  void replaceWith(const InternalTable& other, bool swap) const override {
+    warehouse_->tables().replace(version_.table,
+                                 dynamic_cast<const StoredTable&>(other).version_.table,
+                                 swap ? 0 : Warehouse::now());
   }
 
   void drop(bool force) const override {
@@ -64,11 +67,10 @@ class StoredTable final : public InternalTable {
   /// Always the same list, in the same order.
   std::vector<FileRecord> files() const { return warehouse_->tables().files(version_); }
 
-  /// A table holds no instants, so it is the same under any session's settings.
   const Table& rows() const {
     const std::scoped_lock lock(mutex_);
     if (!rows_) {
-      rows_ = openFileTable(warehouse_->files(), name_, warehouse_->pin(layout_, files()), {});
+      rows_ = warehouse_->open(name_, definition_, files(), /*withRowIds=*/false);
     }
     return *rows_;
   }
@@ -76,7 +78,7 @@ class StoredTable final : public InternalTable {
   WarehousePtr warehouse_;
   std::string name_;
   TableVersion version_;
-  TableLayout layout_;
+  TableDefinition definition_;
   mutable std::mutex mutex_;
   mutable TablePtr rows_;
 };
@@ -84,8 +86,8 @@ class StoredTable final : public InternalTable {
 }  // namespace
 
 std::shared_ptr<const InternalTable> openStoredTable(WarehousePtr warehouse, std::string name,
-                                                     TableVersion version) {
-  return std::make_shared<StoredTable>(std::move(warehouse), std::move(name), version);
+                                                     int64_t id, const TableRecord& record) {
+  return std::make_shared<StoredTable>(std::move(warehouse), std::move(name), id, record);
 }
 
 }  // namespace tarn

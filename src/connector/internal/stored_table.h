@@ -9,8 +9,8 @@
 
 namespace tarn {
 
-/// Reads the definition. `name` is for EXPLAIN and errors.
+/// `name` is for EXPLAIN and errors.
 std::shared_ptr<const InternalTable> openStoredTable(WarehousePtr warehouse, std::string name,
-                                                     TableVersion version);
+                                                     int64_t id, const TableRecord& record);
 
 }  // namespace tarn

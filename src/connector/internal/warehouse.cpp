@@ -5,6 +5,8 @@
 #include <chrono>
 #include <random>
 
+#include "connector/filescan/file_table.h"
+
 namespace tarn {
 namespace {
 
@@ -34,10 +36,14 @@ std::string Warehouse::newPath(int64_t table, int64_t write, std::string_view ex
   return fmt::format("{}/{}-{:08x}{:08x}.{}", table, write, entropy(), entropy(), extension);
 }
 
-PinnedFiles Warehouse::pin(const TableLayout& layout, std::span<const FileRecord> files) const {
-  PinnedFiles pinned{
-      .format = std::string(files_->defaultFormat().name()),
-      .declared = {{.schema = layout.definition.schema(), .fieldIds = layout.columnIds}}};
+PinnedFiles Warehouse::pin(const TableDefinition& definition,
+                           std::span<const FileRecord> files) const {
+  PinnedFiles pinned{.format = std::string(files_->defaultFormat().name()),
+                     .declared = DeclaredLayout{.schema = definition.schema()}};
+  for (const ColumnDefinition& column : definition.columns) {
+    pinned.declared->fieldIds.push_back(column.id);
+    pinned.declared->initialValues.push_back(column.initialValue);
+  }
   for (const FileRecord& file : files) {
     if (file.deletes.rows > 0) {
       pinned.declared->deletes.emplace(pinned.files.size(), versionOf(file.deletes));
@@ -47,7 +53,19 @@ PinnedFiles Warehouse::pin(const TableLayout& layout, std::span<const FileRecord
   return pinned;
 }
 
-std::recursive_timed_mutex& Warehouse::turn(int64_t table) const {
+TablePtr Warehouse::open(std::string name, const TableDefinition& definition,
+                         std::span<const FileRecord> files, bool withRowIds) const {
+  TableDefinition shown{.columns = definition.columns};
+  if (withRowIds) {
+    shown.columns.push_back({.name = std::string(kRowIdColumn),
+                             .type = TypeKind::BigInt,
+                             .id = DeclaredLayout::kRowIdField});
+  }
+  // A table holds no instants, so it is the same under any session's settings.
+  return openFileTable(files_, std::move(name), pin(shown, files), Settings());
+}
+
+TableTurn& Warehouse::turn(int64_t table) const {
   const std::scoped_lock lock(mutex_);
   return turns_[table];
 }

@@ -15,8 +15,8 @@
 #include <string>
 #include <string_view>
 
+#include "catalog/internal_catalog.h"
 #include "connector/filescan/file_store.h"
-#include "connector/internal/table_layout.h"
 #include "meta/table_store.h"
 
 namespace tarn {
@@ -38,10 +38,12 @@ class Warehouse {
   }
 
   /// Files of a table, as a scan takes them.
-  PinnedFiles pin(const TableLayout& layout, std::span<const FileRecord> files) const;
+  PinnedFiles pin(const TableDefinition& definition, std::span<const FileRecord> files) const;
+  /// The same as a table, which has a last column of row ids if `withRowIds` is set.
+  TablePtr open(std::string name, const TableDefinition& definition,
+                std::span<const FileRecord> files, bool withRowIds) const;
 
-  /// As InternalTable::turn().
-  std::recursive_timed_mutex& turn(int64_t table) const;
+  TableTurn& turn(int64_t table) const;
 
   /// Deletes the files of one table that nothing needs any more, and forgets their records.
   void cleanUp(int64_t table) const;
@@ -55,7 +57,7 @@ class Warehouse {
   FileStorePtr files_;
   mutable std::atomic<int64_t> cleanedAt_ = 0;
   mutable std::mutex mutex_;
-  mutable std::map<int64_t, std::recursive_timed_mutex> turns_;
+  mutable std::map<int64_t, TableTurn> turns_;
 };
 
 using WarehousePtr = std::shared_ptr<const Warehouse>;

@@ -80,9 +80,8 @@ std::vector<NamedColumn> declaredColumns(const TableDefinition& view,
 NamedRows analyzeView(const TableName& name, const TableDefinition& view,
                       const Environment& environment) {
   const ViewSource& source = *view.options.view;
-  const PlanningContext& outside = environment.context;
-  ViewTables tables(name, source, outside.tables);
-  const PlanningContext context{outside.identity, outside.settings, outside.session, tables};
+  ViewTables tables(name, source, environment.context.tables);
+  const PlanningContext context = environment.context.with(tables);
   try {
     const ast::QueryPtr query = parseQuery(source.sql, SqlMode::of(source.sqlMode));
     const NamedRows rows =

@@ -2,13 +2,16 @@
 #pragma once
 
 #include <string>
-#include <vector>
+#include <string_view>
 
 #include "catalog/table_definition.h"
 #include "planner/planner.h"
 #include "sql/table_statements.h"
 
 namespace tarn {
+
+/// The property of CREATE TABLE that names the sequence column. A definition holds it as a key.
+inline constexpr std::string_view kSequenceProperty = "function_column.sequence_col";
 
 /// `queried` has the columns of the statement's query, if it has one.
 TableDefinition defineTable(const ast::CreateTable& statement, const Schema& queried,
@@ -20,8 +23,6 @@ TableDefinition defineView(const ast::CreateView& statement, const std::string& 
 
 /// Its columns are spelled as the table spells them.
 TableKey defineKey(const ast::KeyDeclaration& key, const TableDefinition& table);
-
-/// What the user should know about a key or a property that Tarn keeps but does not act on.
-std::vector<std::string> warningsAbout(const TableOptions& options);
+KeyKind kindOf(ast::KeyClause clause);
 
 }  // namespace tarn

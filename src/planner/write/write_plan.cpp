@@ -142,6 +142,14 @@ std::vector<ast::SelectItem> updatedColumns(const ast::ChangeRows& change,
     names.push_back(column.back());
   }
   const ColumnList list(table, names);
+  if (const TableKey* key = table.mergeKey()) {
+    for (const std::string& column : key->columns) {
+      if (list.placeOf(table.positionOf(column))) {
+        throwUser(ErrorCode::NotSupported, "UPDATE cannot change '{}', which is in the table's key",
+                  column);
+      }
+    }
+  }
   std::vector<ast::SelectItem> items;
   for (const ColumnDefinition& column : table.columns) {
     if (const std::optional<size_t> place = list.placeOf(items.size())) {
@@ -191,8 +199,7 @@ PhysicalPlan planChangedRows(const ast::ChangeRows& change, const InternalTable&
   }
   select.items.emplace_back(selectingColumn(kRowIdColumn));
   RowIdResolver tables(table.withRowIds(), context.tables);
-  const PhysicalPlan plan = planQuery(
-      {.body = std::move(select)}, {context.identity, context.settings, context.session, tables});
+  const PhysicalPlan plan = planQuery({.body = std::move(select)}, context.with(tables));
   for (size_t i = 0; i + 1 < plan->schema.size(); ++i) {
     table.definition()->columns[i].requireConvertible(plan->schema[i].type);
   }

@@ -1,4 +1,4 @@
-// CREATE and DROP of databases, tables, views and indexes.
+// CREATE and DROP of databases, tables and views.
 #include <algorithm>
 #include <utility>
 
@@ -10,17 +10,9 @@
 namespace tarn {
 namespace {
 
-constexpr size_t kLongestName = 256;
-
 const InternalCatalog& catalogToDefine(std::string_view name, StatementContext& context) {
   requireNoTransaction("CREATE or DROP", context);
   return catalogToChange(name, context);
-}
-
-void requireName(std::string_view name, std::string_view owner) {
-  if (name.empty() || name.size() > kLongestName) {
-    throwUser(ErrorCode::WrongArguments, "{}'s name has from 1 to {} bytes", owner, kLongestName);
-  }
 }
 
 /// The catalog that is to hold a new table or view. Its database exists.
@@ -38,13 +30,6 @@ Result nameIsTaken(const TableName& name, bool ifNotExists, StatementContext& co
     throwUser(ErrorCode::TableExists, "Table '{}' already exists", name.table);
   }
   return {};
-}
-
-void warnAbout(const TableOptions& options, StatementContext& context) {
-  for (std::string& warning : warningsAbout(options)) {
-    context.state().diagnostics.push_back(
-        {.code = ErrorCode::NotSupported, .message = std::move(warning)});
-  }
 }
 
 /// That of a file or a view has only its columns' names and types.
@@ -111,13 +96,17 @@ Result run(const ast::CreateTable& statement, StatementContext& context) {
   if (write) {
     feed(*write, rows, context);
   }
-  return write && catalog.commit({&write, 1}) ? Result({.rows = write->rows()})
-                                              : nameIsTaken(name, statement.ifNotExists, context);
+  return write && tryCommit({&write, 1}, context)
+             ? Result({.rows = write->rows()})
+             : nameIsTaken(name, statement.ifNotExists, context);
 }
 
 Result run(const ast::CreateView& statement, StatementContext& context) {
   const TableName name = context.tables().qualify(statement.name);
   const InternalCatalog& catalog = catalogFor(name, context);
+  if (statement.mustExist) {
+    context.tables().table(name);
+  }
   const CurrentDatabase& current = context.state().current;
   const TableDefinition view =
       defineView(statement, current.catalog, current.database, context.planning());
@@ -144,28 +133,6 @@ Result run(const ast::DropTable& statement, StatementContext& context) {
               statement.view ? "view" : "table", statement.view ? "TABLE" : "VIEW");
   }
   table->drop(statement.force);
-  return {};
-}
-
-Result run(const ast::CreateIndex& statement, StatementContext& context) {
-  requireNoTransaction("CREATE or DROP", context);
-  const auto table = tableToChange(statement.table, context);
-  requireName(statement.index.name, "An index");
-  const TableKey index = defineKey(statement.index, *table->definition());
-  if (!table->addIndex(index) && !statement.ifNotExists) {
-    throwUser(ErrorCode::DuplicateIndex, "Duplicate index name '{}'", index.name);
-  }
-  warnAbout({.keys = {index}}, context);
-  return {};
-}
-
-Result run(const ast::DropIndex& statement, StatementContext& context) {
-  requireNoTransaction("CREATE or DROP", context);
-  requireName(statement.name, "An index");
-  if (!tableToChange(statement.table, context)->dropIndex(statement.name) && !statement.ifExists) {
-    throwUser(ErrorCode::NoIndexToDrop, "Cannot drop index '{}': it does not exist",
-              statement.name);
-  }
   return {};
 }
 

@@ -1,7 +1,9 @@
 // What the statements that define and write Tarn's own tables share.
 #pragma once
 
+#include <functional>
 #include <memory>
+#include <span>
 #include <string_view>
 
 #include "catalog/internal_catalog.h"
@@ -14,6 +16,10 @@ void requireWritable(StatementContext& context);
 /// Throws within BEGIN, for a statement that could not be rolled back.
 void requireNoTransaction(std::string_view statement, StatementContext& context);
 
+/// `owner` reads like "A table".
+void requireName(std::string_view name, std::string_view owner);
+void warnAbout(const TableOptions& options, StatementContext& context);
+
 /// For a statement that changes the catalog of that name. Any but the internal one is read-only.
 const InternalCatalog& catalogToChange(std::string_view name, StatementContext& context);
 /// The pinned version of a table, not a view, that a statement changes.
@@ -22,5 +28,14 @@ std::shared_ptr<const InternalTable> tableToChange(const ast::Name& name,
 
 /// Runs a plan, and gives its rows to the write's writers.
 void feed(PendingWrite& write, const PhysicalPlan& rows, StatementContext& context);
+
+/// Merges the writes' rows under their tables' keys, where they have any, and commits them all.
+/// False if another statement came first; then they may be tried again, or made again.
+bool tryCommit(std::span<const PendingWritePtr> writes, StatementContext& context);
+/// Calls `attempt` until it gives true, or throws once it has lost too often.
+void retry(const std::function<bool()>& attempt);
+/// The same in the table's turn, and on its newest version each time.
+void changeInTurn(const ast::Name& name, StatementContext& context,
+                  const std::function<bool(const InternalTable&)>& attempt);
 
 }  // namespace tarn

@@ -48,17 +48,19 @@ TablePtr describedTable(const ast::ShowColumns& statement, TableResolver& tables
 }
 
 /// As MySQL and Doris's information_schema name the part that a column plays.
-std::string_view keyRoleOf(const std::string& column, const TableOptions& options) {
-  std::string_view role;
-  for (const TableKey& key : options.keys) {
-    if (key.kind == KeyKind::Primary && std::ranges::contains(key.columns, column)) {
-      return "PRI";
-    }
-    if (key.kind == KeyKind::Duplicate && std::ranges::contains(key.columns, column)) {
-      role = "DUP";
+std::string_view keyRoleOf(const std::string& column, const TableDefinition& table) {
+  constexpr auto kRoles =
+      std::to_array<std::pair<KeyKind, std::string_view>>({{KeyKind::Primary, "PRI"},
+                                                           {KeyKind::Unique, "UNI"},
+                                                           {KeyKind::Aggregate, "AGG"},
+                                                           {KeyKind::Duplicate, "DUP"}});
+  for (const auto& [kind, role] : kRoles) {
+    const TableKey* key = table.findKey(kind);
+    if (key != nullptr && std::ranges::contains(key->columns, column)) {
+      return role;
     }
   }
-  return role;
+  return "";
 }
 
 /// A literal without its quotes.
@@ -137,7 +139,7 @@ Result run(const ast::ShowColumns& statement, StatementContext& context) {
   for (const ColumnDefinition& column : table.columns) {
     Result::Row& row = rows.emplace_back(Result::Row{
         text(column.name), text(column.typeText()), text(column.nullable ? "YES" : "NO"),
-        text(keyRoleOf(column.name, table.options)), shownDefault(column), text("")});
+        text(keyRoleOf(column.name, table)), shownDefault(column), text(column.aggregate)});
     if (statement.full) {
       const bool collates = column.type.is(TypeKind::String);
       row.insert(row.begin() + 2, collates ? text(kCollation) : Value::null(TypeKind::String));

@@ -5,6 +5,7 @@
 #include <fmt/ranges.h>
 
 #include "catalog/table_definition.h"
+#include "planner/write/declarations.h"
 #include "session/statements/statements.h"
 #include "sql/printer.h"
 
@@ -46,10 +47,10 @@ std::string typeSql(const Type& type) {
 }
 
 std::string columnSql(const ColumnDefinition& column) {
-  return fmt::format("{} {} {}{}{}", backticked(column.name),
+  return fmt::format("{} {}{} {}{}{}", backticked(column.name),
                      column.type.isNested() ? typeSql(column.type) : column.typeText(),
-                     column.nullable ? "NULL" : "NOT NULL", clause(" DEFAULT ", column.defaultSql),
-                     commentClause(" ", column.comment));
+                     clause(" ", column.aggregate), column.nullable ? "NULL" : "NOT NULL",
+                     clause(" DEFAULT ", column.defaultSql), commentClause(" ", column.comment));
 }
 
 std::string columnsOf(const TableKey& key) {
@@ -65,13 +66,23 @@ std::string indexSql(const TableKey& key) {
                      commentClause(" ", key.comment));
 }
 
+std::string_view modelName(KeyKind kind) {
+  if (kind == KeyKind::Duplicate) {
+    return "DUPLICATE";
+  }
+  return kind == KeyKind::Unique ? "UNIQUE" : "AGGREGATE";
+}
+
 std::string tableSql(std::string_view name, const TableDefinition& table) {
   auto elements = std::ranges::to<std::vector>(table.columns | std::views::transform(columnSql));
+  Properties options = table.options.properties;
   std::string model;
   std::string distribution;
   for (const TableKey& key : table.options.keys) {
-    if (key.kind == KeyKind::Duplicate) {
-      model = "\nDUPLICATE KEY" + columnsOf(key);
+    if (key.kind == KeyKind::Duplicate || &key == table.mergeKey()) {
+      model = fmt::format("\n{} KEY{}", modelName(key.kind), columnsOf(key));
+    } else if (key.kind == KeyKind::Sequence) {
+      options.emplace(kSequenceProperty, key.columns.front());
     } else if (key.kind == KeyKind::Distribution) {
       distribution = fmt::format("\nDISTRIBUTED BY {}{}",
                                  key.columns.empty() ? "RANDOM" : "HASH" + columnsOf(key),
@@ -81,7 +92,7 @@ std::string tableSql(std::string_view name, const TableDefinition& table) {
     }
   }
   std::vector<std::string> properties;
-  for (const auto& [key, value] : table.options.properties) {
+  for (const auto& [key, value] : options) {
     properties.push_back(fmt::format("{} = {}", quotedText(key), quotedText(value)));
   }
   return fmt::format(

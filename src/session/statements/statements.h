@@ -23,8 +23,11 @@ Result run(const ast::DropDatabase& statement, StatementContext& context);
 Result run(const ast::CreateTable& statement, StatementContext& context);
 Result run(const ast::CreateView& statement, StatementContext& context);
 Result run(const ast::DropTable& statement, StatementContext& context);
-Result run(const ast::CreateIndex& statement, StatementContext& context);
-Result run(const ast::DropIndex& statement, StatementContext& context);
+
+// alter.cpp
+Result run(const ast::AlterTable& statement, StatementContext& context);
+Result run(const ast::RenameTable& statement, StatementContext& context);
+Result run(const ast::ReplaceTable& statement, StatementContext& context);
 
 // write.cpp
 Result run(const ast::Insert& statement, StatementContext& context);

@@ -1,5 +1,4 @@
 // INSERT, UPDATE, DELETE and TRUNCATE, and the transactions that hold INSERTs together.
-#include <chrono>
 #include <utility>
 
 #include "catalog/forwarding_resolver.h"
@@ -10,11 +9,6 @@
 namespace tarn {
 namespace {
 
-/// Within one process statements take turns, so only other processes can make them try again.
-constexpr int kMostAttempts = 100;
-/// How often a statement that waits for its turn looks whether it has been cancelled.
-constexpr std::chrono::milliseconds kCancellationCheck{20};
-
 /// In the words of Doris, which loading tools parse.
 Result reportOf(const PendingWrite& write, std::string_view status) {
   return Result({.rows = write.rows(),
@@ -22,8 +16,9 @@ Result reportOf(const PendingWrite& write, std::string_view status) {
                                      write.id(), status)});
 }
 
-bool commit(std::span<const PendingWritePtr> writes, StatementContext& context) {
-  return context.engine().extensions().internalCatalog->commit(writes);
+/// Appends lose only where their merge does, so they need not be made again.
+void commitAppends(std::span<const PendingWritePtr> writes, StatementContext& context) {
+  retry([&] { return tryCommit(writes, context); });
 }
 
 void noteCommittedAlone(StatementContext& context) {
@@ -32,22 +27,14 @@ void noteCommittedAlone(StatementContext& context) {
 
 /// Commits the write that `makeWrite` gives for the table's newest version.
 template <typename MakeWrite>
-Result changeInTurn(const ast::Name& name, StatementContext& context, MakeWrite makeWrite) {
-  std::unique_lock turn(tableToChange(name, context)->turn(), std::defer_lock);
-  while (!turn.try_lock_for(kCancellationCheck)) {
-    context.cancellation()->throwIfCancelled();
-  }
-  for (int attempt = 0; attempt < kMostAttempts; ++attempt) {
-    context.tables().unpinAll();
-    const PendingWritePtr write = makeWrite(*tableToChange(name, context));
-    if (commit({&write, 1}, context)) {
-      noteCommittedAlone(context);
-      return reportOf(*write, "VISIBLE");
-    }
-  }
-  throwUser(ErrorCode::WriteConflict,
-            "Other statements changed '{}' first, {} times over, so nothing was written",
-            name.back(), kMostAttempts);
+Result writeInTurn(const ast::Name& name, StatementContext& context, MakeWrite makeWrite) {
+  PendingWritePtr write;
+  changeInTurn(name, context, [&](const InternalTable& table) {
+    write = makeWrite(table);
+    return tryCommit({&write, 1}, context);
+  });
+  noteCommittedAlone(context);
+  return reportOf(*write, "VISIBLE");
 }
 
 PendingWritePtr written(const InternalTable& table, WriteKind kind, const PhysicalPlan& rows,
@@ -78,12 +65,10 @@ class ReadWatch final : public ForwardingResolver {
 
 Result overwrite(const ast::Insert& statement, StatementContext& context) {
   requireNoTransaction("INSERT OVERWRITE", context);
-  return changeInTurn(statement.table, context, [&](const InternalTable& table) {
-    const PlanningContext planning = context.planning();
-    ReadWatch tables(table, planning.tables);
+  return writeInTurn(statement.table, context, [&](const InternalTable& table) {
+    ReadWatch tables(table, context.tables());
     const PhysicalPlan rows =
-        planInsertedRows(statement, *table.definition(),
-                         {planning.identity, planning.settings, planning.session, tables});
+        planInsertedRows(statement, *table.definition(), context.planning().with(tables));
     return written(table, tables.wasRead() ? WriteKind::Rewrite : WriteKind::Overwrite, rows,
                    context);
   });
@@ -101,7 +86,7 @@ Result run(const ast::Insert& statement, StatementContext& context) {
   if (std::optional<OpenTransaction>& transaction = context.state().transaction) {
     return reportOf(*transaction->writes.emplace_back(std::move(write)), "PREPARE");
   }
-  check(commit({&write, 1}, context), "appends never conflict");
+  commitAppends({&write, 1}, context);
   noteCommittedAlone(context);
   return reportOf(*write, "VISIBLE");
 }
@@ -109,7 +94,7 @@ Result run(const ast::Insert& statement, StatementContext& context) {
 Result run(const ast::ChangeRows& statement, StatementContext& context) {
   const bool deletes = statement.assignments.empty();
   requireNoTransaction(deletes ? "DELETE" : "UPDATE", context);
-  return changeInTurn(statement.table, context, [&](const InternalTable& table) {
+  return writeInTurn(statement.table, context, [&](const InternalTable& table) {
     return written(table, deletes ? WriteKind::Delete : WriteKind::Update,
                    planChangedRows(statement, table, context.planning()), context);
   });
@@ -117,7 +102,7 @@ Result run(const ast::ChangeRows& statement, StatementContext& context) {
 
 Result run(const ast::Truncate& statement, StatementContext& context) {
   requireNoTransaction("TRUNCATE", context);
-  return changeInTurn(statement.table, context, [](const InternalTable& table) {
+  return writeInTurn(statement.table, context, [](const InternalTable& table) {
     return table.beginWrite(WriteKind::Overwrite);
   });
 }
@@ -135,7 +120,7 @@ Result run(const ast::Transaction& statement, StatementContext& context) {
   }
   const std::optional<OpenTransaction> ended = std::exchange(state.transaction, std::nullopt);
   if (statement.step == ast::TransactionStep::Commit && ended) {
-    check(commit(ended->writes, context), "appends never conflict");
+    commitAppends(ended->writes, context);
   }
   if (statement.step == ast::TransactionStep::Rollback && wroteWithoutBegin) {
     state.diagnostics.push_back(

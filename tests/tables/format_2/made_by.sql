@@ -21,4 +21,9 @@ INSERT INTO t VALUES
   (3, 'three', NULL, NULL, NULL, NULL, NULL, NULL, NULL);
 DELETE FROM t WHERE id = 2;
 UPDATE t SET name = 'changed' WHERE id = 3;
+CREATE TABLE latest (k INT, v INT, seq DATE) UNIQUE KEY(k) PROPERTIES ('function_column.sequence_col' = 'seq');
+INSERT INTO latest VALUES (1, 10, '2024-01-02');
+CREATE TABLE sums (k INT, gone INT MAX, total INT SUM) AGGREGATE KEY(k);
+INSERT INTO sums VALUES (1, 0, 5), (1, 0, 6), (2, 0, 1);
+ALTER TABLE sums DROP COLUMN gone, MODIFY COLUMN total BIGINT SUM, ADD COLUMN note STRING REPLACE DEFAULT 'old';
 CREATE VIEW v AS SELECT * EXCEPT (bits, sketch), bitmap_to_string(bits) AS bits, hll_cardinality(sketch) AS sketch FROM t;

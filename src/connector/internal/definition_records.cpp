@@ -1,4 +1,4 @@
-#include "connector/internal/table_layout.h"
+#include "connector/internal/definition_records.h"
 
 #include <algorithm>
 #include <array>
@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "base/error.h"
+#include "function/cast.h"
 
 namespace tarn {
 namespace {
@@ -31,10 +32,12 @@ constexpr auto kStoredTypes = std::to_array<StoredType>({
 });
 constexpr std::string_view kChar = "char";
 
-void addFields(const Field& field, int32_t parent, std::vector<FieldRecord>& records) {
+/// Numbers the field and those below it from `nextId` on.
+void addFields(const Field& field, int32_t parent, int32_t& nextId,
+               std::vector<FieldRecord>& records) {
   const auto* stored = std::ranges::find(kStoredTypes, field.type.kind(), &StoredType::kind);
   check(stored != kStoredTypes.end(), "a column has a type that can be stored");
-  const auto id = static_cast<int32_t>(records.size() + 1);
+  const int32_t id = nextId++;
   records.push_back({.id = id,
                      .parent = parent,
                      .name = field.name,
@@ -42,7 +45,7 @@ void addFields(const Field& field, int32_t parent, std::vector<FieldRecord>& rec
                      .size = field.type.precision(),
                      .scale = field.type.scale()});
   for (const Field& child : field.type.children()) {
-    addFields(child, id, records);
+    addFields(child, id, nextId, records);
   }
 }
 
@@ -76,40 +79,71 @@ Field takeField(std::span<const FieldRecord>& records) {
   }
 }
 
+Value valueOf(const std::string& text, const Type& type) {
+  return type.isBytes() ? Value::bytes(type, text) : castValue(Value::string(text), type);
+}
+
+std::optional<std::string> initialTextOf(const ColumnDefinition& column) {
+  const Value& value = column.initialValue;
+  if (value.isNull()) {
+    return std::nullopt;
+  }
+  const std::string text = column.type.isBytes() ? value.asBytes() : value.toString();
+  if (valueOf(text, column.type).toString() != value.toString()) {
+    throwUser(ErrorCode::InvalidDefault,
+              "Column '{}' cannot be added with the default {}, whose text does not read back",
+              column.name, text);
+  }
+  return text;
+}
+
 }  // namespace
 
 TableRecord recordOf(const TableDefinition& definition) {
   TableRecord record{.options = definition.options};
+  int32_t& lastId = record.options.lastFieldId;
   for (const ColumnDefinition& column : definition.columns) {
     const size_t first = record.fields.size();
-    addFields({column.name, column.type}, 0, record.fields);
+    int32_t nextId = column.id != 0 ? column.id : lastId + 1;
+    addFields({column.name, column.type}, 0, nextId, record.fields);
+    lastId = std::max(lastId, nextId - 1);
+
     FieldRecord& field = record.fields[first];
     field.type = column.isChar ? kChar : field.type;
     field.size = column.mostBytes > 0 ? static_cast<int32_t>(column.mostBytes) : field.size;
     field.nullable = column.nullable;
+    field.aggregate = column.aggregate;
     field.defaultSql = column.defaultSql;
+    field.initialValue = initialTextOf(column);
     field.comment = column.comment;
   }
   return record;
 }
 
-TableLayout layoutOf(const TableRecord& record) {
-  TableLayout layout{.definition = {.options = record.options}};
-  layout.fieldIds.append_range(record.fields | std::views::transform(&FieldRecord::id));
+TableDefinition definitionOf(const TableRecord& record) {
+  TableDefinition definition{.options = record.options};
   for (std::span<const FieldRecord> rest = record.fields; !rest.empty();) {
     const FieldRecord& field = rest.front();
     const Type type = takeField(rest).type;
-    layout.columnIds.push_back(field.id);
-    layout.definition.columns.push_back(
+    definition.columns.push_back(
         {.name = field.name,
          .type = type,
          .mostBytes = static_cast<uint32_t>(type.is(TypeKind::String) ? field.size : 0),
          .isChar = field.type == kChar,
          .nullable = field.nullable,
+         .aggregate = field.aggregate,
          .defaultSql = field.defaultSql,
-         .comment = field.comment});
+         .comment = field.comment,
+         .id = field.id,
+         .initialValue =
+             field.initialValue ? valueOf(*field.initialValue, type) : Value::null(type)});
   }
-  return layout;
+  return definition;
+}
+
+std::vector<int32_t> fieldIdsOf(const TableDefinition& definition) {
+  return std::ranges::to<std::vector>(recordOf(definition).fields |
+                                      std::views::transform(&FieldRecord::id));
 }
 
 }  // namespace tarn

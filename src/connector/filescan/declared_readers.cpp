@@ -1,0 +1,155 @@
+#include "connector/filescan/declared_readers.h"
+
+#include <algorithm>
+#include <utility>
+
+#include "function/cast.h"
+#include "vector/reshape.h"
+
+namespace tarn {
+namespace {
+
+/// A flat column's values under a type that is stored as its own.
+ColumnPtr relabel(const ColumnPtr& column, const Type& type) {
+  if (column->type() == type) {
+    return column;
+  }
+  if (!type.isNested()) {
+    return Column::flat(type, column->size(), column->data(), column->validity(),
+                        column->strings());
+  }
+  std::vector<ColumnPtr> children;
+  for (const auto& [child, field] : std::views::zip(column->children(), type.children())) {
+    children.push_back(relabel(decode(child), field.type));
+  }
+  return Column::nested(type, column->size(), column->data(), std::move(children),
+                        column->validity());
+}
+
+class ConvertingReader final : public ChunkReader {
+ public:
+  ConvertingReader(std::unique_ptr<ChunkReader> stored, Type type)
+      : stored_(std::move(stored)), type_(std::move(type)) {}
+
+  ColumnPtr read(uint64_t start, Rows rows, bool keepDictionary) override {
+    const ColumnPtr column = stored_->read(start, rows, keepDictionary);
+    return column->isDictionary() ? Column::dictionary(entries(column->base()), column->size(),
+                                                       column->data(), column->validity())
+                                  : convert(decode(column));
+  }
+
+  ColumnPtr completeDictionary() override { return entries(stored_->completeDictionary()); }
+
+ private:
+  ColumnPtr convert(const ColumnPtr& flat) const {
+    return isStoredAs(type_, flat->type()) ? relabel(flat, type_) : decode(castColumn(flat, type_));
+  }
+
+  /// Work is cached by a dictionary's identity, so each is converted once.
+  ColumnPtr entries(const ColumnPtr& stored) {
+    if (stored != storedEntries_) {
+      storedEntries_ = stored;
+      entries_ = stored ? convert(stored) : nullptr;
+    }
+    return entries_;
+  }
+
+  std::unique_ptr<ChunkReader> stored_;
+  Type type_;
+  ColumnPtr storedEntries_;
+  ColumnPtr entries_;
+};
+
+class ConstantReader final : public ChunkReader {
+ public:
+  explicit ConstantReader(const Value& value) : value_(Column::constant(value, 1)->base()) {}
+
+  ColumnPtr read(uint64_t /*start*/, Rows rows, bool /*keepDictionary*/) override {
+    return Column::constant(value_, rows.size());
+  }
+
+  ColumnPtr completeDictionary() override { return nullptr; }
+
+ private:
+  ColumnPtr value_;
+};
+
+class SequenceReader final : public ChunkReader {
+ public:
+  explicit SequenceReader(int64_t first) : first_(first) {}
+
+  ColumnPtr read(uint64_t start, Rows rows, bool /*keepDictionary*/) override {
+    const Buffer ids = Buffer::allocate<int64_t>(rows.size());
+    std::ranges::transform(rows, ids.as<int64_t>(),
+                           [&](uint32_t row) { return first_ + start + row; });
+    return Column::flat(TypeKind::BigInt, rows.size(), ids);
+  }
+
+  ColumnPtr completeDictionary() override { return nullptr; }
+
+ private:
+  int64_t first_;
+};
+
+/// Is asked for the nth live row, and asks for the row that is n and those deleted before it.
+class LiveRowsReader final : public ChunkReader {
+ public:
+  LiveRowsReader(std::unique_ptr<ChunkReader> stored, uint64_t firstRow,
+                 std::span<const uint32_t> deleted)
+      : stored_(std::move(stored)), firstRow_(firstRow), deleted_(deleted) {}
+
+  ColumnPtr read(uint64_t start, Rows rows, bool keepDictionary) override {
+    storedRows_.resize(rows.size());
+    const std::span<const uint32_t> deleted = deleted_;
+    size_t passed = passed_;
+    for (size_t i = 0; i < rows.size(); ++i) {
+      const uint64_t live = start + rows[i];
+      while (passed < deleted.size() && deleted[passed] <= firstRow_ + live + passed) {
+        ++passed;
+      }
+      storedRows_[i] = live + passed;
+    }
+    passed_ = passed;
+    return stored_->read(0, storedRows_, keepDictionary);
+  }
+
+  ColumnPtr completeDictionary() override { return stored_->completeDictionary(); }
+
+ private:
+  std::unique_ptr<ChunkReader> stored_;
+  uint64_t firstRow_;
+  std::span<const uint32_t> deleted_;
+  size_t passed_ = 0;
+  std::vector<uint32_t> storedRows_;
+};
+
+}  // namespace
+
+bool isStoredAs(const Type& declared, const Type& stored) {
+  if (declared.isNested()) {
+    return declared.kind() == stored.kind() &&
+           std::ranges::equal(declared.children(), stored.children(), isStoredAs, &Field::type,
+                              &Field::type);
+  }
+  return declared == stored || (declared.isBytes() && stored.isBytes()) ||
+         (declared.is(TypeKind::DateTime) && stored.is(TypeKind::DateTime));
+}
+
+std::unique_ptr<ChunkReader> readAsType(std::unique_ptr<ChunkReader> stored, Type declared) {
+  return std::make_unique<ConvertingReader>(std::move(stored), std::move(declared));
+}
+
+std::unique_ptr<ChunkReader> readLiveRows(std::unique_ptr<ChunkReader> stored, uint64_t firstRow,
+                                          std::span<const uint32_t> deleted) {
+  return std::make_unique<LiveRowsReader>(std::move(stored), firstRow, deleted);
+}
+
+std::unique_ptr<ChunkReader> readConstant(const Value& value) {
+  return std::make_unique<ConstantReader>(value);
+}
+
+std::unique_ptr<ChunkReader> readSequence(int64_t first) {
+  return std::make_unique<SequenceReader>(first);
+}
+
+}  // namespace tarn

@@ -1,0 +1,114 @@
+#include "meta/sqlite_publication.h"
+
+#include <map>
+
+#include "meta/sqlite_definitions.h"
+#include "meta/sqlite_file.h"
+
+namespace tarn {
+namespace {
+
+using Rows = std::vector<Sqlite::Row>;
+
+Publication reveal(Sqlite& database, int64_t table) {
+  const Rows found = database.run(
+      "SELECT d.id, t.name FROM tables t JOIN databases d ON d.id = database_id WHERE t.id = ?",
+      {table});
+  if (found.empty()) {
+    return Publication::Gone;
+  }
+  if (isNameTaken(database, found.front().integer(0), found.front().text(1))) {
+    return Publication::Conflict;
+  }
+  database.run("UPDATE tables SET hidden_since = 0 WHERE id = ?", {table});
+  return Publication::Done;
+}
+
+void addFile(Sqlite& database, TableVersion version, const FileRecord& file) {
+  const auto number = [](uint64_t value) { return static_cast<int64_t>(value); };
+  const int64_t id = newId(database);
+  database.run(
+      "INSERT INTO data_files (id, table_id, position, path, bytes, row_count, deletes_path, "
+      "deletes_bytes, deleted_rows, added_in, removed_in, removed_at) "
+      "VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, 0, 0)",
+      {id, version.table, file.position == 0 ? id : file.position, file.data.path,
+       number(file.data.bytes), number(file.data.rows), file.deletes.path,
+       number(file.deletes.bytes), number(file.deletes.rows), version.version});
+}
+
+/// False if it is gone already.
+bool removeFile(Sqlite& database, TableVersion version, const FileRecord& file, int64_t now) {
+  const Rows removed = file.id != 0
+                           ? database.run(
+                                 "UPDATE data_files SET removed_in = ?, removed_at = ? "
+                                 "WHERE id = ? AND removed_in = 0 RETURNING id",
+                                 {version.version, now, file.id})
+                           : database.run(
+                                 "UPDATE data_files SET removed_in = ?, removed_at = ? "
+                                 "WHERE table_id = ? AND removed_in = 0 AND path = ? RETURNING id",
+                                 {version.version, now, version.table, file.data.path});
+  return !removed.empty();
+}
+
+/// `version` is the one that the commit makes.
+Publication changeFiles(Sqlite& database, const WriteRecord& write, TableVersion version,
+                        int64_t now) {
+  if (write.requiredVersion && *write.requiredVersion + 1 != version.version) {
+    return Publication::Conflict;
+  }
+  if (write.removesAll) {
+    database.run(
+        "UPDATE data_files SET removed_in = ?, removed_at = ? "
+        "WHERE table_id = ? AND removed_in = 0",
+        {version.version, now, write.table});
+  }
+  for (const FileRecord& file : write.removed) {
+    if (!removeFile(database, version, file, now)) {
+      return Publication::Conflict;
+    }
+  }
+  for (const FileRecord& file : write.added) {
+    addFile(database, version, file);
+  }
+  return Publication::Done;
+}
+
+/// `versions` are the new ones of the tables that the commit has changed so far.
+Publication publishWrite(Sqlite& database, const WriteRecord& write,
+                         std::map<int64_t, int64_t>& versions, int64_t now) {
+  if (database.run("DELETE FROM writes WHERE id = ? AND aborted = 0 RETURNING id", {write.id})
+          .empty()) {
+    return Publication::Gone;
+  }
+  const Publication revealed =
+      write.revealsTable ? reveal(database, write.table) : Publication::Done;
+  if (revealed != Publication::Done) {
+    return revealed;
+  }
+  if (!versions.contains(write.table)) {
+    const Rows next = database.run(
+        "UPDATE tables SET version = version + 1 "
+        "WHERE id = ? AND hidden_since = 0 RETURNING version",
+        {write.table});
+    if (next.empty()) {
+      return Publication::Gone;
+    }
+    versions.emplace(write.table, next.front().integer(0));
+  }
+  return changeFiles(database, write, {write.table, versions.at(write.table)}, now);
+}
+
+}  // namespace
+
+Publication publishWrites(Sqlite& database, std::span<const WriteRecord> writes, int64_t now) {
+  std::map<int64_t, int64_t> versions;
+  for (const WriteRecord& write : writes) {
+    const Publication outcome = publishWrite(database, write, versions, now);
+    if (outcome != Publication::Done) {
+      return outcome;
+    }
+  }
+  return Publication::Done;
+}
+
+}  // namespace tarn

@@ -1,0 +1,98 @@
+// The queries are written as SQL, so they are optimized, filtered at run time and spilled like any.
+#include "planner/write/key_merge.h"
+
+#include <algorithm>
+#include <ranges>
+
+#include <fmt/ranges.h>
+
+#include "catalog/forwarding_resolver.h"
+#include "sql/parser.h"
+#include "sql/printer.h"
+
+namespace tarn {
+namespace {
+
+class MergeTables final : public ForwardingResolver {
+ public:
+  MergeTables(const KeyMerge& merge, TableResolver& next)
+      : ForwardingResolver(next), merge_(merge) {}
+
+  TableName qualify(std::span<const std::string> parts) const override {
+    return {.table = parts.back()};
+  }
+
+  TablePtr table(const TableName& name) override {
+    return name.table == "incoming" ? merge_.incoming : merge_.everything;
+  }
+
+ private:
+  const KeyMerge& merge_;
+};
+
+PhysicalPlan plan(const std::string& sql, const KeyMerge& merge, const PlanningContext& context) {
+  MergeTables tables(merge, context.tables);
+  return planQuery(*parseQuery(sql), context.with(tables));
+}
+
+std::string nameSql(const std::string& column) {
+  return toSql(ast::Name{column});
+}
+
+std::string keyList(const TableDefinition& table) {
+  return fmt::to_string(
+      fmt::join(table.mergeKey()->columns | std::views::transform(nameSql), ", "));
+}
+
+/// The rows whose key is among the incoming ones.
+std::string touchedRows(const KeyMerge& merge) {
+  if (merge.everything == merge.incoming) {
+    return "incoming";
+  }
+  const auto isEqual = [&](const std::string& column) {
+    // Only a plain equality lets a runtime filter prune the table's files.
+    const ColumnId position = merge.definition.positionOf(column);
+    const bool hasNulls = merge.incoming->statistics(position).bounds.mayHaveNulls;
+    return fmt::format("everything.{0} {1} incoming.{0}", nameSql(column), hasNulls ? "<=>" : "=");
+  };
+  return fmt::format(
+      "everything LEFT SEMI JOIN incoming ON {}",
+      fmt::join(merge.definition.mergeKey()->columns | std::views::transform(isEqual), " AND "));
+}
+
+std::string combinedValue(const ColumnDefinition& column) {
+  const std::string name = nameSql(column.name);
+  if (column.aggregate == "REPLACE") {
+    return fmt::format("max_by({}, {})", name, kRowIdColumn);
+  }
+  if (column.aggregate == "REPLACE_IF_NOT_NULL") {
+    return fmt::format("max_by({0}, if({0} IS NULL, NULL, {1}))", name, kRowIdColumn);
+  }
+  return column.aggregate.empty() ? name : fmt::format("{}({})", column.aggregate, name);
+}
+
+}  // namespace
+
+PhysicalPlan planSupersededRows(const KeyMerge& merge, const PlanningContext& context) {
+  const TableDefinition& table = merge.definition;
+  const TableKey* sequence = table.findKey(KeyKind::Sequence);
+  const std::string rank =
+      table.mergeKey()->kind == KeyKind::Aggregate
+          ? fmt::format("count(*) OVER (PARTITION BY {})", keyList(table))
+          : fmt::format("row_number() OVER (PARTITION BY {} ORDER BY {}{} DESC)", keyList(table),
+                        sequence != nullptr ? nameSql(sequence->columns.front()) + " DESC, " : "",
+                        kRowIdColumn);
+  return plan(
+      fmt::format("SELECT {} FROM {} QUALIFY {} > 1", kRowIdColumn, touchedRows(merge), rank),
+      merge, context);
+}
+
+PhysicalPlan planCombinedRows(const KeyMerge& merge, const PlanningContext& context) {
+  const TableDefinition& table = merge.definition;
+  return plan(fmt::format("SELECT {} FROM {} GROUP BY {} HAVING count(*) > 1",
+                          fmt::join(table.columns | std::views::transform(combinedValue), ", "),
+                          touchedRows(merge), keyList(table)),
+              merge, context);
+}
+
+}  // namespace tarn
