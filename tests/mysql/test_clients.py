@@ -113,7 +113,7 @@ def test_the_connection_outlives_errors(query):
         ("SELEC 1", 1064),
         ("", 1065),
         ("SELECT 1; SELECT 2", 1064),
-        ("INSERT", 1235),
+        ("MERGE", 1235),
     ]:
         with pytest.raises(pymysql.MySQLError, match=rf"^\({code}"):
             query(sql)
