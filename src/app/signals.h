@@ -12,7 +12,7 @@ namespace tarn {
 /// While it lives, these signals wait for wait(). Threads started meanwhile block them for good.
 class BlockedSignals {
  public:
-  explicit BlockedSignals(std::initializer_list<int> signals);
+  BlockedSignals(std::initializer_list<int> signals);
   BlockedSignals(const BlockedSignals&) = delete;
   BlockedSignals& operator=(const BlockedSignals&) = delete;
   ~BlockedSignals();

@@ -10,6 +10,42 @@ namespace tarn {
 
 using namespace roaring::api;
 
+namespace {
+
+/// The format's bytes for one number: one bucket of its high 32 bits, with one array container.
+struct [[gnu::packed]] OneNumber {
+  uint64_t buckets = 1;
+  uint32_t high = 0;
+  uint32_t cookie = 12346;
+  uint32_t containers = 1;
+  uint16_t middle = 0;
+  uint16_t countLessOne = 0;
+  uint32_t offset = 16;
+  uint16_t low = 0;
+
+  static OneNumber of(uint64_t number) {
+    return {.high = static_cast<uint32_t>(number >> 32),
+            .middle = static_cast<uint16_t>(number >> 16),
+            .low = static_cast<uint16_t>(number)};
+  }
+  uint64_t number() const { return (uint64_t{high} << 32) | (uint64_t{middle} << 16) | low; }
+  std::string_view bytes() const { return {reinterpret_cast<const char*>(this), sizeof(*this)}; }
+};
+
+}  // namespace
+
+void Bitmap::writeOne(uint64_t number, std::string& bytes) {
+  const OneNumber one = OneNumber::of(number);
+  bytes = one.bytes();
+}
+
+void Bitmap::addAll(std::string_view bytes) {
+  OneNumber guess;
+  bytes.copy(reinterpret_cast<char*>(&guess), sizeof(guess));
+  const OneNumber one = OneNumber::of(guess.number());
+  one.bytes() == bytes ? add(one.number()) : apply(Operation::Or, Bitmap(bytes));
+}
+
 Bitmap::Bitmap() : set_(roaring64_bitmap_create(), roaring64_bitmap_free) {}
 
 Bitmap::Bitmap(std::string_view bytes)

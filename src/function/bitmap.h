@@ -22,6 +22,11 @@ class Bitmap {
   /// Throws a data error for bytes that are not a bitmap.
   explicit Bitmap(std::string_view bytes);
 
+  /// Replaces `bytes` with the set of one number. Rows make such sets, so they skip the library.
+  static void writeOne(uint64_t number, std::string& bytes);
+
+  /// Adds the numbers of a BITMAP value.
+  void addAll(std::string_view bytes);
   void add(uint64_t number);
   void apply(Operation operation, const Bitmap& other);
 

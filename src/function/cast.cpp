@@ -26,10 +26,11 @@ ColumnPtr mapValues(const ColumnPtr& input, const Type& to, Function function) {
 /// Converts to an integer or DECIMAL type. `function` gives the scaled integer, or nothing.
 template <typename In, typename Function>
 ColumnPtr mapToExact(const ColumnPtr& input, const Type& to, Function function) {
+  const ExactRange range(to);
   return dispatchInteger(to.physical(), [&]<typename Out> {
     return mapValues<Out, In>(input, to, [&](const In& value) {
       const auto result = function(value);
-      return result && fitsType(*result, to) ? result : std::nullopt;
+      return result && range.holds(*result) ? result : std::nullopt;
     });
   });
 }
@@ -141,13 +142,30 @@ ColumnPtr fromText(const ColumnPtr& input, const Type& to) {
   });
 }
 
+/// Rounds a number as its shortest text reads, so 1.005 is 1.01. Only near a tie does that matter.
+template <typename T>
+ColumnPtr floatingToDecimal(const ColumnPtr& input, const Type& to) {
+  const auto unit = static_cast<double>(kPowersOfTen[to.scale()]);
+  return mapToExact<T>(input, to, [&](T value) -> std::optional<Int128> {
+    const double scaled = value * unit;
+    const double nearest = std::nearbyint(scaled);
+    const double doubt = std::abs(scaled) * 4 * std::numeric_limits<T>::epsilon();
+    if (std::abs(scaled - nearest) + doubt < 0.5) {
+      return static_cast<int64_t>(nearest);
+    }
+    fmt::memory_buffer text;
+    fmt::format_to(fmt::appender(text), "{}", value);
+    return parseDecimal({text.data(), text.size()}, to.scale());
+  });
+}
+
 ColumnPtr fromFloating(const ColumnPtr& input, const Type& to) {
   if (to.isFloating()) {
     return convert(*input, to);
   }
   if (to.is(TypeKind::Decimal)) {
-    // By way of the shortest text, so that 1.005 rounds as it reads.
-    return fromText(toText(input, TypeKind::String), to);
+    return input->type().is(TypeKind::Float) ? floatingToDecimal<float>(input, to)
+                                             : floatingToDecimal<double>(input, to);
   }
   return mapToExact<double>(castColumn(input, TypeKind::Double), to, [](double value) {
     constexpr double kLimit = 0x1p127;
@@ -206,6 +224,13 @@ ColumnPtr fromExact(const ColumnPtr& input, const Type& to) {
   }
   const int shift = to.scale() - from.scale();
   const Rounding rounding = to.isInteger() ? Rounding::TowardZero : Rounding::HalfAwayFromZero;
+  if (input->physical() != Physical::Int128 && std::abs(shift) <= Type::kMaxShortPrecision) {
+    const auto unit = static_cast<int64_t>(kPowersOfTen[std::abs(shift)]);
+    return mapToExact<int64_t>(convert(*input, TypeKind::BigInt), to, [=](int64_t value) {
+      return std::optional(shift >= 0 ? Int128{value} * unit
+                                      : divideRounding(value, unit, rounding));
+    });
+  }
   return mapToExact<Int128>(convert(*input, TypeKind::LargeInt), to, [=](Int128 value) {
     return std::optional(shiftDecimal(value, shift, rounding));
   });

@@ -50,12 +50,11 @@ Int256 divideDecimal(Int256 dividend, int shift, Int128 divisor) {
   return quotient;
 }
 
-bool fitsType(Int256 value, const Type& type) {
-  if (type.is(TypeKind::Decimal)) {
-    return value > -kPowersOfTen[type.precision()] && value < kPowersOfTen[type.precision()];
-  }
-  const Int128 largest = kInt128Max >> (8 * (sizeof(Int128) - widthOf(type.physical())));
-  return value >= -largest - 1 && value <= largest;
+ExactRange::ExactRange(const Type& type) {
+  const bool isDecimal = type.is(TypeKind::Decimal);
+  greatest = isDecimal ? kPowersOfTen[type.precision()] - 1
+                       : kInt128Max >> (8 * (sizeof(Int128) - widthOf(type.physical())));
+  least = -greatest - (isDecimal ? 0 : 1);
 }
 
 void throwOutOfRange(const Type& type, std::string_view operation) {

@@ -50,13 +50,23 @@ Int256 shiftDecimal(Int256 value, int shift, Rounding rounding = Rounding::HalfA
 /// to be past 38 digits.
 Int256 divideDecimal(Int256 dividend, int shift, Int128 divisor);
 
-/// Whether a scaled integer is within the range of an integer or DECIMAL type.
-bool fitsType(Int256 value, const Type& type);
+/// The scaled integers that an integer or DECIMAL type holds.
+struct ExactRange {
+  explicit ExactRange(const Type& type);
+
+  template <typename T>
+  bool holds(T value) const {
+    return value >= least && value <= greatest;
+  }
+
+  Int128 least;
+  Int128 greatest;
+};
 
 [[noreturn]] void throwOutOfRange(const Type& type, std::string_view operation);
 
 inline Int128 requireFit(Int256 value, const Type& type, std::string_view operation) {
-  if (!fitsType(value, type)) {
+  if (!ExactRange(type).holds(value)) {
     throwOutOfRange(type, operation);
   }
   return static_cast<Int128>(value);

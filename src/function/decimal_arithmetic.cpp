@@ -105,6 +105,13 @@ class DecimalKernel {
     if (right == 0 && (operation_ == '/' || operation_ == '%')) {
       return std::nullopt;
     }
+    // A short dividend with a few more places fits in 128 bits, and its quotient in any capped
+    // type.
+    const int shift = result_.scale() - leftScale_ + rightScale_;
+    if (operation_ == '/' && left == static_cast<int64_t>(left) && shift >= 0 &&
+        shift <= Type::kMaxShortPrecision) {
+      return left * kPowersOfTen[shift] / right;
+    }
     return requireFit(unchecked(left, right), result_, {&operation_, 1});
   }
 

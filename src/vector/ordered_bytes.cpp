@@ -28,12 +28,16 @@ constexpr auto kSignBit = static_cast<Word<sizeof(T)>>(Word<sizeof(T)>{1} << ((8
 template <typename T>
 void append(const T& value, SignedZeros zeros, std::string& out) {
   if constexpr (std::same_as<T, StringView>) {
-    std::string_view rest = value.view();
-    for (size_t zero = rest.find('\0'); zero != std::string_view::npos; zero = rest.find('\0')) {
-      out.append(rest.substr(0, zero + 1)).push_back(kEscapedZero);
-      rest.remove_prefix(zero + 1);
+    const std::string_view text = value.view();
+    const size_t escapes = std::ranges::count(text, '\0');
+    const size_t start = out.size();
+    out.append(text).append(escapes + 2, kEnd);
+    for (size_t from = 0, to = start; escapes > 0 && from < text.size(); ++from) {
+      out[to++] = text[from];
+      if (text[from] == '\0') {
+        out[to++] = kEscapedZero;
+      }
     }
-    out.append(rest).append(2, kEnd);
   } else {
     const bool kept = zeros == SignedZeros::Kept && value == 0;
     auto word = std::bit_cast<Word<sizeof(T)>>(kept ? value : canonical(value));
@@ -54,15 +58,25 @@ T readNumber(const char*& cursor) {
   return std::bit_cast<T>(word);
 }
 
-void readString(const char*& cursor, std::string& out) {
-  for (out.clear();; out += '\0') {
-    const std::string_view run(cursor);
-    out += run;
-    cursor += run.size() + 2;
-    if (cursor[-1] == kEnd) {
-      return;
-    }
+/// The end of a string's bytes, before the two that close it.
+const char* endOfString(const char* cursor) {
+  for (cursor += std::strlen(cursor); cursor[0] != kEnd || cursor[1] != kEnd;) {
+    ++cursor;
   }
+  return cursor;
+}
+
+void readString(const char*& cursor, std::string& out) {
+  const char* end = endOfString(cursor);
+  out.assign(cursor, end);
+  if (out.contains('\0')) {
+    size_t size = 0;
+    for (; cursor != end; cursor += *cursor == '\0' ? 2 : 1) {
+      out[size++] = *cursor;
+    }
+    out.resize(size);
+  }
+  cursor = end + 2;
 }
 
 /// `appendRow(row, out)` writes what follows the tag of a row that is not NULL.
@@ -186,10 +200,7 @@ const char* skipOrderedBytes(const Type& type, const char* cursor) {
     return cursor;
   }
   if (type.isBytes()) {
-    do {
-      cursor += std::strlen(cursor) + 2;
-    } while (cursor[-1] != kEnd);
-    return cursor;
+    return endOfString(cursor) + 2;
   }
   if (!type.isNested()) {
     return cursor + widthOf(type.physical());

@@ -1,8 +1,10 @@
 #include "vector/value_text.h"
 
+#include <array>
 #include <cmath>
 #include <concepts>
 #include <iterator>
+#include <ranges>
 
 #include <fmt/compile.h>
 
@@ -22,24 +24,34 @@ void appendDecimal(Int128 stored, int scale, std::string& out) {
   }
 }
 
+/// Writes a number's last digits, with leading zeros.
+void writeDigits(uint64_t number, std::span<char> digits) {
+  for (char& digit : std::views::reverse(digits)) {
+    digit = static_cast<char>('0' + (number % 10));
+    number /= 10;
+  }
+}
+
 void appendDate(int32_t days, std::string& out) {
   const auto date = toCivil(days);
-  fmt::format_to(std::back_inserter(out), FMT_COMPILE("{:04}-{:02}-{:02}"),
-                 static_cast<int>(date.year()), static_cast<unsigned>(date.month()),
-                 static_cast<unsigned>(date.day()));
+  auto text = std::to_array("YYYY-MM-DD");
+  writeDigits(static_cast<int>(date.year()), {&text[0], 4});
+  writeDigits(static_cast<unsigned>(date.month()), {&text[5], 2});
+  writeDigits(static_cast<unsigned>(date.day()), {&text[8], 2});
+  out.append(text.data(), text.size() - 1);
 }
 
 void appendTime(int64_t micros, int scale, std::string& out) {
+  const int64_t time = std::abs(micros);
+  auto text = std::to_array("hhh:mm:ss.ffffff");
+  writeDigits(time / kMicrosPerHour, {&text[0], 3});
+  writeDigits(time / kMicrosPerMinute % 60, {&text[4], 2});
+  writeDigits(time / kMicrosPerSecond % 60, {&text[7], 2});
+  writeDigits(time % kMicrosPerSecond, {&text[10], 6});
   if (micros < 0) {
     out += '-';
   }
-  const int64_t time = std::abs(micros);
-  fmt::format_to(std::back_inserter(out), FMT_COMPILE("{:02}:{:02}:{:02}"), time / kMicrosPerHour,
-                 time / kMicrosPerMinute % 60, time / kMicrosPerSecond % 60);
-  if (scale > 0) {
-    fmt::format_to(std::back_inserter(out), FMT_COMPILE(".{:06}"), time % kMicrosPerSecond);
-    out.resize(out.size() - (Type::kMaxDateTimeScale - scale));
-  }
+  out += std::string_view(&text[text[0] == '0' ? 1 : 0], &text[scale > 0 ? 10 + scale : 9]);
 }
 
 template <typename T>

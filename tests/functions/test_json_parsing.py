@@ -38,3 +38,19 @@ def test_damaged_documents(connection):
         cursor.execute("SELECT " + ", ".join(["CAST(%s AS JSON)"] * len(texts)), texts)
         for text, cast in zip(texts, cursor.fetchone(), strict=True):
             assert (None if cast is None else [json.loads(cast)]) == parsed(text), text
+
+
+def test_text_gives_the_parts_that_its_json_does(connection):
+    generator = random.Random(2)
+    paths = ["$", "$.a", "$.a[0]", "$.bé", '$.bé.""', "$.bé.c", "$[1]", "$[last]", "$[last - 9]"]
+    cases = [
+        (damaged(generator.choice(SEEDS), generator), generator.choice(paths)) for _ in range(2000)
+    ]
+    rows = []
+    with connection.cursor() as cursor:
+        for call in ["json_extract(%s, %s)", "json_extract(CAST(%s AS JSON), %s)"]:
+            arguments = [argument for case in cases for argument in case]
+            cursor.execute("SELECT " + ", ".join([call] * len(cases)), arguments)
+            rows.append(list(zip(cases, cursor.fetchone(), strict=True)))
+    assert rows[0] == rows[1]
+    assert sum(part is not None for _, part in rows[0]) > 200

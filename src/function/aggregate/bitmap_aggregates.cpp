@@ -13,18 +13,21 @@ namespace {
 using Operation = Bitmap::Operation;
 using Types = std::span<const Type>;
 
-/// Combines a group's rows. A collector of numbers has them in a second column, where the first is
-/// NULL.
+/// A collector of numbers has them in a second column, in rows where the first is NULL.
 Bitmap combine(const Collected& collected, size_t group, Operation operation) {
-  const Column& bitmaps = *collected.columns[0];
+  const Column& bitmaps = *collected.columns.front();
+  const Column& numbers = *collected.columns.back();
   Bitmap result;
   for (const uint32_t item : collected[group]) {
-    if (!bitmaps.isNull(item)) {
-      result.apply(item == collected[group].front() ? Operation::Or : operation,
-                   Bitmap(bitmaps.values<StringView>()[item].view()));
-    } else if (const Column& numbers = *collected.columns[1];
-               !numbers.isNull(item) && numbers.values<int64_t>()[item] >= 0) {
-      result.add(numbers.values<int64_t>()[item]);
+    const Text bytes = bitmaps.values<StringView>()[item].view();
+    if (bitmaps.isNull(item)) {
+      if (!numbers.isNull(item) && numbers.values<int64_t>()[item] >= 0) {
+        result.add(numbers.values<int64_t>()[item]);
+      }
+    } else if (operation == Operation::Or || item == collected[group].front()) {
+      result.addAll(bytes);
+    } else {
+      result.apply(operation, Bitmap(bytes));
     }
   }
   return result;
@@ -78,8 +81,7 @@ class KeyedUnions {
     for (const uint32_t item : collected_[group]) {
       for (size_t i = 0; i < wanted_.size(); ++i) {
         if (keys_[item] == wanted_[i][group]) {
-          unions[i].apply(Operation::Or,
-                          Bitmap(collected_.columns[0]->values<StringView>()[item].view()));
+          unions[i].addAll(collected_.columns[0]->values<StringView>()[item].view());
         }
       }
     }

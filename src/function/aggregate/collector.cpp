@@ -1,8 +1,10 @@
 #include "function/aggregate/collector.h"
 
+#include <bit>
 #include <utility>
 
 #include "function/aggregate/arena_bytes.h"
+#include "vector/hash.h"
 #include "vector/ordered_bytes.h"
 
 namespace tarn::functions {
@@ -25,6 +27,9 @@ class RowBytes {
 
   /// Good until the next call.
   std::string_view operator[](size_t row) {
+    if (columns_.size() == 1) {
+      return columns_.front()[row].view();
+    }
     bytes_.clear();
     for (const Operand<StringView>& column : columns_) {
       bytes_ += column[row].view();
@@ -35,6 +40,27 @@ class RowBytes {
  private:
   std::vector<Operand<StringView>> columns_;
   std::string bytes_;
+};
+
+/// Remembers some of a batch's rows, which is enough to spare a log most repeats of a few values.
+class RecentRows {
+ public:
+  explicit RecentRows(size_t rows) : slots_(std::bit_ceil(rows)) {}
+
+  /// Returns false only if the group has had the row.
+  bool add(uint32_t group, std::string_view bytes) {
+    const StringView row(bytes);
+    auto& slot = slots_[hashCombine(hashOf(row), group) & (slots_.size() - 1)];
+    if (slot == std::pair(group, row)) {
+      return false;
+    }
+    slot = {group, arena_.store(row)};
+    return true;
+  }
+
+ private:
+  std::vector<std::pair<uint32_t, StringView>> slots_;
+  StringArena arena_;
 };
 
 class CollectingFunction final : public StateFunction<ArenaBytes> {
@@ -48,9 +74,14 @@ class CollectingFunction final : public StateFunction<ArenaBytes> {
     RowBytes rows(Arguments(kept).first(collector_.columns.size()));
     RowBytes settings(Arguments(kept).subspan(collector_.columns.size()));
     const Buffer validity = collector_.keepsNulls ? Buffer() : jointValidity(kept, arguments.rows);
+    RecentRows recent(collector_.ignoresRepeats ? arguments.rows : 0);
     forEachRow<ArenaBytes>(states, groups, validity, arguments.rows,
                            [&](ArenaBytes& log, size_t row) {
-                             append(log, log.empty() ? settings[row] : "", rows[row], arena);
+                             const std::string_view bytes = rows[row];
+                             if (!collector_.ignoresRepeats ||
+                                 recent.add(groups == nullptr ? 0 : groups[row], bytes)) {
+                               append(log, log.empty() ? settings[row] : "", bytes, arena);
+                             }
                            });
   }
 

@@ -40,6 +40,8 @@ struct Collector {
   std::function<std::vector<ColumnPtr>(const Batch&)> prepare;
   /// Whether a row with a NULL among those is kept.
   bool keepsNulls = false;
+  /// Whether a row that its group has already can be left out.
+  bool ignoresRepeats = false;
   /// Of one group: columns with fewer rows that give the same result, now and after more rows.
   std::function<std::vector<ColumnPtr>(const Collected&)> condense;
   std::function<ColumnPtr(const Collected&)> finish;

@@ -40,6 +40,7 @@ AggregateBinder listing(bool distinct, bool keepsNulls) {
         .columns = {types[0]},
         .settings = std::vector<Type>(types.size() - 1, TypeKind::Int),
         .keepsNulls = keepsNulls,
+        .ignoresRepeats = distinct,
         .finish = [=](const Collected& collected) { return listOf(collected, distinct); }};
     if (distinct || types.size() == 2) {
       collector.condense = [=](const Collected& collected) {

@@ -56,10 +56,13 @@ class PathReader {
       for (end = 1; end < rest_.size() && rest_[end] != '"';) {
         end += rest_[end] == '\\' ? 2 : 1;
       }
-      require(end < rest_.size() && Parser().normalize(rest_.substr(0, ++end), step.key));
+      Parser parser;
+      require(end < rest_.size() && parser.normalize(rest_.substr(0, ++end), step.key));
+      step.name = parser.unquote(step.key).value_or("");
     } else {
       require(end > 0);
-      appendQuoted(rest_.substr(0, end), step.key);
+      step.name = rest_.substr(0, end);
+      appendQuoted(step.name, step.key);
     }
     rest_.remove_prefix(end);
     return step;

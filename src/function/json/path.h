@@ -16,7 +16,8 @@ class Path {
     enum class Kind : uint8_t { Member, Element, AnyMember, AnyElement, AnyDepth };
 
     Kind kind = Kind::Member;
-    /// As a JSON string, with its quotes.
+    /// A member's name, and the same as a JSON string with its quotes.
+    std::string name;
     std::string key;
     /// From 0 at the start, or from -1 at the end.
     int64_t index = 0;

@@ -11,6 +11,7 @@
 namespace tarn::json {
 namespace {
 
+namespace dom = simdjson::dom;
 namespace ondemand = simdjson::ondemand;
 
 constexpr int kDeepestNesting = 1024;
@@ -54,6 +55,25 @@ void appendDouble(double number, std::string& out) {
   }
 }
 
+/// As follow() takes a step.
+std::optional<dom::element> childInTree(dom::element value, const Path::Step& step) {
+  std::optional<dom::element> found;
+  if (step.kind == Path::Step::Kind::Member) {
+    if (value.is_object()) {
+      for (const dom::key_value_pair member : dom::object(value)) {
+        found = member.key == step.name ? member.value : found;
+      }
+    }
+    return found;
+  }
+  if (!value.is_array()) {
+    return step.index == 0 || step.index == -1 ? value : found;
+  }
+  const dom::array elements = value;
+  const int64_t index = step.index + (step.index < 0 ? static_cast<int64_t>(elements.size()) : 0);
+  return elements.at(index).get(value) == simdjson::SUCCESS ? value : found;
+}
+
 }  // namespace
 
 /// simdjson's on-demand parser checks only what is read, so this reads everything. Its tree parser
@@ -67,6 +87,8 @@ struct Parser::State {
   };
 
   ondemand::parser parser;
+  dom::parser treeParser;
+  std::string scratch;
   std::string padded;
   ondemand::document document;
   /// Of the objects being written, innermost last.
@@ -118,6 +140,7 @@ struct Parser::State {
     if (!read(value.get_double(), number)) {
       return false;
     }
+    token.remove_prefix(token == "-0" ? 1 : 0);
     token.find_first_of(".eE") == std::string_view::npos ? void(out += token)
                                                          : appendDouble(number, out);
     return true;
@@ -209,6 +232,33 @@ bool Parser::normalize(std::string_view text, std::string& out) {
     }
   }
   return values == 1 && state_->document.at_end();
+}
+
+bool Parser::extract(std::string_view text, std::span<const Path::Step> steps, std::string& out) {
+  dom::element root;
+  if (!State::read(state_->treeParser.parse(text.data(), text.size()), root)) {
+    // It may only hold an integer of over 64 bits.
+    std::string& whole = state_->scratch;
+    whole.clear();
+    const auto found = normalize(text, whole) ? follow(whole, steps) : std::nullopt;
+    out += found.value_or("");
+    return found.has_value();
+  }
+  std::optional<dom::element> found = root;
+  for (size_t i = 0; found && i < steps.size(); ++i) {
+    found = childInTree(*found, steps[i]);
+  }
+  if (!found) {
+    return false;
+  }
+  if (found->is_string()) {
+    appendQuoted(*found, out);
+  } else if (found->is_int64()) {
+    out += fmt::format_int(static_cast<int64_t>(*found)).c_str();
+  } else {
+    normalize(simdjson::minify(*found), out);
+  }
+  return true;
 }
 
 std::optional<std::string_view> Parser::unquote(std::string_view text) {

@@ -8,6 +8,8 @@
 #include <string>
 #include <string_view>
 
+#include "function/json/path.h"
+
 namespace tarn::json {
 
 /// Reads JSON from outside. It keeps its memory between calls, so it is not thread-safe.
@@ -21,6 +23,10 @@ class Parser {
 
   /// Appends `text` in the form above, and returns whether it is valid.
   bool normalize(std::string_view text, std::string& out);
+
+  /// Appends in that form what `steps`, which have no *, lead to in `text`, and returns whether the
+  /// text is valid and has such a part. It is some times faster than normalizing all the text.
+  bool extract(std::string_view text, std::span<const Path::Step> steps, std::string& out);
 
   /// The characters of a JSON string, good until the next call. Nothing for any other text.
   std::optional<std::string_view> unquote(std::string_view text);

@@ -5,11 +5,12 @@
 #include "function/cast.h"
 #include "function/collections.h"
 #include "function/families.h"
+#include "vector/hash.h"
 
 namespace tarn::functions {
 namespace {
 
-/// The arrays of one argument, as sets that can be searched. Each row is sorted when first asked.
+/// The arrays of one argument, as sets that can be searched. A row is indexed when first asked.
 class Sets {
  public:
   explicit Sets(const ColumnPtr& column) : arrays_(column), keys_(keysOf(arrays_.elements())) {}
@@ -20,23 +21,34 @@ class Sets {
   /// The row's first item that has the key, or kNoItem.
   uint32_t find(size_t row, const StringView& wanted) {
     const Items items = arrays_[row];
-    if (items.begin() != sortedFrom_.begin() || items.end() != sortedFrom_.end()) {
-      sortedFrom_ = items;
-      sorted_.assign_range(items);
-      std::ranges::sort(sorted_, {}, [&](uint32_t item) { return std::pair(keys_[item], item); });
+    if (slots_.empty() || items.begin() != indexed_.begin() || items.end() != indexed_.end()) {
+      indexed_ = items;
+      slots_.assign(std::bit_ceil((2 * size_t{items.size()}) + 1), kNoItem);
+      for (const uint32_t item : items) {
+        uint32_t& slot = slotOf(keys_[item]);
+        slot = std::min(slot, item);
+      }
     }
-    const auto found =
-        std::ranges::lower_bound(sorted_, wanted, {}, [&](uint32_t item) { return keys_[item]; });
-    return found != sorted_.end() && keys_[*found] == wanted ? *found : kNoItem;
+    return slotOf(wanted);
   }
 
   bool holds(size_t row, const StringView& wanted) { return find(row, wanted) != kNoItem; }
 
  private:
+  uint32_t& slotOf(const StringView& wanted) {
+    for (size_t place = hashOf(wanted);; ++place) {
+      uint32_t& slot = slots_[place & (slots_.size() - 1)];
+      if (slot == kNoItem || keys_[slot] == wanted) {
+        return slot;
+      }
+    }
+  }
+
   Collections arrays_;
   Operand<StringView> keys_;
-  Items sortedFrom_;
-  std::vector<uint32_t> sorted_;
+  Items indexed_;
+  /// A hash table of those items, at most half full.
+  std::vector<uint32_t> slots_;
 };
 
 /// The distinct elements of the first argument that are in all the others, or in none.

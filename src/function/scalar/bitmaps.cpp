@@ -11,43 +11,25 @@ namespace {
 
 using Operation = Bitmap::Operation;
 
-/// `fill(bitmap, arguments...)` adds numbers to an empty set, and returns false for NULL.
-template <typename... Parameter, typename Fill>
-Overload making(Fill fill) {
-  const auto make = [fill](std::string& out, Parameter... values) {
-    Bitmap bitmap;
-    const bool made = fill(bitmap, values...);
-    bitmap.write(out);
-    return made;
+/// Gives the set of `number(value)`, and the empty set for NULL or a number outside 0 to 2^64 - 1.
+template <typename In, typename Number>
+Overload ofOne(TypeKind parameter, Number number) {
+  const auto loop = [number](const Type& result, Arguments arguments, size_t rows) {
+    const Operand<In> values(arguments[0]);
+    std::string empty;
+    Bitmap().write(empty);
+    std::string out;
+    return generateRows<StringView>(result, rows, {}, [&](size_t row) -> Text {
+      const Int128 own = values.isNull(row) ? -1 : Int128{number(values[row])};
+      Bitmap::writeOne(static_cast<uint64_t>(own), out);
+      return own >= 0 && own <= UINT64_MAX ? out : empty;
+    });
   };
-  return rowwise(make).returning(TypeKind::Bitmap);
+  return Overload({parameter}, TypeKind::Bitmap, loop).with({.propagatesNull = false});
 }
 
-/// NULL gives the empty set.
-Binder orEmpty(const Overload& maker) {
-  return [maker](Call /*call*/) {
-    ScalarBinding binding = maker.bind();
-    binding.traits.propagatesNull = false;
-    binding.kernel = [kernel = binding.kernel](Arguments arguments, size_t rows) {
-      const Operand<StringView> made(kernel(arguments, rows));
-      std::string empty;
-      Bitmap().write(empty);
-      return generateRows<StringView>(TypeKind::Bitmap, rows, {}, [&](size_t row) {
-        return made.isNull(row) ? empty : made[row].view();
-      });
-    };
-    return binding;
-  };
-}
-
-bool addIfUnsigned(Bitmap& bitmap, Int128 number) {
-  if (number >= 0 && number <= UINT64_MAX) {
-    bitmap.add(static_cast<uint64_t>(number));
-  }
-  return true;
-}
-
-bool addListed(Bitmap& bitmap, Text list) {
+bool fromList(std::string& out, Text list) {
+  Bitmap bitmap;
   for (const auto part : std::views::split(list, ',')) {
     Text digits(part);
     digits.remove_prefix(std::min(digits.find_first_not_of(' '), digits.size()));
@@ -58,6 +40,7 @@ bool addListed(Bitmap& bitmap, Text list) {
     }
     bitmap.add(number);
   }
+  bitmap.write(out);
   return true;
 }
 
@@ -157,27 +140,26 @@ Overload bound(uint64_t (Bitmap::*end)() const) {
 }
 
 void addMakers(Registry& registry) {
-  const auto hashing = [](auto hash) {
-    return orEmpty(making<Text>(
-        [hash](Bitmap& bitmap, Text text) { return addIfUnsigned(bitmap, hash(text)); }));
-  };
   registry.add(
       {"bitmap_empty", "() -> BITMAP", "The empty set.", "bitmap_count(bitmap_empty())", "0"},
-      making<>([](Bitmap& /*bitmap*/) { return true; }));
-  registry.add({"to_bitmap", "(n) -> BITMAP",
-                "The set of one number from 0 to 2^64 - 1. Anything else gives the empty set.",
-                "bitmap_to_string(to_bitmap(10))", "10"},
-               {1, 1}, orEmpty(making<Int128>(addIfUnsigned)));
+      rowwise([](std::string& out) { Bitmap().write(out); }).returning(TypeKind::Bitmap));
+  registry.add(
+      {"to_bitmap", "(n) -> BITMAP",
+       "The set of one number from 0 to 2^64 - 1. Anything else, NULL too, gives the empty set.",
+       "bitmap_to_string(to_bitmap(10))", "10"},
+      ofOne<Int128>(TypeKind::LargeInt, std::identity()));
   registry.add({"bitmap_hash", "(text) -> BITMAP", "The set of the text's murmur_hash3_32.",
                 "bitmap_to_string(bitmap_hash('hello'))", "1321743225"},
-               {1, 1}, hashing([](Text text) { return murmur32(text); }));
+               ofOne<StringView>(TypeKind::String,
+                                 [](const StringView& text) { return murmur32(text.view()); }));
   registry.add({"bitmap_hash64", "(text) -> BITMAP", "The set of the text's murmur_hash3_64.",
                 "bitmap_to_string(bitmap_hash64('hello'))", "15231136565543391023"},
-               {1, 1}, hashing([](Text text) { return murmur64(text); }));
+               ofOne<StringView>(TypeKind::String,
+                                 [](const StringView& text) { return murmur64(text.view()); }));
   registry.add(
       {"bitmap_from_string", "(list) -> BITMAP", "The set of numbers with commas between, or NULL.",
        "bitmap_to_string(bitmap_from_string('3, 1, 3'))", "1,3"},
-      making<Text>(addListed));
+      rowwise(fromList).returning(TypeKind::Bitmap));
   registry.add({"bitmap_from_array", "(array) -> BITMAP",
                 "The set of the elements. NULL if one is negative or NULL.",
                 "bitmap_count(bitmap_from_array([1, 2, 2]))", "2"},

@@ -38,18 +38,35 @@ ColumnPtr extract(Arguments arguments, size_t rows) {
   return generateRows<StringView>(TypeKind::Json, rows, jointValidity(arguments, rows), compute);
 }
 
+/// The same for text and a literal path without a *, with no need to make JSON of all the text.
+ColumnPtr extractFromText(const ColumnPtr& texts, const json::Path& path) {
+  json::Parser parser;
+  std::string out;
+  return mapRows<StringView, StringView>(
+      TypeKind::Json, {&texts, 1}, texts->size(), [&](const StringView& text) {
+        out.clear();
+        const bool found = parser.extract(text.view(), path.steps(), out);
+        return onlyIf(found, Text(out));
+      });
+}
+
 /// Binds a function of some JSON values and then some paths. With no path it has the whole value.
 /// `answer` gets the JSON values, with the selected part in place of the first.
 Binder onSelected(size_t values, const Type& result, const ScalarKernel& answer) {
   return [=](Call call) {
     bool pathsVary = false;
+    json::Path last;
     for (const Argument& path : call.subspan(values)) {
       pathsVary |= !path.constant;
-      json::Path().assign(literalText(path).value_or("$"));
+      last.assign(literalText(path).value_or("$"));
     }
+    const bool readsText = call[0].type.is(TypeKind::String) && call.size() == values + 1 &&
+                           literalText(call.back()) && !last.selectsMany();
     const auto kernel = [=](Arguments arguments, size_t rows) {
-      std::vector<ColumnPtr> own(arguments.begin(), arguments.begin() + static_cast<int>(values));
-      if (arguments.size() > values) {
+      auto own = std::ranges::to<std::vector>(arguments.first(values));
+      if (readsText) {
+        own.front() = extractFromText(own.front(), last);
+      } else if (arguments.size() > values) {
         std::vector<ColumnPtr> search = {own.front()};
         search.append_range(arguments.subspan(values));
         own.front() = extract(search, rows);
@@ -59,6 +76,7 @@ Binder onSelected(size_t values, const Type& result, const ScalarKernel& answer)
     ScalarBinding binding =
         bindAllAs(TypeKind::String, call, result, kernel, {.canFail = pathsVary});
     std::fill_n(binding.parameters.begin(), values, TypeKind::Json);
+    binding.parameters.front() = readsText ? TypeKind::String : TypeKind::Json;
     return binding;
   };
 }
@@ -137,6 +155,7 @@ ColumnPtr keys(Arguments arguments, size_t rows) {
 
 MaybeBinding bindExistsPath(Call call) {
   MaybeBinding binding = extractAs(TypeKind::Json)(call);
+  binding->parameters.front() = TypeKind::Json;
   binding->result = TypeKind::Boolean;
   binding->kernel = [](Arguments arguments, size_t rows) {
     const ColumnPtr found = extract(arguments, rows);

@@ -136,5 +136,16 @@ TEST_F(ExactNumbers, ADecimalBecomesTheNearestDouble) {
   }
 }
 
+TEST_F(ExactNumbers, ADoubleBecomesADecimalAsItReads) {
+  for (int round = 0; round < kRounds; ++round) {
+    // A last digit of 5 makes a tie whenever just that one is dropped.
+    const std::string text =
+        decimal(Type::decimal(random_.oneOf<int>({4, 14}), 3)).toString() + "5";
+    const Value number = read(text, random_.oneOf<Type>({TypeKind::Float, TypeKind::Double}));
+    const Type to = Type::decimal(20, static_cast<int>(random_.below(9)));
+    EXPECT_EQ(castValue(number, to), read(number.toString(), to)) << text;
+  }
+}
+
 }  // namespace
 }  // namespace tarn

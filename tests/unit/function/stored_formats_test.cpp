@@ -30,6 +30,13 @@ TEST(StoredFormats, ABitmapIsPortableRoaring) {
       twoNumbers());
 }
 
+TEST(StoredFormats, ABitmapOfOneNumberIsWhatTheLibraryWrites) {
+  for (const char* number : {"0", "65536", "81985529216486895", "18446744073709551615"}) {
+    const std::vector text = {columnOf(Value::string(number))};
+    EXPECT_EQ(call("to_bitmap", text)->valueAt(0), call("bitmap_from_string", text)->valueAt(0));
+  }
+}
+
 TEST(StoredFormats, ASketchIsItsHashesOrItsRegisters) {
   EXPECT_EQ(textOf("hll_cardinality", TypeKind::Hll, "\1"s + "aaaaaaaa" + "bbbbbbbb"), "2");
   // With 100 of 16384 registers filled, linear counting gives 16384 ln(16384 / 16284) = 100.3.
