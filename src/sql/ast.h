@@ -35,6 +35,7 @@ enum class LiteralKind : uint8_t {
   Decimal,    ///< Digits with a point: "1.50", ".5", "5.".
   Double,     ///< Digits with an exponent: "1.5e0".
   String,     ///< With its escapes resolved.
+  Binary,     ///< The digits of X'4142', which are unchecked.
   Date,       ///< DATE 'text'; the text is unchecked.
   Timestamp,  ///< TIMESTAMP 'text'; the text is unchecked.
 };

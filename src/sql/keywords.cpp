@@ -25,7 +25,26 @@ constexpr auto kBareFunctions = std::to_array<std::string_view>(
     {"CURRENT_DATE", "CURRENT_TIME", "CURRENT_TIMESTAMP", "CURRENT_USER", "LOCALTIME",
      "LOCALTIMESTAMP", "SESSION_USER"});
 
+struct ForeignFeature {
+  std::string_view key;
+  std::string_view feature;
+};
+
+constexpr auto kForeignFeatures = std::to_array<ForeignFeature>({
+    {"::", "the :: operator; use CAST"},
+    {"FETCH", "FETCH FIRST; use LIMIT"},
+    {"ILIKE", "ILIKE; use lower() with LIKE"},
+    {"OFFSET", "OFFSET other than as in LIMIT 10 OFFSET 5"},
+    {"SIMILAR", "SIMILAR TO; use REGEXP"},
+    {"STRAIGHT_JOIN", "STRAIGHT_JOIN; use the hint ORDERED"},
+});
+
 }  // namespace
+
+std::optional<std::string_view> foreignFeature(std::string_view key) {
+  const auto* found = std::ranges::find(kForeignFeatures, key, &ForeignFeature::key);
+  return found == kForeignFeatures.end() ? std::nullopt : std::optional(found->feature);
+}
 
 bool isReservedWord(std::string_view word) {
   return std::ranges::binary_search(kReservedWords, word);

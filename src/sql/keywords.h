@@ -3,6 +3,7 @@
 
 #include <array>
 #include <cstdint>
+#include <optional>
 #include <string_view>
 
 #include "sql/ast.h"
@@ -17,6 +18,10 @@ bool isReservedFunction(std::string_view word);
 
 /// Whether a word, given in upper case, calls a function even without parentheses.
 bool isBareFunction(std::string_view word);
+
+/// The syntax of other dialects that a word or symbol begins. Such a word is not reserved, so it
+/// passes for a name, and matters only when a statement fails to parse at it or just after it.
+std::optional<std::string_view> foreignFeature(std::string_view key);
 
 /// From loosest to tightest, as in Doris.
 enum class Precedence : uint8_t {

@@ -14,7 +14,7 @@ constexpr auto kByteOrderMark = "\xEF\xBB\xBF"sv;
 
 /// Where one begins another, the longer comes first.
 constexpr std::array kLongSymbols = {"<=>"sv, "<="sv, ">="sv, "<>"sv, "!="sv, "=="sv,
-                                     "&&"sv,  "||"sv, "@@"sv, ":="sv, "->"sv};
+                                     "&&"sv,  "||"sv, "@@"sv, ":="sv, "->"sv, "::"sv};
 
 bool isDigit(char letter) {
   return letter >= '0' && letter <= '9';

@@ -19,7 +19,12 @@ Node cast(TokenCursor& in, std::string_view separator) {
     return ast::Cast{std::move(input), {.name = "string"}};
   }
   in.expect(separator);
-  return ast::Cast{std::move(input), typeName(in)};
+  ast::Cast result{std::move(input), typeName(in)};
+  if (in.accept("CHARACTER")) {
+    in.expect("SET");
+    characterSet(in);
+  }
+  return result;
 }
 
 Node extract(TokenCursor& in) {
@@ -175,6 +180,9 @@ Node call(TokenCursor& in) {
   in.expect("(");
   Node node = withinParentheses(in, name);
   in.expect(")");
+  if (in.at("WITHIN") && in.at("GROUP", 1) && in.at("(", 2)) {
+    in.refuse("WITHIN GROUP; put ORDER BY among the arguments");
+  }
   if (in.at("FILTER") && in.at("(", 1)) {
     in.refuse("FILTER after an aggregate");
   }

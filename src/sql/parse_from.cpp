@@ -21,7 +21,8 @@ void refuseUnsupportedSuffix(TokenCursor& in) {
   if (in.at("@") || (in.at("FOR") && in.atAny({"TIME", "VERSION"}, 1))) {
     in.refuse("time travel");
   }
-  if (in.atAny({"PARTITION", "TABLESAMPLE"})) {
+  if (in.atAny({"PARTITION", "TABLESAMPLE"}) ||
+      (in.atAny({"TABLET", "PIVOT", "UNPIVOT"}) && in.at("(", 1))) {
     in.refuse(in.peek().key + " after a table");
   }
   if (in.atAny({"USE", "FORCE", "IGNORE"}) && in.atAny({"INDEX", "KEY"}, 1)) {
@@ -72,6 +73,7 @@ ast::TableRefPtr plainTable(TokenCursor& in) {
     return withAlias(in, ast::PathTable{unquote(in.take())}, position);
   }
   if (in.atName() && in.at("(", 1)) {
+    in.refuseIfAt("UNNEST", "UNNEST; use LATERAL VIEW explode");
     return withAlias(in, functionTable(in), position);
   }
   return withAlias(in, ast::NamedTable{in.expectDottedName("a table's name", 3)}, position);

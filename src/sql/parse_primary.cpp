@@ -35,6 +35,10 @@ std::optional<ast::Literal> literal(TokenCursor& in) {
     in.take();
     return ast::Literal{String, unquote(in.take())};
   }
+  if (in.at("X") && touchesString(in)) {
+    in.take();
+    return ast::Literal{Binary, unquote(in.take())};
+  }
   if (in.accept("NULL")) {
     return ast::Literal{Null, ""};
   }
@@ -51,8 +55,8 @@ std::optional<ast::Literal> literal(TokenCursor& in) {
 /// Most of these would otherwise pass for a column and its alias.
 void refuseUnsupportedPrimary(TokenCursor& in) {
   const Token& token = in.peek();
-  if (token.key.starts_with("0X") || (touchesString(in) && in.atAny({"X", "B"}))) {
-    in.refuse("hexadecimal or bit literals");
+  if (token.key.starts_with("0X") || (touchesString(in) && in.at("B"))) {
+    in.refuse("numbers in hexadecimal or in bits; X'41' gives bytes");
   }
   if ((touchesString(in) && token.key.starts_with('_')) ||
       (in.at(TokenKind::String, 1) && in.atAny({"TIME", "BINARY"}))) {

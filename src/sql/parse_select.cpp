@@ -103,6 +103,7 @@ std::vector<ast::Grouping> groupBy(TokenCursor& in) {
 ast::Select select(TokenCursor& in) {
   ast::Select result{.joinOrder = selectHints(in)};
   result.distinct = !in.accept("ALL") && in.accept("DISTINCT");
+  in.refuseIfAt("ON", "DISTINCT ON; use QUALIFY");
   result.items = in.list(selectItem);
   if (in.accept("FROM") && !in.accept("DUAL")) {
     result.from = fromClause(in);

@@ -168,6 +168,8 @@ class Printer {
         return put("NULL");
       case ast::LiteralKind::String:
         return put(Quoted{literal.text});
+      case ast::LiteralKind::Binary:
+        return write("X", Quoted{literal.text});
       case ast::LiteralKind::Date:
         return write("DATE ", Quoted{literal.text});
       case ast::LiteralKind::Timestamp:

@@ -60,6 +60,7 @@ Token TokenCursor::take() {
   takenEnd_ = peek().text.end();
   Token token = std::move(ahead_.front());
   ahead_.pop_front();
+  takenKey_ = token.key;
   return token;
 }
 
@@ -146,6 +147,11 @@ void TokenCursor::fail(std::string_view expected) {
   const Token& token = peek();
   if (token.kind == TokenKind::Hint) {
     refuse("a hint other than after SELECT or JOIN");
+  }
+  for (const std::string& key : {token.key, takenKey_}) {
+    if (const std::optional<std::string_view> feature = foreignFeature(key)) {
+      refuse(*feature);
+    }
   }
   const std::string place =
       token.kind == TokenKind::End

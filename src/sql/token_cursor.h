@@ -71,7 +71,7 @@ class TokenCursor {
   /// The text from `start`, where a token began, to the end of the last token taken.
   std::string_view textSince(const char* start) const { return {start, takenEnd_}; }
 
-  /// A syntax error at the next token.
+  /// A syntax error at the next token, unless it shows the syntax of another dialect.
   [[noreturn]] void fail(std::string_view expected);
   /// An error for syntax that Tarn lacks.
   [[noreturn]] void refuse(std::string_view feature);
@@ -103,6 +103,7 @@ class TokenCursor {
   std::vector<ast::VariableHint> hintedVariables_;
   std::deque<Token> ahead_;
   const char* takenEnd_;
+  std::string takenKey_;
   uint32_t depth_ = 0;
   uint32_t height_ = 0;
 };

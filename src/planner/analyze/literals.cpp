@@ -1,6 +1,7 @@
 #include "planner/analyze/literals.h"
 
 #include <algorithm>
+#include <charconv>
 #include <limits>
 
 #include "base/error.h"
@@ -61,6 +62,19 @@ Value timestampValue(const std::string& text) {
       text, Type::dateTime(static_cast<int>(std::min<size_t>(digits, Type::kMaxDateTimeScale))));
 }
 
+Value binaryValue(std::string_view digits) {
+  std::string bytes;
+  for (size_t i = 0; i < digits.size(); i += 2) {
+    const std::string_view pair = digits.substr(i, 2);
+    uint8_t byte = 0;
+    if (std::from_chars(pair.begin(), pair.end(), byte, 16).ptr - pair.begin() != 2) {
+      throwUser(ErrorCode::WrongValue, "X'{}' is not made of pairs of hexadecimal digits", digits);
+    }
+    bytes += static_cast<char>(byte);
+  }
+  return Value::bytes(TypeKind::Binary, std::move(bytes));
+}
+
 Value valueOf(const ast::Literal& literal) {
   switch (literal.kind) {
     case ast::LiteralKind::Null:
@@ -75,6 +89,8 @@ Value valueOf(const ast::Literal& literal) {
       return parseOrThrow(literal.text, TypeKind::Double);
     case ast::LiteralKind::String:
       return Value::string(literal.text);
+    case ast::LiteralKind::Binary:
+      return binaryValue(literal.text);
     case ast::LiteralKind::Date:
       return parseOrThrow(literal.text, TypeKind::Date);
     case ast::LiteralKind::Timestamp:
