@@ -43,6 +43,7 @@ class QueryGenerator:
     def __init__(self, seed):
         self.rng = random.Random(seed)
         self.aliases = 0
+        self.join_kinds = JOINS
         names = ["t0", "t1", "t2", "t2", "t3", "t3", "t3", "t4", "t4", "t5"]
         self.tables = [(name, COLUMNS) for name in names]
 
@@ -82,10 +83,14 @@ class QueryGenerator:
         first = [f"{start}.k"] + [self.column(named(start, COLUMNS), [], k) for k in kinds[1:]]
         columns = named(step, COLUMNS) + named("w", {f"x{i}": k for i, k in enumerate(kinds)})
         later = [f"{step}.k"] + [self.column(columns, [], kind) for kind in kinds[1:]]
+        # DuckDB loses the rows of a FULL JOIN that a recursion repeats.
+        self.join_kinds = [kind for kind in JOINS if kind != "FULL"]
+        test = self.predicate(columns, [], 1)
+        self.join_kinds = JOINS
         return (
             f"SELECT {', '.join(first)} FROM t2 {start} {self.rng.choice(['UNION', 'UNION ALL'])} "
             f"SELECT {', '.join(later)} FROM w, t3 {step} "
-            f"WHERE {step}.k BETWEEN w.x0 + 1 AND w.x0 + 2 AND {self.predicate(columns, [], 1)}"
+            f"WHERE {step}.k BETWEEN w.x0 + 1 AND w.x0 + 2 AND {test}"
         )
 
     def query(self, kinds, outer, depth):
@@ -135,7 +140,7 @@ class QueryGenerator:
         sql, columns = self.table(outer, depth)
         for _ in range(self.rng.choice([0, 0, 0, 1, 1, 2, 3] if depth > 0 else [0, 0, 0, 1])):
             table, added = self.table(outer, depth)
-            kind = self.rng.choice(JOINS)
+            kind = self.rng.choice(self.join_kinds)
             condition = self.link(columns, added)
             if self.chance(0.4):
                 nested = depth if kind == "INNER" or (kind != "FULL" and self.chance(0.2)) else 0
