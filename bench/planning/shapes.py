@@ -47,7 +47,7 @@ SHAPES = {
         lambda _: ROWS // 10 * 3,
     ),
     "AND": Shape(
-        5000,
+        1000,
         lambda n: (
             f"SELECT count(*) FROM t, t u WHERE t.n = u.n AND {joined(' AND ', 't.n <> {i}0', n)}"
         ),

@@ -127,6 +127,15 @@ MaybeBinding bindCompare(Call arguments) {
   return functions::rowwise(compare).taking(0, left).taking(1, right).bind();
 }
 
+/// What stands for a nested value as the key of a join.
+MaybeBinding bindOrderedBytes(Call arguments) {
+  return ScalarBinding{.parameters = {arguments[0].type},
+                       .result = TypeKind::Binary,
+                       .kernel = [](Arguments values, size_t /*rows*/) {
+                         return toOrderedBytes(values[0])->withValidity(values[0]->validity());
+                       }};
+}
+
 }  // namespace
 
 std::array<Type, 2> comparisonOperands(const Argument& left, const Argument& right) {
@@ -153,6 +162,7 @@ void functions::addComparisons(Registry& registry) {
                        comparison(Comparison{.less = true, .swapped = true, .negated = true}));
   registry.addOperator("<=>", {2, 2}, comparison(nullSafeEqual, {.propagatesNull = false}));
   registry.addOperator("$compare", {2, 2}, bindCompare);
+  registry.addOperator("$ordered_bytes", {1, 1}, bindOrderedBytes);
 }
 
 }  // namespace tarn

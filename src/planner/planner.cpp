@@ -62,8 +62,11 @@ class Planner {
     apply(decorrelate);
     query_.root = inlineShared(query_.root, workspace_);
     apply(simplifyNullHandling);
-    applyIf(settings.enablePredicatePushdown, pushPredicates);
-    applyIf(settings.enablePredicatePushdown, inferPredicates);
+    if (settings.enablePredicatePushdown) {
+      apply(pushPredicates);
+      filterShared(query_.root, workspace_);
+      apply(inferPredicates);
+    }
     applyIf(settings.enableConstantFolding, foldExpressions);
     apply(pushLimits);
     apply(mergeAggregateCalls);

@@ -67,7 +67,7 @@ std::optional<Equality> asEquality(const ExprPtr& expr) {
   }
   const ExprPtr& left = expr->children[0];
   const ExprPtr& right = expr->children[1];
-  if (left->type != right->type || left->type.isNested()) {
+  if (left->type != right->type) {
     return std::nullopt;
   }
   return Equality{.left = left, .right = right, .nullsEqual = nullsEqual};

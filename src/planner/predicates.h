@@ -33,7 +33,7 @@ struct Equality {
   }
 };
 
-/// A deterministic equality between operands of one type that can be a key.
+/// A deterministic equality between operands of one type.
 std::optional<Equality> asEquality(const ExprPtr& expr);
 
 /// The same, if one operand reads only columns in `leftColumns` and the other only columns outside

@@ -92,6 +92,24 @@ def test_a_costly_common_table_runs_once(explain):
     assert plan.count("SharedScan") == 2
 
 
+def test_a_common_table_drops_what_all_its_readers_drop(explain):
+    plan = explain(
+        "WITH t AS (SELECT shop, sum(x) s FROM sales GROUP BY shop) "
+        "SELECT 1 FROM t JOIN t u USING (s) WHERE t.shop = 1 AND u.shop = 2"
+    )
+    assert re.search(r"pushed: shop IN \((1, 2|2, 1)\)", plan)
+
+
+def test_a_sum_that_could_overflow_is_still_a_key(explain):
+    plan = explain("SELECT 1 FROM sales a, sales b WHERE a.shop = b.shop AND a.id = b.id + 1")
+    assert re.search("InnerJoin .*add_or_null", plan)
+
+
+def test_the_value_of_a_subquery_filters_a_scan(explain):
+    plan = explain("SELECT x FROM sales WHERE id = (SELECT region FROM shops WHERE id = 7)")
+    assert "runtime filters: RF0 on id" in plan
+
+
 def test_window_functions_share_a_sort(explain):
     plan = explain(
         "SELECT rank() OVER (PARTITION BY shop ORDER BY id), sum(x) OVER (PARTITION BY shop), "

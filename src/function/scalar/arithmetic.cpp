@@ -65,6 +65,17 @@ ScalarBinding bindRingOperation(const Type& type) {
   }
 }
 
+/// + or - of BIGINTs, with NULL in place of an error.
+template <char kOperation>
+MaybeBinding bindOrNull(Call /*arguments*/) {
+  return rowwise([](int64_t left, int64_t right) {
+           int64_t result = 0;
+           const bool fits = !overflows<kOperation>(left, right, result);
+           return onlyIf(fits, result);
+         })
+      .bind();
+}
+
 ScalarBinding bindDivide(const Type& /*type*/) {
   return rowwise([](double left, double right) { return onlyIf(right != 0, left / right); }).bind();
 }
@@ -222,6 +233,8 @@ void addArithmetic(Registry& registry) {
   registry.addOperator("/", {2, 2}, arithmetic('/', bindDivide));
   registry.addOperator("%", {2, 2}, arithmetic('%', bindModulo));
   registry.addOperator("div", {2, 2}, integerDivision());
+  registry.addOperator("$add_or_null", {2, 2}, bindOrNull<'+'>);
+  registry.addOperator("$subtract_or_null", {2, 2}, bindOrNull<'-'>);
   registry.addOperator("$average_of", {2, 2}, bindAverageOf);
   registry.add({"negative", "(x) -> number", "The same as `-x`.", "negative(2.5)", "-2.5"}, {1, 1},
                bindNegate);

@@ -20,12 +20,16 @@ Equality withPlainLeft(Equality equality) {
   return {.left = narrow, .right = makeCast(equality.right, narrow->type)};
 }
 
+ExprPtr asKey(const ExprPtr& operand) {
+  return operand->type.isNested() ? makeCall("$ordered_bytes", {operand}) : operand;
+}
+
 LogicalPlan extract(logical::Join join, const LogicalPlan& plan, Workspace& workspace) {
   Projection left(plan->left(), workspace);
   Projection right(plan->right(), workspace);
   const auto addKey = [&](const Equality& equality) {
-    join.keys.push_back({.left = left.add(equality.left),
-                         .right = right.add(equality.right),
+    join.keys.push_back({.left = left.add(asKey(equality.left)),
+                         .right = right.add(asKey(equality.right)),
                          .nullsEqual = equality.nullsEqual});
   };
 

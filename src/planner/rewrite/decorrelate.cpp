@@ -33,6 +33,10 @@ class Decorrelator {
     }
     if (join->kind == JoinKind::Single && hasAtMostOneRow(right)) {
       result.kind = JoinKind::Left;
+    } else if (join->kind == JoinKind::Single && join->conditions.empty() && right->free.empty()) {
+      // Its rows are counted once, as in Doris, which leaves a join that is free to move.
+      return makeJoin(JoinKind::Inner, left,
+                      makeJoin(JoinKind::Single, makeSingleRow(), run(right, right->output)));
     }
     return unnest(std::move(result), left, right, neededFrom(right, *plan, needed));
   }

@@ -2,6 +2,7 @@
 // constants that hold for each class. Where a join equates two classes, each side is given the
 // comparisons that it lacks.
 #include <algorithm>
+#include <unordered_set>
 
 #include "expr/traversal.h"
 #include "planner/building.h"
@@ -32,27 +33,31 @@ bool isTransferable(const ExprPtr& conjunct) {
 }
 
 std::vector<ExprPtr> testsMissingFrom(const EqualColumns& target, const EqualColumns& source) {
+  const std::unordered_set<ExprPtr, ExprHash, ExprEqual> known(target.tests.begin(),
+                                                               target.tests.end());
   std::vector<ExprPtr> missing = source.tests;
-  std::erase_if(missing, [&](const ExprPtr& test) {
-    return std::ranges::any_of(target.tests,
-                               [&](const ExprPtr& own) { return sameExpr(*own, *test); });
-  });
+  std::erase_if(missing, [&](const ExprPtr& test) { return known.contains(test); });
   return missing;
 }
 
 /// What holds for every row of a plan.
 class Facts {
+  auto classOf(this auto& self, ColumnId column) {
+    return std::ranges::find_if(
+        self.classes_, [&](const EqualColumns& equal) { return equal.columns.contains(column); });
+  }
+
  public:
   EqualColumns about(ColumnId column) const {
-    const auto found = std::ranges::find_if(
-        classes_, [&](const EqualColumns& equal) { return equal.columns.contains(column); });
+    const auto found = classOf(column);
     return found == classes_.end() ? EqualColumns{.columns = {column}} : *found;
   }
 
   void addTest(const ExprPtr& conjunct) {
-    EqualColumns equal = about(columnsOf(*conjunct).front());
-    equal.tests.push_back(onColumn(conjunct, 0));
-    replace(std::move(equal));
+    const ColumnId column = columnsOf(*conjunct).front();
+    const auto found = classOf(column);
+    (found == classes_.end() ? classes_.emplace_back(EqualColumns{.columns = {column}}) : *found)
+        .tests.push_back(onColumn(conjunct, 0));
   }
 
   void equate(ColumnId first, ColumnId second) {

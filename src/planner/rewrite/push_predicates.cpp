@@ -4,6 +4,7 @@
 // On the way, an outer join whose padded rows would be rejected becomes an inner one, and a mark
 // join whose mark is tested becomes a semi or anti join.
 #include <algorithm>
+#include <ranges>
 
 #include "expr/traversal.h"
 #include "planner/building.h"
@@ -39,6 +40,30 @@ std::vector<ExprPtr> extractIf(std::vector<ExprPtr>& conjuncts,
   return picked;
 }
 
+/// `a = b + 1` can overflow, so it would have to wait for all other tests, and could not be one of
+/// a join's keys. But a sum that overflows equals no BIGINT, so it may as well be NULL.
+ExprPtr withoutOverflow(const ExprPtr& conjunct) {
+  if (!conjunct->isCall(op::kEqual) || ColumnSet::of(conjunct).size() < 2) {
+    return conjunct;
+  }
+  std::vector<ExprPtr> sides = conjunct->children;
+  const auto sum = std::ranges::find_if_not(sides, isMovable);
+  if (sum == sides.end() || !(*sum)->type.is(TypeKind::BigInt) ||
+      !((*sum)->isCall(op::kAdd) || (*sum)->isCall(op::kSubtract))) {
+    return conjunct;
+  }
+  *sum =
+      makeCall((*sum)->isCall(op::kAdd) ? "$add_or_null" : "$subtract_or_null", (*sum)->children);
+  ExprPtr safe = withChildren(*conjunct, std::move(sides));
+  return isMovable(safe) ? safe : conjunct;
+}
+
+/// Equal conjuncts, of which more can move.
+std::vector<ExprPtr> loosened(const std::vector<ExprPtr>& conjuncts) {
+  return std::ranges::to<std::vector>(factorDisjunctions(conjuncts) |
+                                      std::views::transform(withoutOverflow));
+}
+
 std::vector<ExprPtr> extractOver(std::vector<ExprPtr>& conjuncts, const ColumnSet& columns) {
   return extractIf(conjuncts, [&](const ExprPtr& conjunct) {
     return isMovable(conjunct) && columns.containsAll(ColumnSet::of(conjunct));
@@ -55,7 +80,7 @@ void moveToInput(std::vector<ExprPtr>& conjuncts, const LogicalPlan& input, Dema
 }
 
 LogicalPlan pushIntoFilter(const logical::Filter& filter, const LogicalPlan& plan, Demand demand) {
-  std::vector<ExprPtr> pinned = factorDisjunctions(filter.conjuncts);
+  std::vector<ExprPtr> pinned = loosened(filter.conjuncts);
   demand.notNull |= nullRejectedColumns(pinned);
   demand.predicates.insert_range(demand.predicates.begin(), extractIf(pinned, isMovable));
   const LogicalPlan input = push(plan->input(), std::move(demand));
@@ -173,7 +198,7 @@ LogicalPlan pushIntoJoin(logical::Join join, const LogicalPlan& plan, Demand dem
   if (const LogicalPlan simpler = withoutPadding(join, plan, demand.notNull)) {
     return push(simpler, std::move(demand));
   }
-  join.conditions = factorDisjunctions(join.conditions);
+  join.conditions = loosened(join.conditions);
   Demand left;
   Demand right;
   if (join.kind == JoinKind::Inner) {

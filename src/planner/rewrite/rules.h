@@ -9,12 +9,14 @@
 
 namespace tarn::planner {
 
-// These two take a query's root, and see to its shared subplans themselves.
+// These three take a query's root, and see to its shared subplans themselves.
 
 /// Puts a copy of a shared subplan in place of its readers, where sharing it would not pay.
 LogicalPlan inlineShared(const LogicalPlan& root, Workspace& workspace);
 /// Drops what is computed only for columns that nothing reads.
 LogicalPlan pruneColumns(const LogicalPlan& root, const ColumnSet& result, Workspace& workspace);
+/// Has each shared subplan drop the rows that all its readers do. It expects pushed predicates.
+void filterShared(const LogicalPlan& root, Workspace& workspace);
 
 // The others take one tree.
 
