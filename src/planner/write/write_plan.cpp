@@ -133,31 +133,25 @@ ast::ExprPtr defaultExpression(const ColumnDefinition& column) {
 
 std::vector<ast::SelectItem> updatedColumns(const ast::ChangeRows& change,
                                             const TableDefinition& table) {
-  std::vector<std::string> names;
+  // As in MySQL and Doris, the last of a column's assignments counts.
+  std::vector<const ast::ExprPtr*> assigned(table.columns.size());
+  const TableKey* key = table.mergeKey();
   for (const auto& [column, value] : change.assignments) {
     if (column.size() > 1 &&
         column[0] != (change.alias.empty() ? change.table.back() : change.alias)) {
       throwUser(ErrorCode::UnknownColumn, "Unknown column '{}'", toSql(column));
     }
-    names.push_back(column.back());
-  }
-  const ColumnList list(table, names);
-  if (const TableKey* key = table.mergeKey()) {
-    for (const std::string& column : key->columns) {
-      if (list.placeOf(table.positionOf(column))) {
-        throwUser(ErrorCode::NotSupported, "UPDATE cannot change '{}', which is in the table's key",
-                  column);
-      }
+    const size_t position = table.positionOf(column.back());
+    if (key != nullptr && std::ranges::contains(key->columns, table.columns[position].name)) {
+      throwUser(ErrorCode::NotSupported, "UPDATE cannot change '{}', which is in the table's key",
+                column.back());
     }
+    assigned[position] = &value;
   }
   std::vector<ast::SelectItem> items;
-  for (const ColumnDefinition& column : table.columns) {
-    if (const std::optional<size_t> place = list.placeOf(items.size())) {
-      const ast::ExprPtr& value = change.assignments[*place].value;
-      items.emplace_back(selecting(value ? value : defaultExpression(column)));
-    } else {
-      items.emplace_back(selectingColumn(column.name));
-    }
+  for (const auto& [column, value] : std::views::zip(table.columns, assigned)) {
+    items.emplace_back(value == nullptr ? selectingColumn(column.name)
+                                        : selecting(*value ? *value : defaultExpression(column)));
   }
   return items;
 }
