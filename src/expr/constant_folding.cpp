@@ -9,6 +9,13 @@
 namespace tarn {
 namespace {
 
+/// A literal boxes each element, so a larger array stays a call, as in array_range(10000000).
+constexpr size_t kLargestFoldedBytes = size_t{1} << 20;
+
+ColumnPtr evaluateOneRow(const ExprPtr& expr) {
+  return Evaluator({&expr, 1}).evaluate({.rows = 1}).columns[0];
+}
+
 bool isLiteral(const ExprPtr& expr) {
   return expr->is(ExprKind::Literal);
 }
@@ -54,9 +61,12 @@ ExprPtr foldOperation(ExprPtr expr) {
     return expr;
   }
   try {
-    return makeLiteral(evaluateConstant(expr));
+    const ColumnPtr result = evaluateOneRow(expr);
+    const bool isLarge = expr->type.isNested() && result->retainedBytes() > kLargestFoldedBytes;
+    return isLarge ? expr : makeLiteral(result->valueAt(0));
   } catch (const Error& error) {
-    if (error.kind() != ErrorKind::User) {
+    // No row may ever reach it.
+    if (error.kind() == ErrorKind::Internal) {
       throw;
     }
     return expr;
@@ -66,8 +76,7 @@ ExprPtr foldOperation(ExprPtr expr) {
 }  // namespace
 
 Value evaluateConstant(const ExprPtr& expr) {
-  return isLiteral(expr) ? expr->value
-                         : Evaluator({&expr, 1}).evaluate({.rows = 1}).columns[0]->valueAt(0);
+  return isLiteral(expr) ? expr->value : evaluateOneRow(expr)->valueAt(0);
 }
 
 ExprPtr foldConstants(const ExprPtr& expr) {

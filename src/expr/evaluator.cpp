@@ -28,6 +28,25 @@ EvalNodePtr makeNode(Compute function) {
   return std::make_unique<Node>(std::move(function));
 }
 
+/// A deterministic kernel with only constant arguments computes one row, and gives a constant.
+EvalNodePtr makeKernelNode(ScalarKernel kernel, EvalNodes children, bool deterministic) {
+  return makeNode([=](Frame& frame) {
+    std::vector<ColumnPtr> arguments;
+    arguments.reserve(children.size());
+    for (EvalNode* child : children) {
+      arguments.push_back(frame.evaluate(*child));
+    }
+    if (!deterministic || frame.size() <= 1 ||
+        !std::ranges::all_of(arguments, &Column::isConstant)) {
+      return kernel(arguments, frame.size());
+    }
+    for (ColumnPtr& argument : arguments) {
+      argument = Column::constant(argument->base(), 1);
+    }
+    return Column::constant(decode(kernel(arguments, 1)), frame.size());
+  });
+}
+
 /// Computes a subtree over one column once for each dictionary entry. The subtree cannot fail, so
 /// entries that no row uses do no harm.
 class DictionaryNode final : public EvalNode {
@@ -169,18 +188,13 @@ class ExprProgram {
           return Column::constant(value, frame.size());
         });
       case ExprKind::Call:
-        return makeNode([kernel = bindCall(expr).kernel, children](Frame& frame) {
-          std::vector<ColumnPtr> arguments;
-          arguments.reserve(children.size());
-          for (EvalNode* child : children) {
-            arguments.push_back(frame.evaluate(*child));
-          }
-          return kernel(arguments, frame.size());
-        });
-      case ExprKind::Cast:
-        return makeNode([input = children[0], type = expr.type](Frame& frame) {
-          return castColumn(frame.evaluate(*input), type);
-        });
+        return makeKernelNode(bindCall(expr).kernel, children, expr.traits.deterministic);
+      case ExprKind::Cast: {
+        const auto cast = [type = expr.type](std::span<const ColumnPtr> input, size_t /*rows*/) {
+          return castColumn(input[0], type);
+        };
+        return makeKernelNode(cast, children, true);
+      }
       case ExprKind::Case:
         return makeCaseNode(expr.type, std::move(children));
       case ExprKind::Coalesce:

@@ -1,6 +1,7 @@
 #include "function/coercion.h"
 
 #include <algorithm>
+#include <limits>
 
 namespace tarn {
 namespace {
@@ -60,6 +61,22 @@ bool isOnClock(const Type& type) {
   return type.isTemporal() || type.is(TypeKind::Time);
 }
 
+/// The type as which text or JSON is compared with a number, a date or a time.
+Type typeToReadText(const Type& other) {
+  constexpr int kTextPlaces = 6;
+  if (isOnClock(other)) {
+    return other.isTemporal() ? Type::dateTime(Type::kMaxDateTimeScale)
+                              : Type::time(Type::kMaxDateTimeScale);
+  }
+  // A DOUBLE would take neighbouring long ids for equal.
+  if (!isExact(other) || other.is(TypeKind::LargeInt) ||
+      asDecimal(other).precision() <= std::numeric_limits<double>::digits10) {
+    return TypeKind::Double;
+  }
+  const int room = Type::kMaxPrecision - integerDigits(other);
+  return Type::decimal(Type::kMaxPrecision, std::min(std::max(other.scale(), kTextPlaces), room));
+}
+
 }  // namespace
 
 std::optional<Type> commonType(const Type& left, const Type& right) {
@@ -90,11 +107,10 @@ std::optional<Type> commonType(const Type& left, const Type& right) {
 
 std::optional<Type> comparisonType(const Type& left, const Type& right) {
   const auto either = [&](TypeKind kind) { return left.is(kind) || right.is(kind); };
-  if (either(TypeKind::Json) && !(left.isBytes() && right.isBytes()) && isScalar(left) &&
-      isScalar(right) && !either(TypeKind::Null)) {
-    // As in json_extract(..) = 1, where the JSON value is read as a number.
-    return left.isTemporal() || right.isTemporal() ? Type::dateTime(Type::kMaxDateTimeScale)
-                                                   : TypeKind::Double;
+  const Type& stronger = left.isBytes() ? right : left;
+  if (left.isBytes() != right.isBytes() && isScalar(left) && isScalar(right) &&
+      !either(TypeKind::Null)) {
+    return typeToReadText(stronger);
   }
   if (either(TypeKind::Json) && either(TypeKind::String)) {
     return TypeKind::String;
@@ -115,7 +131,7 @@ std::optional<Type> comparisonType(const Type& left, const Type& right) {
   if (left.isTemporal() != right.isTemporal()) {
     return Type::dateTime(Type::kMaxDateTimeScale);
   }
-  return left.isBytes() != right.isBytes() ? TypeKind::Double : commonType(left, right);
+  return commonType(left, right);
 }
 
 std::optional<Type> numericType(const Type& type) {

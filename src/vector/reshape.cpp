@@ -10,6 +10,9 @@
 namespace tarn {
 namespace {
 
+/// Far below what offsets can count, as repeating one long array in many rows soon gets here.
+constexpr size_t kMostItems = size_t{1} << 30;
+
 template <typename T>
 Buffer gather(const T* __restrict values, Rows rows) {
   Buffer result = Buffer::allocate<T>(rows.size());
@@ -33,6 +36,16 @@ ColumnPtr takeNested(const Column& column, Rows rows, Buffer validity) {
   Buffer offsets;
   std::vector<uint32_t> items;
   if (column.data()) {
+    size_t total = 0;
+    for (const uint32_t row : rows) {
+      total += column.offsets()[row + 1] - column.offsets()[row];
+    }
+    if (total > kMostItems) {
+      throwError(ErrorKind::Resource, ErrorCode::OutOfMemory,
+                 "The arrays or maps of one column pass the limit of {} elements at a time",
+                 kMostItems);
+    }
+    items.reserve(total);
     offsets = Buffer::zeroed<uint32_t>(rows.size() + 1);
     for (size_t i = 0; i < rows.size(); ++i) {
       items.append_range(
@@ -114,15 +127,22 @@ StringOwners mergeOwners(std::span<const ColumnPtr> parts) {
 
 ColumnPtr detachStrings(const Column& column) {
   const std::span views(column.values<StringView>(), column.size());
+  // A string that neighbouring rows share, as all of a constant's do, is copied once.
+  const auto repeats = [&](size_t row) {
+    return row > 0 && views[row].tail() == views[row - 1].tail() &&
+           views[row].head() == views[row - 1].head();
+  };
   size_t longBytes = 0;
-  for (const StringView& view : views) {
-    longBytes += view.isInline() ? 0 : view.size();
+  for (size_t row = 0; row < views.size(); ++row) {
+    longBytes += views[row].isInline() || repeats(row) ? 0 : views[row].size();
   }
   StringArena arena;
   arena.reserve(longBytes);
   const Buffer copies = Buffer::allocate<StringView>(views.size());
-  std::ranges::transform(views, copies.as<StringView>(),
-                         [&](const StringView& view) { return arena.store(view); });
+  auto* out = copies.as<StringView>();
+  for (size_t row = 0; row < views.size(); ++row) {
+    out[row] = !views[row].isInline() && repeats(row) ? out[row - 1] : arena.store(views[row]);
+  }
   return Column::flat(column.type(), views.size(), copies, column.validity(), arena.owners());
 }
 

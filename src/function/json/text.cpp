@@ -150,7 +150,7 @@ struct Parser::State {
     out += '[';
     for (auto element : array) {
       ondemand::value value;
-      if (!read(std::move(element), value) || !append(value, depth + 1, out)) {
+      if (!read(element, value) || !append(value, depth + 1, out)) {
         return false;
       }
       out += ',';
@@ -209,8 +209,10 @@ struct Parser::State {
   }
 
   template <typename T>
-  static bool read(simdjson::simdjson_result<T>&& result, T& value) {
-    return std::move(result).get(value) == simdjson::SUCCESS;
+  static bool read(simdjson::simdjson_result<T> result, T& value) {
+    const bool succeeded = result.error() == simdjson::SUCCESS;
+    value = succeeded ? result.value_unsafe() : value;
+    return succeeded;
   }
 };
 
@@ -227,7 +229,7 @@ bool Parser::normalize(std::string_view text, std::string& out) {
   size_t values = 0;
   for (auto element : wrapper) {
     ondemand::value value;
-    if (++values > 1 || !State::read(std::move(element), value) || !state_->append(value, 1, out)) {
+    if (++values > 1 || !State::read(element, value) || !state_->append(value, 1, out)) {
       return false;
     }
   }
