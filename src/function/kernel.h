@@ -154,6 +154,11 @@ ColumnPtr mapRows(const Type& type, Arguments arguments, size_t rows, Function f
   }(std::index_sequence_for<In...>{});
 }
 
+/// The kernel of a function that only casts its argument.
+inline ColumnPtr firstArgument(Arguments arguments, size_t /*rows*/) {
+  return arguments.front();
+}
+
 /// The same values under another type that is held in the same way.
 ColumnPtr relabel(const ColumnPtr& column, const Type& type);
 

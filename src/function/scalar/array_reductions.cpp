@@ -92,14 +92,16 @@ struct Tally {
   int64_t last = 0;
 };
 
+/// With `nullIsEmpty`, a NULL array has the answer of an empty one.
 template <typename Out, typename Answer>
-Binder tallying(const Type& result, Answer answer) {
+Binder tallying(const Type& result, Answer answer, bool nullIsEmpty = false) {
   const auto kernel = [=](Arguments arguments, size_t rows) {
     const Collections arrays(arguments[0]);
     const Operand<int8_t> truths(arrays.elements());
-    return generateRows<Out>(result, rows, arguments[0]->validity(), [&](size_t row) {
+    const Buffer validity = nullIsEmpty ? Buffer() : arguments[0]->validity();
+    return generateRows<Out>(result, rows, validity, [&](size_t row) {
       Tally tally;
-      for (const uint32_t item : arrays[row]) {
+      for (const uint32_t item : arrays.isNull(row) ? Items() : arrays[row]) {
         if (truths.isNull(item) || truths[item] == 0) {
           ++(truths.isNull(item) ? tally.nulls : tally.falses);
           continue;
@@ -110,7 +112,10 @@ Binder tallying(const Type& result, Answer answer) {
       return answer(tally);
     });
   };
-  return [=](Call call) { return bindAllAs(Type::array(TypeKind::Boolean), call, result, kernel); };
+  return [=](Call call) {
+    return bindAllAs(Type::array(TypeKind::Boolean), call, result, kernel,
+                     {.propagatesNull = !nullIsEmpty});
+  };
 }
 
 void addTests(Registry& registry) {
@@ -119,12 +124,11 @@ void addTests(Registry& registry) {
   registry.add({"array_exists", "(lambda, array, ...) or (array) -> ARRAY<BOOLEAN>",
                 "The truth at each position.", "array_exists(x -> x > 1, [1, 2])", "[0, 1]"},
                {1, 1}, [truth](Call call) {
-                 return bindAllAs(Type::array(truth), call, Type::array(truth),
-                                  [](Arguments truths, size_t) { return truths[0]; });
+                 return bindAllAs(Type::array(truth), call, Type::array(truth), firstArgument);
                });
-  registry.add({"array_count", "(lambda, array, ...) or (array) -> BIGINT", "How many are TRUE.",
-                "array_count(x -> x > 1, [1, 2, 3])", "2"},
-               {1, 1}, tallying<int64_t>(number, [](Tally tally) { return tally.trues; }));
+  registry.add({"array_count", "(lambda, array, ...) or (array) -> BIGINT",
+                "How many are TRUE; 0 for NULL.", "array_count(x -> x > 1, [1, 2, 3])", "2"},
+               {1, 1}, tallying<int64_t>(number, [](Tally tally) { return tally.trues; }, true));
   registry.add({"array_first_index", "(lambda, array, ...) -> BIGINT",
                 "Where it is first TRUE, or 0.", "array_first_index(x -> x > 1, [1, 2, 3])", "2"},
                {1, 1}, tallying<int64_t>(number, [](Tally tally) { return tally.first; }));

@@ -1,4 +1,6 @@
 // The fields of dates and times, and dates made of fields.
+#include <algorithm>
+
 #include "function/families.h"
 #include "function/temporal.h"
 
@@ -99,27 +101,37 @@ std::optional<Date> makeDate(int32_t year, int32_t day) {
   return valid ? dateIfValid(int64_t{newYearsDay(year)} + day - 1) : std::nullopt;
 }
 
-ColumnPtr identity(Arguments arguments, size_t /*rows*/) {
-  return arguments[0];
+std::optional<Date> toMonday(Date date) {
+  const int32_t monday = date.value - weekdayOf(date.value);
+  return dateIfValid(date.value >= 0 ? std::max(monday, 0) : monday);
+}
+
+MaybeBinding bindTimestamp(Call call) {
+  const int timeScale = call.size() == 2 ? temporalOrTimeType(call[1]).scale() : 0;
+  const int scale = std::max(temporalType(call[0]).scale(), timeScale);
+  const auto add = [](DateTime start, Time time) {
+    return dateTimeIfValid(start.value + time.value);
+  };
+  return bindKeepingType(rowwise(add).taking(1, Type::time(scale)).defaulting({Value::bigInt(0)}),
+                         Type::dateTime(scale), call.size());
 }
 
 void addDateMakers(Registry& registry) {
   registry.add({"to_date date", "(datetime) -> DATE", "The date.", "to_date('2024-02-29 10:05:03')",
                 "2024-02-29"},
-               {1, 1},
-               [](Call call) { return bindAllAs(TypeKind::Date, call, TypeKind::Date, identity); });
-  registry.add({"timestamp", "(date) -> DATETIME", "As a DATETIME.", "timestamp('2024-02-29')",
-                "2024-02-29 00:00:00"},
                {1, 1}, [](Call call) {
-                 const Type type = Type::dateTime(temporalType(call[0]).scale());
-                 return bindAllAs(type, call, type, identity);
+                 return bindAllAs(TypeKind::Date, call, TypeKind::Date, firstArgument);
                });
+  registry.add({"timestamp", "(date[, time]) -> DATETIME", "As a DATETIME, plus a time.",
+                "timestamp('2024-02-29', '25:00:00')", "2024-03-01 01:00:00"},
+               {1, 2}, bindTimestamp);
   registry.add({"last_day", "(date) -> DATE", "The last day of the month.",
                 "last_day('2024-02-05')", "2024-02-29"},
                rowwise(lastDay));
-  registry.add({"to_monday", "(date) -> DATE", "The Monday of its week.", "to_monday('2022-09-10')",
-                "2022-09-05"},
-               rowwise([](Date date) { return dateIfValid(date.value - weekdayOf(date.value)); }));
+  registry.add({"to_monday", "(date) -> DATE",
+                "The Monday of its week, except that 1970-01-01 to 04 give the first.",
+                "to_monday('2022-09-10')", "2022-09-05"},
+               rowwise(toMonday));
   registry.add({"makedate", "(year, day) -> DATE", "A day of a year, from 1.", "makedate(2011, 32)",
                 "2011-02-01"},
                rowwise(makeDate));

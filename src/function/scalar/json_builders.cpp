@@ -161,8 +161,7 @@ void addConversions(Registry& registry) {
   registry.add({"json_parse_error_to_null jsonb_parse_error_to_null", "(text) -> JSON",
                 "Reads JSON, or gives NULL.", "json_parse_error_to_null('{')", "NULL"},
                {1, 1}, [](Call call) {
-                 return bindAllAs(TypeKind::Json, call, TypeKind::Json,
-                                  [](Arguments parsed, size_t) { return parsed[0]; });
+                 return bindAllAs(TypeKind::Json, call, TypeKind::Json, firstArgument);
                });
   registry.add(
       {"to_json", "(x) -> JSON", "Any value as JSON. Text becomes a string, and is not parsed.",

@@ -54,7 +54,7 @@ void addTimeFunctions(Registry& registry) {
       {"time", "(datetime) -> TIME", "The time of day.", "time('2003-12-31 01:02:03')", "01:02:03"},
       {1, 1}, [](Call call) {
         const Type type = Type::time(temporalOrTimeType(call[0]).scale());
-        return bindAllAs(type, call, type, [](Arguments times, size_t) { return times[0]; });
+        return bindAllAs(type, call, type, firstArgument);
       });
   registry.add({"timediff", "(end, start) -> TIME", "The span between two datetimes, or two times.",
                 "timediff('2008-12-31 23:59:59', '2008-12-30 01:01:01')", "46:58:58"},
