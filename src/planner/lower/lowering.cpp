@@ -1,13 +1,12 @@
 #include "planner/lower/lowering.h"
 
 #include <algorithm>
-#include <map>
 #include <ranges>
-#include <set>
 
 #include "base/error.h"
 #include "expr/traversal.h"
 #include "planner/lower/scan_pushdown.h"
+#include "planner/lower/shared_subplans.h"
 #include "planner/properties.h"
 
 namespace tarn::planner {
@@ -56,15 +55,10 @@ struct Lowered {
 
 class Lowering {
  public:
-  Lowering(Workspace& workspace, Estimator& estimator)
-      : workspace_(workspace), estimator_(estimator) {}
+  Lowering(const LogicalPlan& root, Workspace& workspace, Estimator& estimator)
+      : workspace_(workspace), estimator_(estimator), shared_(root, workspace) {}
 
   PhysicalPlan lowerQuery(const LogicalQuery& query) {
-    const std::vector<uint32_t> sharedIds = workspace_.sharedBelow(query.root);
-    noteSharedColumns(query.root);
-    for (const uint32_t sharedId : sharedIds) {
-      noteSharedColumns(workspace_.shared(sharedId));
-    }
     PhysicalNode root = *lowerWithShared(query.root, query.columns);
     for (size_t i = 0; i < query.labels.size(); ++i) {
       root.schema[i].name = query.labels[i];
@@ -74,65 +68,20 @@ class Lowering {
   }
 
  private:
-  /// Puts on top the shared subplans that `plan` needs and that can run here. One that reads the
-  /// rounds of a recursion must wait for that recursion's second input.
+  /// Puts on top the shared subplans that `plan` needs and that can run here.
   PhysicalPlan lowerWithShared(const LogicalPlan& plan, const std::vector<ColumnId>& columns) {
-    const std::set<uint32_t> before = available_;
-    std::vector<uint32_t> sharedIds;
-    for (const uint32_t sharedId : workspace_.sharedBelow(plan)) {
-      if (std::ranges::includes(available_, roundsReadBy(sharedId)) &&
-          available_.insert(sharedId).second) {
-        sharedIds.push_back(sharedId);
-      }
-    }
+    const std::vector<uint32_t> sharedIds = shared_.open(plan);
     PhysicalPlan result = lowerExactly(plan, columns).plan;
     for (const uint32_t sharedId : std::views::reverse(sharedIds)) {
-      const Lowered shared =
-          lowerExactly(workspace_.shared(sharedId), sharedColumns_[sharedId].list());
+      const Lowered shared = lowerExactly(workspace_.shared(sharedId), shared_.columns(sharedId));
       result = std::make_shared<PhysicalNode>(PhysicalNode{.id = nextId_++,
                                                            .operation = physical::Share{sharedId},
                                                            .inputs = {shared.plan, result},
                                                            .schema = result->schema,
                                                            .estimatedRows = result->estimatedRows});
     }
-    available_ = before;
+    shared_.close(sharedIds);
     return result;
-  }
-
-  /// The recursions around a shared subplan whose rounds it reads.
-  const std::set<uint32_t>& roundsReadBy(uint32_t sharedId) {
-    if (!rounds_.contains(sharedId)) {
-      rounds_.emplace(sharedId, roundsReadBy(workspace_.shared(sharedId)));
-    }
-    return rounds_.at(sharedId);
-  }
-
-  std::set<uint32_t> roundsReadBy(const LogicalPlan& plan) {
-    if (const auto* round = plan->as<logical::PreviousRound>()) {
-      return {round->sharedId};
-    }
-    if (const auto* scan = plan->as<logical::SharedScan>()) {
-      return roundsReadBy(scan->sharedId);
-    }
-    std::set<uint32_t> rounds;
-    for (const LogicalPlan& input : plan->inputs) {
-      rounds.merge(roundsReadBy(input));
-    }
-    if (const auto* recursion = plan->as<logical::Recursion>()) {
-      rounds.erase(recursion->definition.sharedId);
-    }
-    return rounds;
-  }
-
-  void noteSharedColumns(const LogicalPlan& plan) {
-    if (const auto* scan = plan->as<logical::SharedScan>()) {
-      for (const logical::ColumnSource& column : scan->columns) {
-        sharedColumns_[scan->sharedId].insert(column.source);
-      }
-    }
-    for (const LogicalPlan& input : plan->inputs) {
-      noteSharedColumns(input);
-    }
   }
 
   PhysicalPlan exportTo(ExportTarget target, const PhysicalPlan& input) {
@@ -203,7 +152,7 @@ class Lowering {
 
   Lowered lower(const logical::SharedScan& scan, const LogicalPlan& plan,
                 const std::vector<ColumnId>& columns) {
-    const Layout shared(sharedColumns_[scan.sharedId].list());
+    const Layout shared(shared_.columns(scan.sharedId));
     physical::SharedScan result{.sharedId = scan.sharedId};
     for (const ColumnId column : columns) {
       result.output.push_back(shared.position(sourceOf(scan.columns, column)));
@@ -360,9 +309,9 @@ class Lowering {
   Lowered lower(const logical::Recursion& recursion, const LogicalPlan& plan,
                 const std::vector<ColumnId>& /*columns*/) {
     const PhysicalPlan start = lowerExactly(plan->left(), recursion.rows.sources[0]).plan;
-    available_.insert(recursion.definition.sharedId);
+    shared_.openRounds(recursion.definition.sharedId);
     const PhysicalPlan step = lowerWithShared(plan->right(), recursion.rows.sources[1]);
-    available_.erase(recursion.definition.sharedId);
+    shared_.close({recursion.definition.sharedId});
     return emit(plan, recursion.definition, {start, step}, recursion.rows.columns);
   }
 
@@ -376,17 +325,13 @@ class Lowering {
   Workspace& workspace_;
   Estimator& estimator_;
   uint32_t nextId_ = 0;
-  /// What the readers of each shared subplan take from it.
-  std::map<uint32_t, ColumnSet> sharedColumns_;
-  /// The shared subplans and rounds that can be read where the lowering now is.
-  std::set<uint32_t> available_;
-  std::map<uint32_t, std::set<uint32_t>> rounds_;
+  SharedSubplans shared_;
 };
 
 }  // namespace
 
 PhysicalPlan lower(const LogicalQuery& query, Workspace& workspace, Estimator& estimator) {
-  return Lowering(workspace, estimator).lowerQuery(query);
+  return Lowering(query.root, workspace, estimator).lowerQuery(query);
 }
 
 }  // namespace tarn::planner
