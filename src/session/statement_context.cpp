@@ -30,7 +30,7 @@ StatementContext::StatementContext(Engine& engine, SessionState& state,
       variables_(withHints(state.variables, hints)),
       cancellation_(std::move(cancellation)),
       timeout_(engine.watchdog(), cancellation_,
-               std::chrono::seconds(state.variables.settings.queryTimeout)),
+               std::chrono::seconds(variables_.settings.queryTimeout)),
       startedAt_(std::chrono::system_clock::now().time_since_epoch() /
                  std::chrono::microseconds(1)),
       catalogs_(engine.catalogs().current()),
