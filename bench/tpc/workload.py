@@ -73,7 +73,7 @@ class Workload:
     title: str
     query_numbers: range
     slack: Mapping[int, float] = field(default_factory=dict)
-    """By query: how far Doris's quotients, cut off at their scale, move what is computed of them."""
+    """By query: how far cutting off quotients, as Doris does, moves what is computed of them."""
     respellings: Mapping[str, str] = field(default_factory=dict)
     """Text that means something else in Doris's SQL, and what both engines get in its place."""
 

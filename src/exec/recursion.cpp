@@ -66,14 +66,18 @@ class RoundSink final : public Sink {
 
 class RoundSource final : public Source {
  public:
-  explicit RoundSource(std::shared_ptr<const RowStore> round) : round_(std::move(round)) {}
+  /// It sets `wanted` if it is read to its end, which it is not once a LIMIT has enough.
+  RoundSource(std::shared_ptr<const RowStore> round, bool* wanted)
+      : round_(std::move(round)), wanted_(wanted) {}
 
   SourceStep next() override {
-    return given_ < round_->batchCount() ? SourceStep(round_->batch(given_++)) : EndOfRows();
+    *wanted_ = given_ == round_->batchCount();
+    return *wanted_ ? EndOfRows() : SourceStep(round_->batch(given_++));
   }
 
  private:
   std::shared_ptr<const RowStore> round_;
+  bool* wanted_;
   size_t given_ = 0;
 };
 
@@ -97,7 +101,7 @@ class Rounds {
 
   Tasks nextTasks() {
     Tasks tasks = stages_.next();
-    if (tasks.empty() && round_->rows() > 0) {
+    if (tasks.empty() && round_->rows() > 0 && std::exchange(moreWanted_, false)) {
       planRound();
       tasks = stages_.next();
     }
@@ -114,7 +118,7 @@ class Rounds {
                  limit);
     }
     PlanCompiler compiler = compiler_.forSubplan();
-    compiler.addPipeline({node_.id, factoryOf<RoundSource>(round_)}, downstream_);
+    compiler.addPipeline({node_.id, factoryOf<RoundSource>(round_, &moreWanted_)}, downstream_);
     compiler.sharedRows(sharedId_) = round_;
     compiler.compile(*node_.inputs[1], {.sink = {node_.id, openRound()}});
     stages_ = StageQueue(std::move(compiler).finish());
@@ -129,6 +133,7 @@ class Rounds {
   std::shared_ptr<RowStore> round_;
   StageQueue stages_;
   uint64_t depth_ = 0;
+  bool moreWanted_ = true;
 };
 
 }  // namespace

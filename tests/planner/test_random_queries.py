@@ -57,7 +57,7 @@ def load_tables(tables, folder, query):
 
 
 def variations(switches, number):
-    """The defaults, each switch flipped in turn, spilling, and any of them flipped with tiny batches."""
+    """The defaults, each switch flipped in turn, spilling, and any flipped with tiny batches."""
     rng = random.Random(number)
     names = list(switches)
     yield [], 4096

@@ -45,11 +45,7 @@ class RecursionAnalyzer {
       return combineRows(body_.op, std::move(starts_), workspace_);
     }
     for (int widenings = 0; widenRound(); ++widenings) {
-      if (widenings == kMaxWidenings) {
-        throwUser(ErrorCode::WrongArguments,
-                  "A column of '{}' needs a wider type in every round; CAST it in both arms",
-                  table_.name);
-      }
+      requireSettled(widenings < kMaxWidenings);
       steps_.clear();
       for (const ast::QueryPtr& arm : recursiveArms) {
         addArm(*arm);
@@ -59,6 +55,14 @@ class RecursionAnalyzer {
   }
 
  private:
+  void requireSettled(bool isSettled) const {
+    if (!isSettled) {
+      throwUser(ErrorCode::WrongArguments,
+                "A column of '{}' needs a wider type in every round; CAST it in both arms",
+                table_.name);
+    }
+  }
+
   std::vector<Type> typesOf(const NamedRows& rows) const {
     std::vector<Type> types;
     for (const NamedColumn& column : rows.columns) {
@@ -115,8 +119,10 @@ class RecursionAnalyzer {
       Projection projection(rows.plan, workspace_);
       std::vector<ColumnId>& sources = recursion.rows.sources.emplace_back();
       for (const Type& type : typesOf(self_.rows)) {
-        sources.push_back(
-            projection.add(makeCast(workspace_.read(rows.columns[sources.size()].id), type)));
+        const ExprPtr value = workspace_.read(rows.columns[sources.size()].id);
+        // At 38 digits, the common type of two decimals gives up decimal places.
+        requireSettled(!type.is(TypeKind::Decimal) || value->type.scale() <= type.scale());
+        sources.push_back(projection.add(makeCast(value, type)));
       }
       inputs.push_back(std::move(projection).finish());
     }

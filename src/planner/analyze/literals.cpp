@@ -30,7 +30,7 @@ bool fits(Int128 number) {
 }
 
 Value integerValue(const std::string& text) {
-  const Value wide = parse(text, TypeKind::LargeInt);
+  Value wide = parse(text, TypeKind::LargeInt);
   if (wide.isNull()) {
     return parseOrThrow(text, TypeKind::Double);
   }

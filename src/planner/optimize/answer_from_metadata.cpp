@@ -14,7 +14,7 @@ std::optional<Value> answer(const logical::AggregateCall& call, const logical::S
     return std::nullopt;
   }
   const bool counts = call.function == "count";
-  const Value count = Value::bigInt(static_cast<int64_t>(*rows));
+  Value count = Value::bigInt(static_cast<int64_t>(*rows));
   if (counts && call.arguments.empty()) {
     return count;
   }

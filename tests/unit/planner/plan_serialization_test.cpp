@@ -12,6 +12,7 @@ namespace {
 /// The queries here make their own rows.
 class Nothing final : public SessionValues, public TableResolver {
   Value systemVariable(std::string_view, bool) const override { return {}; }
+  Value userVariable(std::string_view) const override { return {}; }
   std::optional<Value> function(std::string_view) const override { return std::nullopt; }
   TableName qualify(std::span<const std::string>) const override { return {}; }
   TablePtr table(const TableName&) override { return nullptr; }
