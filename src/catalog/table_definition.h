@@ -32,6 +32,8 @@ struct ColumnDefinition {
   /// What it holds in the rows that were written before it was added.
   Value initialValue;
 
+  bool operator==(const ColumnDefinition&) const = default;
+
   /// As it was declared: "varchar(30)".
   std::string typeText() const;
 

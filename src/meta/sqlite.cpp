@@ -40,7 +40,12 @@ Sqlite::Row currentRow(sqlite3_stmt* statement) {
 }  // namespace
 
 Sqlite::Transaction::Transaction(Sqlite& database, Access access) : database_(database) {
-  database_.run(access == Access::Write ? "BEGIN IMMEDIATE" : "BEGIN");
+  if (access != Access::Read) {
+    // In a write-ahead log, NORMAL leaves the sync to the next commit that makes one.
+    database_.script(access == Access::Write ? "PRAGMA synchronous = EXTRA"
+                                             : "PRAGMA synchronous = NORMAL");
+  }
+  database_.run(access == Access::Read ? "BEGIN" : "BEGIN IMMEDIATE");
 }
 
 Sqlite::Transaction::~Transaction() {
@@ -58,8 +63,17 @@ Sqlite::Sqlite(std::string path) : path_(std::move(path)), handle_(nullptr, sqli
   const int status = sqlite3_open(path_.c_str(), std::out_ptr(handle_));
   require(status, SQLITE_OK);
   sqlite3_busy_timeout(handle_.get(), kBusyMilliseconds);
-  // EXTRA also syncs the journal's removal, without which a power cut could undo a commit.
-  script("PRAGMA foreign_keys = ON; PRAGMA synchronous = EXTRA");
+  script("PRAGMA foreign_keys = ON");
+}
+
+void Sqlite::useWriteAheadLog() {
+  // If two processes switch at once, SQLite fails one without calling its busy handler.
+  int status = SQLITE_BUSY;
+  for (int waited = 0; status == SQLITE_BUSY && waited < kBusyMilliseconds;) {
+    status = sqlite3_exec(handle_.get(), "PRAGMA journal_mode = WAL", nullptr, nullptr, nullptr);
+    waited += status == SQLITE_BUSY ? sqlite3_sleep(1) : 0;
+  }
+  require(status, SQLITE_OK);
 }
 
 void Sqlite::script(const char* sql) {

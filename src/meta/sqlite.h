@@ -28,7 +28,11 @@ class Sqlite {
     const std::string& text(size_t column) const { return std::get<std::string>(cells.at(column)); }
   };
 
-  enum class Access : uint8_t { Read, Write };
+  enum class Access : uint8_t {
+    Read,
+    Write,
+    UnsyncedWrite,  ///< A power cut may undo it, unless a Write has followed.
+  };
 
   /// Rolls back unless it was committed. One that may write holds the write lock from the start.
   class Transaction {
@@ -46,6 +50,9 @@ class Sqlite {
 
   /// `path` is a file, which is created if it is missing, or ":memory:".
   explicit Sqlite(std::string path);
+
+  /// Makes a commit cost one sync, and lets other processes read meanwhile. The file remembers it.
+  void useWriteAheadLog();
 
   /// Runs any number of statements.
   void script(const char* sql);

@@ -35,6 +35,7 @@ void migrate(Sqlite& database) {
 
 SqliteFile::SqliteFile(std::string path) : database_(std::move(path)) {
   migrate(database_);
+  database_.useWriteAheadLog();
 }
 
 int64_t newId(Sqlite& database) {

@@ -31,9 +31,9 @@ class SqliteFile {
 
   /// Runs `apply(Sqlite&)` in a transaction, which is counted and committed if it returns true.
   template <typename Apply>
-  bool change(Apply apply) {
+  bool change(Apply apply, Sqlite::Access access = Sqlite::Access::Write) {
     const std::scoped_lock lock(mutex_);
-    Sqlite::Transaction transaction(database_, Sqlite::Access::Write);
+    Sqlite::Transaction transaction(database_, access);
     if (!apply(database_)) {
       return false;
     }

@@ -218,13 +218,14 @@ class SqliteTableStore final : public TableStore {
 
   int64_t beginWrite(int64_t table, int64_t now) override {
     int64_t id = 0;
-    file_.change([&](Sqlite& database) {
+    const auto add = [&](Sqlite& database) {
       requireKnown(database, table);
       id = newId(database);
       database.run("INSERT INTO writes (id, table_id, begun_at, aborted) VALUES (?, ?, ?, 0)",
                    {id, table, now});
       return true;
-    });
+    };
+    file_.change(add, Sqlite::Access::UnsyncedWrite);
     return id;
   }
 

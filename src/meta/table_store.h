@@ -65,7 +65,9 @@ class TableStore {
   /// The last of the files that the table has now.
   virtual std::vector<FileRecord> newestFiles(int64_t table, int64_t most) = 0;
 
-  /// Registers a write before it makes any file, and returns its id.
+  /// Registers a write before it makes any file, and returns its id. This alone need not be
+  /// durable: the files of a write that a power cut has made unknown go at the table's next
+  /// clean-up.
   virtual int64_t beginWrite(int64_t table, int64_t now) = 0;
   /// False if it has been published.
   virtual bool abortWrite(int64_t write) = 0;

@@ -14,6 +14,7 @@
 #include "catalog/extensions.h"
 #include "exec/executor.h"
 #include "meta/metadata_store.h"
+#include "session/insert_groups.h"
 #include "session/session_registry.h"
 #include "session/variables.h"
 
@@ -41,6 +42,7 @@ class Engine {
   const MemoryBudget& memory() const { return memory_; }
   CatalogManager& catalogs() { return catalogs_; }
   Executor& executor() { return executor_; }
+  InsertGroups& insertGroups() { return insertGroups_; }
   SessionRegistry& sessions() { return sessions_; }
   Watchdog& watchdog() { return watchdog_; }
 
@@ -56,6 +58,7 @@ class Engine {
   const Extensions extensions_;
   CatalogManager catalogs_;
   Executor executor_;
+  InsertGroups insertGroups_;
   SessionRegistry sessions_;
   Watchdog watchdog_;
 };

@@ -1,9 +1,11 @@
 """What tables leave in the data directory, and what becomes of it."""
 
 import os
+import re
 import shutil
 import sqlite3
 import subprocess
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 from decimal import Decimal
 from pathlib import Path
@@ -96,6 +98,25 @@ def test_a_store_of_format_version_1_gains_tables(stored, tmp_path):
     stored("CREATE TABLE t AS SELECT 1 AS a")
     assert stored("SELECT a FROM t") == ["a", "1"]
     assert stored("SHOW CATALOGS LIKE 'old'")[1].startswith("5\told\tfiles")
+
+
+def test_processes_may_make_a_data_directory_at_the_same_time(stored):
+    script = "CREATE TABLE IF NOT EXISTS t (n INT); INSERT INTO t VALUES (1)"
+    with ThreadPoolExecutor(8) as pool:
+        list(pool.map(stored, [script] * 8))
+    assert stored("SELECT count(*) AS n FROM t") == ["n", "8"]
+
+
+def test_a_write_that_the_disk_refuses_changes_nothing(stored, files, tmp_path):
+    stored("CREATE TABLE t AS SELECT 5e-1 AS x")
+    before = files()
+    insert = "INSERT INTO d.t SELECT rand() FROM numbers('number' = '2000000')"
+    # A limit on the size of files stands in for a full disk.
+    limited = ["bash", "-c", 'trap "" XFSZ; ulimit -f 300; exec "$@"', "-"]
+    command = [*limited, TARN, "sql", "--data-dir=state", "-e", insert]
+    done = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True, check=False)
+    assert re.search("Cannot write '.*parquet': File too large", done.stderr)
+    assert (files(), stored("SELECT * FROM t")) == (before, ["x", "0.5"])
 
 
 def test_a_refused_write_leaves_no_file(stored, tarn, files, tmp_path):

@@ -109,6 +109,30 @@ def test_a_query_keeps_its_snapshot(query, server):
     assert (len(received), ("-1",) in received) == (rows // 100 + 1, True)
 
 
+def test_inserts_that_share_a_commit_fail_alone_and_keep_their_columns(tmp_path):
+    clients, steps = 8, 40
+    with Server(tmp_path, "--data-dir=state") as server:
+        setup = "CREATE DATABASE d; CREATE TABLE d.t (client INT, m MAP<INT, INT>)"
+        assert server.mysql(script=setup).returncode == 0
+
+        def work(client):
+            with server.connect(database="d") as connection, connection.cursor() as cursor:
+                for step in range(steps):
+                    if client == 0:
+                        # Only the file's writer refuses this, so it spoils the group that it is in.
+                        with pytest.raises(pymysql.MySQLError, match="NULL key"):
+                            cursor.execute("INSERT INTO t (m) VALUES (map(NULL, 1))")
+                    elif client == 1:
+                        cursor.execute(f"ALTER TABLE t ADD COLUMN c{step} INT FIRST")
+                    assert cursor.execute(f"INSERT INTO t (client) VALUES ({client})") == 1
+
+        with ThreadPoolExecutor(clients) as pool:
+            list(pool.map(work, range(clients)))
+        with server.connect() as connection:
+            counts = ask(connection, "SELECT client, count(*) FROM d.t GROUP BY 1 ORDER BY 1")
+        assert counts == [(client, steps) for client in range(clients)]
+
+
 def test_concurrent_writers_in_two_processes_lose_nothing(tmp_path):
     """Transfers keep the sum of the balances at zero, and each adds one to the sum of the moves."""
     accounts, steps = 5, 40

@@ -5,6 +5,8 @@
 
 #include "base/error.h"
 #include "catalog/forwarding_resolver.h"
+#include "expr/constant_folding.h"
+#include "expr/zoned_text.h"
 #include "sql/parser.h"
 #include "sql/printer.h"
 
@@ -27,8 +29,41 @@ PhysicalPlan above(const PhysicalPlan& input, physical::Operator operation, Sche
                                                      .estimatedRows = input->estimatedRows});
 }
 
-Value admitted(const Value& value, const ColumnDefinition& column) {
-  return column.admit(Column::constant(value, 1))->valueAt(0);
+PhysicalPlan valuesNode(physical::Values values, Schema schema) {
+  const auto rows = static_cast<double>(values.rows.size());
+  return std::make_shared<PhysicalNode>(PhysicalNode{
+      .operation = std::move(values), .schema = std::move(schema), .estimatedRows = rows});
+}
+
+/// A table's writers know no time zone, so text that names one must reach a DATETIME as local time.
+/// It stays text, so that they can still refuse what is no time at all.
+ExprPtr forColumn(const ExprPtr& value, const ColumnDefinition& column, const Settings& settings) {
+  if (!column.type.is(TypeKind::DateTime) || !value->type.is(TypeKind::String)) {
+    return value;
+  }
+  const ExprPtr local = withCastsInZone(makeCast(value, column.type), settings.timeZone);
+  return makeCoalesce({makeCast(local, TypeKind::String), value});
+}
+
+Value admitted(const ast::Expr& written, const ColumnDefinition& column,
+               const PlanningContext& context) {
+  const ExprPtr value =
+      forColumn(makeLiteral(evaluateStandalone(written, context)), column, context.settings);
+  return column.admit(Column::constant(evaluateConstant(value), 1))->valueAt(0);
+}
+
+/// `values` gives each of the table's columns from `input`. Any after those pass as they are.
+PhysicalPlan forTable(const PhysicalPlan& input, std::vector<ExprPtr> values,
+                      std::span<const ColumnDefinition> columns, const Settings& settings) {
+  for (const auto& [value, column] : std::views::zip(values, columns)) {
+    column.requireConvertible(value->type);
+    value = forColumn(value, column, settings);
+  }
+  Schema schema;
+  for (const ExprPtr& value : values) {
+    schema.push_back({.type = value->type});
+  }
+  return above(input, physical::Project{std::move(values)}, std::move(schema));
 }
 
 /// For each of a table's columns, its place among those that a statement names.
@@ -70,8 +105,7 @@ PhysicalPlan planValues(const ast::Insert& insert, const TableDefinition& table,
   const auto bindValue = [&](const std::vector<ast::ExprPtr>& row, size_t column) {
     const std::optional<size_t> place = row.empty() ? std::nullopt : list.placeOf(column);
     if (place && row[*place]) {
-      return makeLiteral(
-          admitted(evaluateStandalone(*row[*place], context), table.columns[column]));
+      return makeLiteral(admitted(*row[*place], table.columns[column], context));
     }
     if (!defaults[column]) {
       defaults[column] = makeLiteral(defaultOf(table.columns[column], context));
@@ -94,10 +128,7 @@ PhysicalPlan planValues(const ast::Insert& insert, const TableDefinition& table,
                                     : error.within(fmt::format("Row {}", values.rows.size()));
     }
   }
-  return std::make_shared<PhysicalNode>(
-      PhysicalNode{.operation = std::move(values),
-                   .schema = table.schema(),
-                   .estimatedRows = static_cast<double>(insert.rows.size())});
+  return valuesNode(std::move(values), table.schema());
 }
 
 /// Gives the changed table with its row ids where the statement's own FROM asks for it, which is
@@ -159,7 +190,7 @@ std::vector<ast::SelectItem> updatedColumns(const ast::ChangeRows& change,
 }  // namespace
 
 Value defaultOf(const ColumnDefinition& column, const PlanningContext& context) {
-  return admitted(evaluateStandalone(*defaultExpression(column), context), column);
+  return admitted(*defaultExpression(column), column, context);
 }
 
 PhysicalPlan planInsertedRows(const ast::Insert& insert, const TableDefinition& table,
@@ -170,17 +201,21 @@ PhysicalPlan planInsertedRows(const ast::Insert& insert, const TableDefinition& 
   }
   const PhysicalPlan query = planQuery(*insert.query, context);
   list.requireValues(query->schema.size());
-  physical::Project project;
-  Schema schema;
+  std::vector<ExprPtr> values;
   for (const ColumnDefinition& column : table.columns) {
-    const std::optional<size_t> place = list.placeOf(schema.size());
-    const ExprPtr& value =
-        project.expressions.emplace_back(place ? makeColumn(*place, query->schema[*place].type)
-                                               : makeLiteral(defaultOf(column, context)));
-    column.requireConvertible(value->type);
-    schema.push_back({column.name, value->type});
+    const std::optional<size_t> place = list.placeOf(values.size());
+    values.push_back(place ? makeColumn(*place, query->schema[*place].type)
+                           : makeLiteral(defaultOf(column, context)));
   }
-  return above(query, std::move(project), std::move(schema));
+  return forTable(query, std::move(values), table.columns, context.settings);
+}
+
+PhysicalPlan joinValues(std::span<const PhysicalPlan> parts) {
+  physical::Values all;
+  for (const PhysicalPlan& part : parts) {
+    all.rows.append_range(std::get<physical::Values>(part->operation).rows);
+  }
+  return valuesNode(std::move(all), parts.front()->schema);
 }
 
 PhysicalPlan planChangedRows(const ast::ChangeRows& change, const InternalTable& table,
@@ -194,10 +229,14 @@ PhysicalPlan planChangedRows(const ast::ChangeRows& change, const InternalTable&
   select.items.emplace_back(selectingColumn(kRowIdColumn));
   RowIdResolver tables(table.withRowIds(), context.tables);
   const PhysicalPlan plan = planQuery({.body = std::move(select)}, context.with(tables));
-  for (size_t i = 0; i + 1 < plan->schema.size(); ++i) {
-    table.definition()->columns[i].requireConvertible(plan->schema[i].type);
+  if (change.assignments.empty()) {
+    return plan;
   }
-  return plan;
+  std::vector<ExprPtr> values;
+  for (const Field& field : plan->schema) {
+    values.push_back(makeColumn(values.size(), field.type));
+  }
+  return forTable(plan, std::move(values), table.definition()->columns, context.settings);
 }
 
 PhysicalPlan planWriters(const PhysicalPlan& rows, const WriteHandle& handle) {

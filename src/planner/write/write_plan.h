@@ -12,6 +12,9 @@ namespace tarn {
 PhysicalPlan planInsertedRows(const ast::Insert& insert, const TableDefinition& table,
                               const PlanningContext& context);
 
+/// One plan for the rows of several of those, each of VALUES for the same columns.
+PhysicalPlan joinValues(std::span<const PhysicalPlan> parts);
+
 /// `table` is the version that `context` resolves the statement's table to.
 PhysicalPlan planChangedRows(const ast::ChangeRows& change, const InternalTable& table,
                              const PlanningContext& context);

@@ -9,11 +9,14 @@
 namespace tarn {
 namespace {
 
+/// Beyond this, encoding the rows costs more than a commit of their own.
+constexpr size_t kMostRowsOfSmallInsert = 1000;
+
 /// In the words of Doris, which loading tools parse.
-Result reportOf(const PendingWrite& write, std::string_view status) {
-  return Result({.rows = write.rows(),
+Result reportOf(int64_t write, uint64_t rows, std::string_view status) {
+  return Result({.rows = rows,
                  .info = fmt::format("{{'label':'write_{0}', 'status':'{1}', 'txnId':'{0}'}}",
-                                     write.id(), status)});
+                                     write, status)});
 }
 
 /// Appends lose only where their merge does, so they need not be made again.
@@ -21,8 +24,10 @@ void commitAppends(std::span<const PendingWritePtr> writes, StatementContext& co
   retry([&] { return tryCommit(writes, context); });
 }
 
-void noteCommittedAlone(StatementContext& context) {
+/// The result of a write that has committed by itself.
+Result committed(int64_t write, uint64_t rows, StatementContext& context) {
   context.state().wroteWithoutBegin |= !context.state().variables.autocommit;
+  return reportOf(write, rows, "VISIBLE");
 }
 
 /// Commits the write that `makeWrite` gives for the table's newest version.
@@ -33,8 +38,7 @@ Result writeInTurn(const ast::Name& name, StatementContext& context, MakeWrite m
     write = makeWrite(table);
     return tryCommit({&write, 1}, context);
   });
-  noteCommittedAlone(context);
-  return reportOf(*write, "VISIBLE");
+  return committed(write->id(), write->rows(), context);
 }
 
 PendingWritePtr written(const InternalTable& table, WriteKind kind, const PhysicalPlan& rows,
@@ -42,6 +46,16 @@ PendingWritePtr written(const InternalTable& table, WriteKind kind, const Physic
   PendingWritePtr write = table.beginWrite(kind);
   feed(*write, rows, context);
   return write;
+}
+
+int64_t appendInGroup(const InternalTable& table, const PhysicalPlan& values,
+                      StatementContext& context) {
+  return context.engine().insertGroups().commit(
+      table, values, [&](std::span<const PhysicalPlan> group) {
+        const PendingWritePtr write = written(table, WriteKind::Append, joinValues(group), context);
+        commitAppends({&write, 1}, context);
+        return write->id();
+      });
 }
 
 /// Notes whether a query reads one table.
@@ -82,13 +96,19 @@ Result run(const ast::Insert& statement, StatementContext& context) {
   }
   const auto table = tableToChange(statement.table, context);
   const PhysicalPlan rows = planInsertedRows(statement, *table->definition(), context.planning());
+  std::optional<OpenTransaction>& transaction = context.state().transaction;
+  // Under a key, one statement could make its whole group wait for the table's turn.
+  if (!transaction && !statement.query && statement.rows.size() <= kMostRowsOfSmallInsert &&
+      table->definition()->mergeKey() == nullptr) {
+    return committed(appendInGroup(*table, rows, context), statement.rows.size(), context);
+  }
   PendingWritePtr write = written(*table, WriteKind::Append, rows, context);
-  if (std::optional<OpenTransaction>& transaction = context.state().transaction) {
-    return reportOf(*transaction->writes.emplace_back(std::move(write)), "PREPARE");
+  if (transaction) {
+    const PendingWrite& held = *transaction->writes.emplace_back(std::move(write));
+    return reportOf(held.id(), held.rows(), "PREPARE");
   }
   commitAppends({&write, 1}, context);
-  noteCommittedAlone(context);
-  return reportOf(*write, "VISIBLE");
+  return committed(write->id(), write->rows(), context);
 }
 
 Result run(const ast::ChangeRows& statement, StatementContext& context) {

@@ -1,0 +1,42 @@
+// Group commit: small INSERTs that reach one table at the same time share a file and a commit.
+//
+// They queue by table. The first writes for itself and for all that are behind it, and those that
+// arrive meanwhile form the next group. So nothing waits for a timer, and a lone INSERT is not
+// slowed.
+#pragma once
+
+#include <cstdint>
+#include <deque>
+#include <functional>
+#include <map>
+#include <mutex>
+#include <span>
+
+#include "catalog/internal_catalog.h"
+#include "plan/physical_plan.h"
+
+namespace tarn {
+
+/// Thread-safe.
+class InsertGroups {
+ public:
+  /// Commits the rows of several INSERTs, in order, as one write, and returns that write's id. If
+  /// it throws a user error, it has written nothing.
+  using Write = std::function<int64_t(std::span<const PhysicalPlan>)>;
+
+  /// Blocks until `rows` are committed, by this caller's `write` or by another's. A user error is
+  /// always the caller's own: after one, each member of the group writes alone.
+  int64_t commit(const InternalTable& table, const PhysicalPlan& rows, const Write& write);
+
+ private:
+  struct Member;
+  using Queue = std::deque<Member*>;
+
+  /// Writes for the members at the front, of which the caller is the first, and sends them off.
+  void lead(Queue& queue, const Write& write, std::unique_lock<std::mutex>& lock);
+
+  std::mutex mutex_;
+  std::map<const TableTurn*, Queue> queues_;
+};
+
+}  // namespace tarn
