@@ -13,6 +13,7 @@ from typing import Any
 
 from bench.harness import engines
 from bench.tpc import workload
+from tools.server import Server
 
 CLIENTS = 16
 INSERTS_OF_A_CLIENT = 200
@@ -73,12 +74,27 @@ def measure(writer: Writer, database: Path) -> tuple[dict[str, float], list[Any]
     return times, [writer.run(sql) for sql in checks]
 
 
+def time_queries(server: Server, database: Path) -> str:
+    """TPC-H on the loaded tables and on their source, the best of three runs, with no page cache."""
+    queries = workload.TPCH.queries().values()
+    cursor = server.connect().cursor()
+    cursor.execute("SET enable_page_cache = false")
+    engines.open_catalog(cursor, database)
+    times = []
+    for place in ("internal.d", f"lake.{database.name}"):
+        cursor.execute(f"USE {place}")
+        times.append(min(seconds(lambda: list(map(cursor.execute, queries))) for _ in range(3)))
+    return "TPC-H takes Tarn {:.2f} s on its tables, and {:.2f} s on the files.".format(*times)
+
+
 def measure_tarn(database: Path, folder: Path, threads: int) -> tuple[dict[str, float], list[Any]]:
     with engines.serving(database, f"--data-dir={folder}/tarn", f"--threads={threads}") as server:
         server.connect().cursor().execute("CREATE DATABASE d")
         keyed = ["CREATE TABLE keyed UNIQUE KEY(o_orderkey) AS SELECT * FROM {orders}"]
         tarn = Writer(lambda: server.connect(database="d").cursor(), keyed, "INSERT INTO")
-        return measure(tarn, database)
+        measured = measure(tarn, database)
+        print(time_queries(server, database))
+        return measured
 
 
 def measure_duckdb(

@@ -196,6 +196,9 @@ ast::QueryPtr subquery(TokenCursor& in) {
   }
   const bool recursive = !in.atAny({"AS", "("}, 1) && in.accept("RECURSIVE");
   std::vector<ast::CommonTable> with = in.list(commonTable);
+  if (in.atAny({"INSERT", "UPDATE", "DELETE"})) {
+    in.refuse("WITH before " + in.peek().key + "; put it in a query within the statement");
+  }
   const ast::QueryPtr rest = continueQuery(in, arm(in));
   ast::Query query = rest->with.empty() ? *rest : ast::Query{.body = ast::NestedQuery{rest}};
   query.with = std::move(with);

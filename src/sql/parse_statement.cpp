@@ -114,6 +114,7 @@ ast::Statement statement(TokenCursor& in) {
   if (const std::optional<ast::Transaction> step = transaction(in)) {
     return *step;
   }
+  in.refuseIfAt("RENAME", "RENAME; use ALTER TABLE ... RENAME");
   if (in.atAny({"MERGE", "REPLACE", "LOAD", "EXPORT", "REFRESH", "ANALYZE", "GRANT", "REVOKE",
                 "ADMIN", "CANCEL", "CALL", "PREPARE", "EXECUTE", "LOCK", "UNLOCK", "SAVEPOINT",
                 "BACKUP", "RESTORE"})) {

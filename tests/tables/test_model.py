@@ -89,3 +89,13 @@ def test_a_table_follows_its_model(kind, seed, query):
             received = query(f"SELECT {', '.join(names)} FROM t WHERE {where}")
             expected = [tuple(row[name] for name in names) for row in rows]
             assert sorted(received, key=repr) == sorted(expected, key=repr), sql
+        # These may be answered from the files' statistics, which still count deleted rows.
+        name = rng.choice(names)
+        present = [row[name] for row in model.rows if row[name] is not None]
+        for call, value in {
+            "count(*)": len(model.rows),
+            f"count({name})": len(present),
+            f"min({name})": min(present, default=None),
+            f"max({name})": max(present, default=None),
+        }.items():
+            assert query(f"SELECT {call} FROM t") == [(value,)], sql

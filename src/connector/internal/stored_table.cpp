@@ -22,6 +22,7 @@ class StoredTable final : public InternalTable {
   const TableReference& reference() const override { return rows().reference(); }
   Pushdown offer(const Expr& predicate) const override { return rows().offer(predicate); }
   double estimatedRows() const override { return rows().estimatedRows(); }
+  std::optional<uint64_t> exactRows() const override { return rows().exactRows(); }
   ColumnStatistics statistics(ColumnId column) const override { return rows().statistics(column); }
   ColumnPtr sample(ColumnId column) const override { return rows().sample(column); }
 

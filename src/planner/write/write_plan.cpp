@@ -146,6 +146,21 @@ class RowIdResolver final : public ForwardingResolver {
   TablePtr withRowIds_;
 };
 
+PhysicalPlan planWithRowIds(ast::Select select, const InternalTable& table,
+                            const PlanningContext& context) {
+  RowIdResolver tables(table.withRowIds(), context.tables);
+  try {
+    return planQuery({.body = std::move(select)}, context.with(tables));
+  } catch (const Error& error) {
+    // Only an aggregate in SET can leave the row ids ungrouped, and the user knows nothing of them.
+    if (error.code() == ErrorCode::UngroupedColumn &&
+        std::string_view(error.what()).contains(kRowIdColumn)) {
+      throwUser(ErrorCode::MisplacedAggregate, "Invalid use of an aggregate function in SET");
+    }
+    throw;
+  }
+}
+
 ast::SelectExpr selecting(ast::ExprPtr expr) {
   return {.expr = std::move(expr)};
 }
@@ -227,8 +242,7 @@ PhysicalPlan planChangedRows(const ast::ChangeRows& change, const InternalTable&
     select.items = updatedColumns(change, *table.definition());
   }
   select.items.emplace_back(selectingColumn(kRowIdColumn));
-  RowIdResolver tables(table.withRowIds(), context.tables);
-  const PhysicalPlan plan = planQuery({.body = std::move(select)}, context.with(tables));
+  const PhysicalPlan plan = planWithRowIds(std::move(select), table, context);
   if (change.assignments.empty()) {
     return plan;
   }
