@@ -15,6 +15,11 @@ bool takeSameRows(const TableDefinition& left, const TableDefinition& right) {
   return std::ranges::equal(left.columns, right.columns);
 }
 
+/// Such an error may come of one member's rows, or of the leader's own limits or cancellation.
+bool isOneMembers(const Error& error) {
+  return error.kind() == ErrorKind::User || error.kind() == ErrorKind::Resource;
+}
+
 }  // namespace
 
 struct InsertGroups::Member {
@@ -65,7 +70,7 @@ void InsertGroups::lead(Queue& queue, const Write& write, std::unique_lock<std::
     error = Error::current();
   }
   lock.lock();
-  if (error && error->kind() == ErrorKind::User && group.size() > 1) {
+  if (error && isOneMembers(*error) && group.size() > 1) {
     error.reset();
   }
   for (size_t left = group.size(); left > 0; --left, queue.pop_front()) {

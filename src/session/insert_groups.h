@@ -21,10 +21,10 @@ namespace tarn {
 class InsertGroups {
  public:
   /// Commits the rows of several INSERTs, in order, as one write, and returns that write's id. If
-  /// it throws a user error, it has written nothing.
+  /// it throws a user or resource error, it has written nothing.
   using Write = std::function<int64_t(std::span<const PhysicalPlan>)>;
 
-  /// Blocks until `rows` are committed, by this caller's `write` or by another's. A user error is
+  /// Blocks until `rows` are committed, by this caller's `write` or by another's. Such an error is
   /// always the caller's own: after one, each member of the group writes alone.
   int64_t commit(const InternalTable& table, const PhysicalPlan& rows, const Write& write);
 
