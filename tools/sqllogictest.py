@@ -85,7 +85,7 @@ def parse(text: str) -> Iterator[Record]:
 
 
 def render(value: str | None, kind: str) -> str:
-    """As the corpus writes a value: Integers are cut towards zero, and Reals have three decimals."""
+    """As the corpus writes a value: an I is cut towards zero, and an R has three decimals."""
     if value is None:
         return "NULL"
     if kind == "T":

@@ -75,7 +75,7 @@ def measure(writer: Writer, database: Path) -> tuple[dict[str, float], list[Any]
 
 
 def time_queries(server: Server, database: Path) -> str:
-    """TPC-H on the loaded tables and on their source, the best of three runs, with no page cache."""
+    """TPC-H on the loaded tables and on their source, best of three runs, with no page cache."""
     queries = workload.TPCH.queries().values()
     cursor = server.connect().cursor()
     cursor.execute("SET enable_page_cache = false")

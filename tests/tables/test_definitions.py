@@ -14,7 +14,8 @@ def test_show_create_table_makes_the_same_table_again(query):
     query(r"""CREATE TABLE `a``b; c` (
         `select` CHAR(3) NOT NULL DEFAULT 'a''\\' COMMENT 'line\none"',
         `x``y` STRUCT<`a b`:MAP<STRING, ARRAY<DECIMAL(5, 1)>>, `from`:DATETIME(2)>,
-        at DATETIME DEFAULT CURRENT_TIMESTAMP, n INT DEFAULT -1 UNIQUE, b BITMAP DEFAULT BITMAP_EMPTY,
+        at DATETIME DEFAULT CURRENT_TIMESTAMP, n INT DEFAULT -1 UNIQUE,
+        b BITMAP DEFAULT BITMAP_EMPTY,
         KEY (n), INDEX `i ``` (n, at) USING INVERTED COMMENT ')')
         DUPLICATE KEY(`select`) COMMENT '; DROP' DISTRIBUTED BY RANDOM BUCKETS AUTO
         PROPERTIES ('storage_medium' = 'S''D')""")

@@ -88,7 +88,7 @@ std::optional<std::string> initialTextOf(const ColumnDefinition& column) {
   if (value.isNull()) {
     return std::nullopt;
   }
-  const std::string text = column.type.isBytes() ? value.asBytes() : value.toString();
+  std::string text = column.type.isBytes() ? value.asBytes() : value.toString();
   if (valueOf(text, column.type).toString() != value.toString()) {
     throwUser(ErrorCode::InvalidDefault,
               "Column '{}' cannot be added with the default {}, whose text does not read back",

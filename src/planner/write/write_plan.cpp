@@ -242,7 +242,7 @@ PhysicalPlan planChangedRows(const ast::ChangeRows& change, const InternalTable&
     select.items = updatedColumns(change, *table.definition());
   }
   select.items.emplace_back(selectingColumn(kRowIdColumn));
-  const PhysicalPlan plan = planWithRowIds(std::move(select), table, context);
+  PhysicalPlan plan = planWithRowIds(std::move(select), table, context);
   if (change.assignments.empty()) {
     return plan;
   }
