@@ -15,6 +15,21 @@ namespace {
 
 using Types = std::span<const Type>;
 
+/// As addValues(), but without groups, short integers go to the state's `addBatch` all at once.
+template <typename State, typename In, bool kInAnyOrder = true>
+void addColumn(States states, const uint32_t* groups, const Batch& arguments, StringArena& arena) {
+  if constexpr (kInAnyOrder && !std::floating_point<In> && !std::same_as<In, StringView>) {
+    const ColumnPtr& input = arguments.columns[0];
+    if (groups == nullptr && input->physical() != Physical::Int128) {
+      if (const size_t valid = countValid(input->validity(), arguments.rows); valid > 0) {
+        states.at<State>(0).addBatch(*decode(input), valid, arena);
+      }
+      return;
+    }
+  }
+  addValues<State, In>(states, groups, arguments, arena);
+}
+
 template <typename Update>
 AggregatePtr makeCounter(Update update) {
   return makeAggregateOf<CountState>(
@@ -28,8 +43,13 @@ MaybeAggregate bindCount(Types types) {
   }
   const auto update = [](States states, const uint32_t* groups, const Batch& arguments,
                          StringArena&) {
-    forEachRow<CountState>(states, groups, jointValidity(arguments.columns, arguments.rows),
-                           arguments.rows, [](CountState& state, size_t) { ++state.count; });
+    const Buffer validity = jointValidity(arguments.columns, arguments.rows);
+    if (groups == nullptr) {
+      states.at<CountState>(0).count += static_cast<int64_t>(countValid(validity, arguments.rows));
+    } else {
+      forEachRow<CountState>(states, groups, validity, arguments.rows,
+                             [](CountState& state, size_t) { ++state.count; });
+    }
   };
   return AggregateBinding{{types.begin(), types.end()}, makeCounter(update)};
 }
@@ -73,7 +93,7 @@ template <typename In>
 AggregatePtr makeSum(const Type& input) {
   using State = SumState<In>;
   return makeAggregateOf<State>(
-      addValues<State, In>, [result = sumType(input)](States states, size_t count) {
+      addColumn<State, In>, [result = sumType(input)](States states, size_t count) {
         if constexpr (std::floating_point<In>) {
           return finishEach<State, double>(result, states, count, [](const State& state) {
             return onlyIf(state.seen, state.total());
@@ -97,14 +117,14 @@ AggregatePtr makeAverage(const Type& input) {
         }
         return requireFit(divideDecimal(state.sum.total(), shift, state.count), result, "avg");
       };
-      return makeAggregateOf<State>(addValues<State, In>, finishing<State, Int128>(result, divide));
+      return makeAggregateOf<State>(addColumn<State, In>, finishing<State, Int128>(result, divide));
     }
   }
   const auto divide = [](const State& state) {
     return onlyIf(state.count > 0,
                   static_cast<double>(state.sum.total()) / static_cast<double>(state.count));
   };
-  return makeAggregateOf<State>(addValues<State, In>,
+  return makeAggregateOf<State>(addColumn<State, In>,
                                 finishing<State, double>(TypeKind::Double, divide));
 }
 
@@ -168,7 +188,7 @@ MaybeAggregate bindChoice(Types types) {
   }
   const auto ofScalars = [&]<typename T> {
     using State = ChoiceState<T, kChoice>;
-    return makeAggregateOf<State>(addValues<State, T>,
+    return makeAggregateOf<State>(addColumn<State, T, kChoice != Choice::Any>,
                                   finishing<State, T>(type, [](const State& state) {
                                     return onlyIf(state.seen, state.value());
                                   }));

@@ -5,6 +5,7 @@
 #include <cstdint>
 #include <string>
 
+#include "function/aggregate/batch_totals.h"
 #include "function/decimal.h"
 #include "vector/ordering.h"
 #include "vector/string_arena.h"
@@ -38,6 +39,10 @@ struct [[gnu::packed, gnu::aligned(8)]] ExactSumState {
     }
     low = sum;
     seen = true;
+  }
+
+  void addBatch(const Column& integers, size_t /*valid*/, StringArena& arena) {
+    add(sumOf(integers), arena);
   }
 
   void merge(const ExactSumState& other, StringArena& arena) {
@@ -80,6 +85,11 @@ struct AverageState {
     ++count;
   }
 
+  void addBatch(const Column& integers, size_t valid, StringArena& arena) {
+    sum.addBatch(integers, valid, arena);
+    count += static_cast<int64_t>(valid);
+  }
+
   void merge(const AverageState& other, StringArena& arena) {
     sum.merge(other.sum, arena);
     count += other.count;
@@ -106,6 +116,10 @@ struct [[gnu::packed, gnu::aligned(8)]] ChoiceState {
       }
       seen = true;
     }
+  }
+
+  void addBatch(const Column& integers, size_t /*valid*/, StringArena& arena) {
+    add(static_cast<T>(kChoice == Choice::Least ? leastOf(integers) : greatestOf(integers)), arena);
   }
 
   void merge(const ChoiceState& other, StringArena& arena) {

@@ -209,6 +209,26 @@ Binder rounder(Text name, Step step, bool up) {
   };
 }
 
+/// The unit is a constant here, which makes dividing by it a multiplication.
+template <Step kStep>
+Overload truncation() {
+  return rowwise([](DateTime time) {
+    if constexpr (kStep.months == 0) {
+      return dateTimeIfValid((floorDivide(time.value - kOrigin, kStep.micros) * kStep.micros) +
+                             kOrigin);
+    } else {
+      const Civil date(dayOf(time.value));
+      const int month = date.month - ((date.month - 1) % kStep.months);
+      return DateTime{toDays(chrono::year(date.year) / month / 1) * kMicrosPerDay};
+    }
+  });
+}
+
+/// For each of kUnits.
+constexpr auto kTruncations = []<size_t... kIndex>(std::index_sequence<kIndex...>) {
+  return std::array{&truncation<kUnits[kIndex].step>...};
+}(std::make_index_sequence<kUnits.size()>());
+
 /// Takes the unit first or last.
 MaybeBinding bindTruncate(Call call) {
   const auto unitIn = [&](size_t position) {
@@ -223,11 +243,8 @@ MaybeBinding bindTruncate(Call call) {
               "date_trunc() takes one of the literals 'year', 'quarter', 'month', 'week', 'day', "
               "'hour', 'minute' and 'second'");
   }
-  const auto truncate = [step = unit->step](DateTime time) {
-    return step.round(time.value, 1, kOrigin, false);
-  };
-  ScalarBinding binding =
-      bindKeepingType(rowwise(truncate), temporalType(call[unitFirst ? 1 : 0]), 1);
+  ScalarBinding binding = bindKeepingType(kTruncations[unit - kUnits.begin()](),
+                                          temporalType(call[unitFirst ? 1 : 0]), 1);
   binding.parameters.insert(binding.parameters.begin() + (unitFirst ? 0 : 1), TypeKind::String);
   binding.kernel = [kernel = binding.kernel, unitFirst](Arguments arguments, size_t rows) {
     return kernel(arguments.subspan(unitFirst ? 1 : 0, 1), rows);

@@ -11,15 +11,17 @@ namespace {
 constexpr int32_t kDayZero = kMinDate;
 
 /// hour() and its kin, which also take a TIME. Only that has more than 23 hours.
-template <typename Out>
-Binder clockField(int64_t unit, int64_t period) {
-  return [=](Call call) {
-    if (!temporalOrTimeType(call[0]).is(TypeKind::Time)) {
-      return rowwise([=](DateTime time) -> Out { return timeOfDay(time.value) % period / unit; })
-          .bind();
-    }
-    return rowwise([=](Time time) -> Out { return std::abs(time.value) % period / unit; }).bind();
-  };
+template <typename Out, int64_t kUnit, int64_t kPeriod>
+MaybeBinding bindClockField(Call call) {
+  if (temporalOrTimeType(call[0]).is(TypeKind::Time)) {
+    return rowwise([](Time time) -> Out { return std::abs(time.value) % kPeriod / kUnit; }).bind();
+  }
+  // Counted from the calendar's first midnight, a time is never negative.
+  constexpr auto kDayPeriod = static_cast<uint64_t>(std::min(kPeriod, kMicrosPerDay));
+  return rowwise([](DateTime time) -> Out {
+           return static_cast<uint64_t>(time.value - kMinDateTime) % kDayPeriod / kUnit;
+         })
+      .bind();
 }
 
 void addCalendarFields(Registry& registry) {
@@ -78,16 +80,16 @@ void addWeekFields(Registry& registry) {
 void addClockFields(Registry& registry) {
   registry.add(
       {"hour", "(datetime or time) -> SMALLINT", "The hour.", "hour('2024-02-29 10:05:03')", "10"},
-      {1, 1}, clockField<int16_t>(kMicrosPerHour, INT64_MAX));
+      {1, 1}, bindClockField<int16_t, kMicrosPerHour, INT64_MAX>);
   registry.add(
       {"minute", "(datetime or time) -> TINYINT", "The minute.", "minute('10:05:03')", "5"}, {1, 1},
-      clockField<int8_t>(kMicrosPerMinute, kMicrosPerHour));
+      bindClockField<int8_t, kMicrosPerMinute, kMicrosPerHour>);
   registry.add(
       {"second", "(datetime or time) -> TINYINT", "The second.", "second('10:05:03')", "3"}, {1, 1},
-      clockField<int8_t>(kMicrosPerSecond, kMicrosPerMinute));
+      bindClockField<int8_t, kMicrosPerSecond, kMicrosPerMinute>);
   registry.add({"microsecond", "(datetime or time) -> INT", "The microseconds.",
                 "microsecond('2024-02-29 10:05:03.25')", "250000"},
-               {1, 1}, clockField<int32_t>(1, kMicrosPerSecond));
+               {1, 1}, bindClockField<int32_t, 1, kMicrosPerSecond>);
 }
 
 Date lastDay(Date date) {

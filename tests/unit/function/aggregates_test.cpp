@@ -131,6 +131,28 @@ TEST(Aggregates, GiveOneAnswerHoweverStatesAreMerged) {
   }
 }
 
+TEST(Aggregates, TakeAWholeBatchAsTheyTakeItsRows) {
+  RandomColumns random(8);
+  for (int round = 0; round < 300; ++round) {
+    const Type type = random.oneOf<Type>({TypeKind::TinyInt, TypeKind::SmallInt, TypeKind::Int,
+                                          TypeKind::BigInt, Type::decimal(18, 2)});
+    const size_t rows = random.oneOf<size_t>({1, 63, 64, 65, 500});
+    ColumnPtr column = random.column(type, rows);
+    // As a wide decimal that is held narrow, the sum of extremes has room.
+    column = type.is(TypeKind::BigInt) ? castColumn(column, Type::decimal(30, 0)) : column;
+    for (const char* name : {"count", "sum", "avg", "min", "max"}) {
+      const AggregateSignature signature = resolveAggregate(name, {&column->type(), 1});
+      Groups whole(signature, 1);
+      Groups byRow(signature, 1);
+      for (int batch = 0; batch < 2; ++batch) {
+        whole.update({{column}, rows});
+        byRow.update({{column}, rows}, std::vector<uint32_t>(rows).data());
+      }
+      ASSERT_EQ(whole.results(), byRow.results()) << name << " of " << type.toString();
+    }
+  }
+}
+
 /// Aggregates the numbers below `count`, shuffled and then taken modulo `distinct`.
 Groups overNumbers(std::string_view name, size_t count, size_t distinct,
                    const std::vector<Value>& settings = {}) {
