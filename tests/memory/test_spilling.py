@@ -44,8 +44,8 @@ QUERIES = {
     ),
     "group by text": (
         "Aggregate",
-        "SELECT count(*), sum(n * total), max(name), min(most) FROM"
-        " (SELECT name, count(*) n, sum(id) total, max(concat(name, id)) most FROM {t} GROUP BY 1) g",
+        "SELECT count(*), sum(n * total), max(name), min(most) FROM (SELECT name,"
+        " count(*) n, sum(id) total, max(concat(name, id)) most FROM {t} GROUP BY 1) g",
     ),
     "distinct with a dominant key": (
         "Aggregate",
