@@ -3,8 +3,10 @@
 
 #include <algorithm>
 #include <chrono>
+#include <deque>
 #include <utility>
 
+#include "base/pause.h"
 #include "base/thread_pool.h"
 #include "exec/batch_queue.h"
 #include "exec/parking.h"
@@ -28,13 +30,20 @@ constexpr size_t kIoThreadsPerWorker = 4;
 
 class ResultSink final : public Sink {
  public:
-  explicit ResultSink(BatchQueue* results) : results_(results) {}
+  ResultSink(BatchQueue* results, QueryContext* context) : results_(results), context_(context) {}
 
   // Detached, so that a slow client keeps no page or hash table alive.
-  EventPtr consume(const Batch& input) override { return results_->push(detach(input)); }
+  EventPtr consume(const Batch& input) override {
+    EventPtr wait = results_->push(detach(input));
+    if (wait) {
+      context_->idle();
+    }
+    return wait;
+  }
 
  private:
   BatchQueue* results_;
+  QueryContext* context_;
 };
 
 /// The state that a query's tasks keep alive while they are queued, running or parked.
@@ -57,6 +66,19 @@ class Execution : public std::enable_shared_from_this<Execution> {
       }
     });
     startStage();
+  }
+
+  /// Runs a task that waits for the caller's thread, if there is one.
+  bool runOwnTask() {
+    std::unique_lock lock(ownTasksMutex_);
+    if (ownTasks_.empty()) {
+      return false;
+    }
+    const size_t task = ownTasks_.front();
+    ownTasks_.pop_front();
+    lock.unlock();
+    run(task);
+    return true;
   }
 
  private:
@@ -83,12 +105,19 @@ class Execution : public std::enable_shared_from_this<Execution> {
   }
 
   void schedule(size_t task) {
+    // Without a scan, a task waits only for the caller, who would do nothing meanwhile. So SELECT 1
+    // wakes no worker, and SELECT sleep(5) holds none.
+    if (!context_->readsTables()) {
+      const std::scoped_lock lock(ownTasksMutex_);
+      return ownTasks_.push_back(task);
+    }
     const bool isUrgent = slices_.load(std::memory_order_relaxed) < kUrgentTime / kTimeSlice;
     workers_.submit([self = shared_from_this(), task] { self->run(task); },
                     isUrgent ? ThreadPool::Urgency::Urgent : ThreadPool::Urgency::Ordinary);
   }
 
   void run(size_t task) {
+    const WorkScope scope(context_->cancellation());
     try {
       for (auto sliceEnd = Clock::now() + kTimeSlice; !context_->cancellation().cancelled();) {
         const Task::Progress progress = tasks_[task]->step();
@@ -122,6 +151,8 @@ class Execution : public std::enable_shared_from_this<Execution> {
   Parking parking_;
   StageQueue stages_;
   Tasks tasks_;
+  std::mutex ownTasksMutex_;
+  std::deque<size_t> ownTasks_;
   std::atomic<size_t> running_ = 0;
   /// How many time slices its tasks have used up.
   std::atomic<int64_t> slices_ = 0;
@@ -149,7 +180,9 @@ class QueryHandle final : public RunningQuery {
         elapsed_ = Clock::now() - start_;
         return std::nullopt;
       }
-      std::get<EventPtr>(step)->wait();
+      if (!execution_->runOwnTask()) {
+        std::get<EventPtr>(step)->wait();
+      }
     }
   }
 
@@ -190,7 +223,7 @@ std::unique_ptr<RunningQuery> Executor::start(PhysicalPlan plan, const Settings&
       });
   const auto execution = std::make_shared<Execution>(context, *workers_);
   std::vector<Stage> stages =
-      compilePlan(*plan, factoryOf<ResultSink>(&execution->results()),
+      compilePlan(*plan, factoryOf<ResultSink>(&execution->results(), context.get()),
                   {.context = context, .extensions = extensions_, .scanners = *scanners_});
 
   cancellation->event().subscribe([weak = std::weak_ptr(context), &outer = *cancellation] {

@@ -2,14 +2,24 @@
 
 #include <utility>
 
+#include "exec/byte_limiter.h"
 #include "expr/key_filter.h"
 
 namespace tarn {
+namespace {
+
+Downstream withByteLimit(const Downstream& downstream, const Schema& schema) {
+  return std::ranges::any_of(schema, &Type::isBytes, &Field::type)
+             ? downstream.after({.make = factoryOf<ByteLimiter>()})
+             : downstream;
+}
+
+}  // namespace
 
 std::vector<Stage> compilePlan(const PhysicalNode& root, Factory<Sink> result,
                                const NodeServices& services) {
   PlanCompiler compiler(services);
-  compiler.compile(root, {.sink = {.make = std::move(result)}});
+  compiler.compile(root, withByteLimit({.sink = {.make = std::move(result)}}, root.schema));
   return std::move(compiler).finish();
 }
 
@@ -36,8 +46,12 @@ void NodeSite::stream(size_t input, Factory<Transform> transform) const {
   compiler.compile(*node.inputs[input], downstream.after({node.id, std::move(transform)}));
 }
 
+void NodeSite::feed(size_t input, Factory<Sink> sink) const {
+  compiler.compile(*node.inputs[input], {.sink = {node.id, std::move(sink)}});
+}
+
 void NodeSite::collect(size_t input, Factory<Sink> sink, bool serial) const {
-  compiler.compile(*node.inputs[input], {.sink = {node.id, std::move(sink)}, .serial = serial});
+  compiler.compile(*node.inputs[input], withByteLimit({.sink = {node.id, std::move(sink)}, .serial = serial}, node.inputs[input]->schema));
 }
 
 void NodeSite::produce(Factory<Source> source, bool serial) const {

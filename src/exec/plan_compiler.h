@@ -68,6 +68,8 @@ struct NodeSite {
   /// Sends the rows of an input through a transform of this node, and on downstream.
   void stream(size_t input, Factory<Transform> transform) const;
   /// Sends the rows of an input into a sink of this node.
+  void feed(size_t input, Factory<Sink> sink) const;
+  /// The same for a sink that copies them, in batches that are not too large for that.
   void collect(size_t input, Factory<Sink> sink, bool serial = false) const;
   /// Sends the rows of a source of this node downstream.
   void produce(Factory<Source> source, bool serial = false) const;

@@ -9,7 +9,17 @@ namespace {
 
 /// A buffer takes at most this part of a worker's share of the memory, and this many bytes.
 constexpr size_t kBufferPart = 32;
-constexpr size_t kLargestBuffer = size_t{64} << 20;
+constexpr size_t kLargestBuffer = size_t{128} << 20;
+
+bool hasScan(const PhysicalNode& node) {
+  return std::holds_alternative<physical::Scan>(node.operation) ||
+         std::ranges::any_of(node.inputs, [](const PhysicalPlan& input) { return hasScan(*input); });
+}
+
+size_t parallelismOf(const Settings& settings, size_t workers) {
+  const size_t asked = settings.parallelPipelineTaskNum;
+  return asked == 0 ? workers : std::min(workers, asked);
+}
 
 }  // namespace
 
@@ -17,13 +27,14 @@ QueryContext::QueryContext(Settings settings, const PhysicalNode& plan, NodeReso
                            Cancellation& waiting)
     : settings_(std::move(settings)),
       node_(node),
-      parallelism_(settings_.parallelPipelineTaskNum == 0
-                       ? node.workers
-                       : std::min<size_t>(node.workers, settings_.parallelPipelineTaskNum)),
+      readsTables_(hasScan(plan)), parallelism_(readsTables_ ? parallelismOf(settings_, node.workers) : 1),
       memory_("exec_mem_limit",
               settings_.execMemLimit == 0 ? MemoryBudget::kUnlimited : settings_.execMemLimit,
               &node.memory),
-      promise_(node.admission, Demand::of(plan, parallelism_), memory_.limit(), waiting) {}
+      promise_(node.admission, Demand::of(plan, parallelism_), memory_.limit(), waiting) {
+  // Sources size their splits by it.
+  settings_.parallelPipelineTaskNum = parallelism_;
+}
 
 bool QueryContext::hasRoom(size_t kept, size_t more) {
   const size_t wanted = kept + more;

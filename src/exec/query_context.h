@@ -28,6 +28,8 @@ class QueryContext {
                Cancellation& waiting);
 
   const Settings& settings() const { return settings_; }
+  /// If not, it runs on its caller's thread.
+  bool readsTables() const { return readsTables_; }
   /// How many tasks a parallel stage should have.
   size_t parallelism() const { return parallelism_; }
   /// Holds the query's first error. Cancelling it stops every task and scanner.
@@ -38,6 +40,8 @@ class QueryContext {
   bool hasRoom(size_t kept, size_t more);
   /// What one worker's buffer or table may take without asking.
   size_t bufferBytes() const;
+  /// Tells the queue that the query waits for its client, and needs only what it has.
+  void idle() { promise_.lowerTo(memory_.reserved()); }
   const std::filesystem::path& spillDirectory() const { return node_.spillDirectory; }
 
   /// Adds one thread's share to a plan node's profile.
@@ -47,6 +51,7 @@ class QueryContext {
  private:
   Settings settings_;
   NodeResources& node_;
+  bool readsTables_;
   size_t parallelism_;
   MemoryBudget memory_;
   Admission::Promise promise_;

@@ -57,6 +57,9 @@ EvalNodePtr makeConnectiveNode(bool isAnd, EvalNodes operands);
 EvalNodePtr makeCaseNode(Type type, EvalNodes children);
 EvalNodePtr makeCoalesceNode(Type type, EvalNodes operands);
 
+/// A deterministic call whose arguments are all constants but one, a string.
+EvalNodePtr makeDistinctCallNode(ScalarKernel kernel, EvalNodes arguments, size_t varying);
+
 // Nodes that test one input against constants, in membership_nodes.cpp.
 EvalNodePtr makeInNode(EvalNode* input, const Type& type, std::span<const Value> list);
 /// For an input that is held as an integer. Both ends are included.

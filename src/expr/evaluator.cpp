@@ -136,12 +136,22 @@ std::optional<ExprPtr> onlyColumn(const ExprPtr& expr) {
   return only;
 }
 
+/// The position of a deterministic call's only argument that is no literal, if that is a string.
+std::optional<size_t> onlyVaryingString(const Expr& call) {
+  const auto varies = [](const ExprPtr& child) { return !child->is(ExprKind::Literal); };
+  const auto found = std::ranges::find_if(call.children, varies);
+  if (!call.traits.deterministic || std::ranges::count_if(call.children, varies) != 1 || !(*found)->type.isBytes()) {
+    return std::nullopt;
+  }
+  return found - call.children.begin();
+}
+
 }  // namespace
 
 class ExprProgram {
  public:
   ExprProgram(std::span<const ExprPtr> expressions, bool useDictionaries)
-      : roots_(compileAll(expressions, useDictionaries)) {}
+      : findsRepeats_(useDictionaries), roots_(compileAll(expressions, useDictionaries)) {}
 
   const EvalNodes& roots() const { return roots_; }
 
@@ -188,6 +198,9 @@ class ExprProgram {
           return Column::constant(value, frame.size());
         });
       case ExprKind::Call:
+        if (const auto varying = onlyVaryingString(expr); varying && findsRepeats_) {
+          return makeDistinctCallNode(bindCall(expr).kernel, std::move(children), *varying);
+        }
         return makeKernelNode(bindCall(expr).kernel, children, expr.traits.deterministic);
       case ExprKind::Cast: {
         const auto cast = [type = expr.type](std::span<const ColumnPtr> input, size_t /*rows*/) {
@@ -227,6 +240,7 @@ class ExprProgram {
 
   EvalNode* own(EvalNodePtr node) { return nodes_.emplace_back(std::move(node)).get(); }
 
+  bool findsRepeats_;
   std::vector<EvalNodePtr> nodes_;
   std::unordered_map<ExprPtr, EvalNode*, ExprHash, ExprEqual> known_;
   EvalNodes roots_;

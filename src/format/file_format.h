@@ -72,6 +72,8 @@ class FileMetadata {
   virtual std::optional<uint64_t> distinctValues(ChunkId chunk) const = 0;
   /// The bytes that a reader of the chunk may touch.
   virtual ByteRange extent(ChunkId chunk) const = 0;
+  /// Roughly the bytes of its pages once they are decompressed.
+  virtual uint64_t decodedBytes(ChunkId chunk) const { return extent(chunk).size; }
   /// Does no I/O. This object must outlive the reader.
   virtual std::unique_ptr<ChunkReader> openChunk(ChunkId chunk,
                                                  const ReadContext& context) const = 0;

@@ -28,8 +28,27 @@ Buffer gatherValidity(const Buffer& validity, Rows rows) {
   if (!validity) {
     return {};
   }
-  const auto* words = validity.as<uint64_t>();
-  return bits::generate(rows.size(), [&](size_t i) { return bits::test(words, rows[i]); });
+  const auto* bytes = validity.as<uint8_t>();
+  const Buffer result = bits::allSet(rows.size());
+  uint8_t* __restrict out = result.as<uint8_t>();
+  const auto nullAt = [&](size_t i) { return (~bytes[rows[i] / 8] >> (rows[i] % 8)) & 1U; };
+  unsigned anyNulls = 0;
+  size_t i = 0;
+  for (; i + 8 <= rows.size(); i += 8) {
+    unsigned nulls = 0;
+#pragma clang loop unroll(full)
+    for (size_t bit = 0; bit < 8; ++bit) {
+      nulls |= nullAt(i + bit) << bit;
+    }
+    out[i / 8] = ~nulls;
+    anyNulls |= nulls;
+  }
+  for (; i < rows.size(); ++i) {
+    out[i / 8] &= ~(nullAt(i) << (i % 8));
+    anyNulls |= nullAt(i);
+  }
+  // Without a bitmap, all that follows takes its fast path.
+  return anyNulls != 0 ? result : Buffer();
 }
 
 ColumnPtr takeNested(const Column& column, Rows rows, Buffer validity) {

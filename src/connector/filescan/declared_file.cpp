@@ -70,6 +70,10 @@ class DeclaredFile final : public FileMetadata {
     return isStored(chunk) ? file_->extent(stored(chunk)) : ByteRange();
   }
 
+  uint64_t decodedBytes(ChunkId chunk) const override {
+    return isRowId(chunk) ? 0 : file_->decodedBytes(stored(chunk));
+  }
+
   std::unique_ptr<ChunkReader> openChunk(ChunkId chunk, const ReadContext& context) const override {
     const LiveGroup& group = groups_[chunk.rowGroup];
     std::unique_ptr<ChunkReader> reader = openAllRows(chunk, context);

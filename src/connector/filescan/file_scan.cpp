@@ -4,7 +4,6 @@
 #include "connector/filescan/file_scan.h"
 
 #include <algorithm>
-#include <thread>
 #include <utility>
 
 #include "base/serialization.h"
@@ -90,9 +89,7 @@ class FileScanner final : public Scanner {
     environment_.counters.add("files", 1);
     environment_.counters.add(kRowGroupsPruned, starts.size() - 1 - groups.size());
 
-    const uint64_t tasks = environment_.settings.parallelPipelineTaskNum;
-    const uint64_t workers = tasks != 0 ? tasks : std::max(1U, std::thread::hardware_concurrency());
-    return planRanges(groups, workers, plan_.pinned->files.size());
+    return planRanges(groups, environment_.settings.parallelPipelineTaskNum, plan_.pinned->files.size());
   }
 
   ScanSubdivide subdivide(std::span<const RowRange> ranges) const {

@@ -4,6 +4,12 @@
 #include <set>
 
 namespace tarn {
+namespace {
+
+/// A batch keeps alive all the pages that its strings lie in.
+constexpr uint64_t kWindowBytes = uint64_t{4} << 20;
+
+}  // namespace
 
 bool enterRowGroup(const MappedFile& file, size_t rowGroup, const ScanEnvironment& environment) {
   const std::span<const ColumnId> tested = environment.filters.columns();
@@ -40,25 +46,34 @@ RowGroupScan::RowGroupScan(const MappedFile& file, RowRange& rows, const InputFi
   first_ = next_ = rows.begin - starts[rowGroup_];
   rows.begin = std::min(rows.end, starts[rowGroup_ + 1]);
   end_ = rows.begin - starts[rowGroup_];
+  uint64_t bytes = 0;
+  for (const ChunkId chunk : chunks()) {
+    bytes += file.metadata->decodedBytes(chunk);
+  }
+  windowRows_ = 1 + (kWindowBytes / (1 + (bytes / (starts[rowGroup_ + 1] - starts[rowGroup_]))));
   // A runtime filter may have arrived since the file was subdivided.
   if (!enterRowGroup(file, rowGroup_, environment)) {
     prune(kRowGroupsPruned);
   }
 }
 
-std::vector<ByteRange> RowGroupScan::missingBytes() const {
-  std::vector<ByteRange> missing;
-  if (done()) {
-    return missing;
-  }
+std::vector<ChunkId> RowGroupScan::chunks() const {
   std::set<ColumnId> columns(output_.begin(), output_.end());
   columns.insert_range(filters_.columns());
+  std::vector<ChunkId> found;
   for (const ColumnId column : columns) {
     if (const std::optional<size_t> position = file_.positions[column]) {
-      const ByteRange extent = file_.metadata->extent({.rowGroup = rowGroup_, .column = *position});
-      if (!context_.file.isAtHand(extent)) {
-        missing.push_back(extent);
-      }
+      found.push_back({.rowGroup = rowGroup_, .column = *position});
+    }
+  }
+  return found;
+}
+
+std::vector<ByteRange> RowGroupScan::missingBytes() const {
+  std::vector<ByteRange> missing;
+  for (const ChunkId chunk : done() ? std::vector<ChunkId>() : chunks()) {
+    if (const ByteRange extent = file_.metadata->extent(chunk); !context_.file.isAtHand(extent)) {
+      missing.push_back(extent);
     }
   }
   return missing;
@@ -72,7 +87,7 @@ Batch RowGroupScan::read(uint64_t rows) {
       context_.counters.add("row groups read", 1);
     }
   }
-  const uint64_t window = std::min(rows, end_ - next_);
+  const uint64_t window = std::min({rows, windowRows_, end_ - next_});
   Batch batch = window == 0 ? Batch() : filters_.read(*this, window, output_);
   next_ += window;
   return batch;

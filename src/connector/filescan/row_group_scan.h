@@ -50,13 +50,15 @@ class RowGroupScan final : private ColumnLoader {
   std::vector<ByteRange> missingBytes() const;
 
   bool done() const { return next_ == end_; }
-  /// Those of the next `rows` rows, or of all that are left, that pass the filters.
+  /// Those of the next `rows` rows, or of fewer if they are wide, that pass the filters.
   Batch read(uint64_t rows);
 
  private:
   ColumnPtr load(const ColumnRequest& request) override;
   /// Null for a column that the file lacks.
   ChunkReader* readerOf(ColumnId column);
+  /// Those that the filters or the output need.
+  std::vector<ChunkId> chunks() const;
   bool dictionariesMayMatch();
   void prune(std::string_view counter);
 
@@ -69,6 +71,7 @@ class RowGroupScan final : private ColumnLoader {
   uint64_t first_;
   uint64_t next_;
   uint64_t end_;
+  uint64_t windowRows_;
   /// By column id.
   std::vector<std::unique_ptr<ChunkReader>> readers_;
 };

@@ -8,57 +8,81 @@ namespace {
 /// The shares of the node's memory, in sixteenths. The last one is for footers, and for working
 /// memory that was underestimated.
 constexpr size_t kShortSixteenths = 2;
-constexpr size_t kLongSixteenths = 13;
+constexpr size_t kCommonSixteenths = 13;
 /// A query starts with at most this part of its share, so one bad guess does not hold up all
 /// others.
 constexpr size_t kFewestAtOnce = 2;
+constexpr size_t kFewestShortAtOnce = 4;
 constexpr size_t kWorkingPart = 4;
 
 }  // namespace
 
 Admission::Admission(size_t memoryLimit)
-    : short_{.share = memoryLimit / 16 * kShortSixteenths},
-      long_{.share = memoryLimit / 16 * kLongSixteenths} {}
+    : shortShare_(memoryLimit / 16 * kShortSixteenths),
+      commonShare_(memoryLimit / 16 * kCommonSixteenths) {}
 
-void Admission::enter(const Promise& promise, Cancellation& cancellation) {
-  Lane& lane = laneOf(promise);
-  const auto fits = [&] { return promise.initial_ <= lane.share - lane.promised; };
-  std::unique_lock lock(mutex_);
-  if (!lane.waiting.empty() || !fits()) {
-    const auto place = lane.waiting.insert(lane.waiting.end(), &promise);
-    lock.unlock();
-    cancellation.event().subscribe([this] {
-      const std::scoped_lock wakeLock(mutex_);
-      changed_.notify_all();
-    });
-    lock.lock();
-    changed_.wait(lock, [&] {
-      return cancellation.cancelled() || (place == lane.waiting.begin() && fits());
-    });
-    lane.waiting.erase(place);
-    changed_.notify_all();
-    cancellation.throwIfCancelled();
+bool Admission::tryStart(Promise& promise) {
+  if ((waiting_.empty() || waiting_.front() == &promise) && promise.bytes_ <= commonFree_) {
+    commonFree_ -= promise.bytes_;
+    return true;
   }
-  lane.promised += promise.initial_;
+  const size_t modest = std::min<size_t>(promise.bytes_, shortShare_ / kFewestShortAtOnce);
+  if (!promise.isShort_ || modest > shortFree_) {
+    return false;
+  }
+  promise.bytes_ = promise.fromShort_ = modest;
+  shortFree_ -= modest;
+  return true;
+}
+
+void Admission::enter(Promise& promise, Cancellation& cancellation) {
+  std::unique_lock lock(mutex_);
+  if (tryStart(promise)) {
+    return;
+  }
+  if (!promise.isShort_) {
+    waiting_.push_back(&promise);
+  }
+  lock.unlock();
+  cancellation.event().subscribe([this] {
+    const std::scoped_lock wakeLock(mutex_);
+    changed_.notify_all();
+  });
+  lock.lock();
+  bool started = false;
+  changed_.wait(lock, [&] { return cancellation.cancelled() || (started = tryStart(promise)); });
+  waiting_.remove(&promise);
+  changed_.notify_all();
+  if (!started) {
+    throw cancellation.reason().within("While waiting for other queries to free memory");
+  }
 }
 
 Admission::Promise::Promise(Admission& admission, const Demand& demand, size_t queryLimit,
                             Cancellation& cancellation)
     : admission_(admission),
       isShort_(demand.isShort),
-      limit_(std::min(queryLimit, admission.long_.share)),
+      limit_(std::min(queryLimit, admission.commonShare_)),
       working_(std::min(demand.workingBytes, limit_ / kWorkingPart)),
-      initial_(std::min(
-          {working_ + demand.keptBytes, limit_, admission.laneOf(*this).share / kFewestAtOnce})),
-      bytes_(initial_) {
+      bytes_(std::min({working_ + demand.keptBytes, limit_, admission.commonShare_ / kFewestAtOnce})) {
   admission_.enter(*this, cancellation);
 }
 
 Admission::Promise::~Promise() {
+  lowerTo(0);
+}
+
+void Admission::Promise::lowerTo(size_t bytes) {
   const std::scoped_lock lock(admission_.mutex_);
-  admission_.laneOf(*this).promised -= initial_;
-  admission_.long_.promised -= bytes_ - initial_;
-  admission_.changed_.notify_all();
+  const size_t freed = bytes_ - std::min<size_t>(bytes, bytes_);
+  const size_t freedShort = std::min(freed, fromShort_);
+  bytes_ -= freed;
+  fromShort_ -= freedShort;
+  admission_.shortFree_ += freedShort;
+  admission_.commonFree_ += freed - freedShort;
+  if (freed > 0) {
+    admission_.changed_.notify_all();
+  }
 }
 
 bool Admission::Promise::covers(size_t keptBytes) {
@@ -67,12 +91,11 @@ bool Admission::Promise::covers(size_t keptBytes) {
     return true;
   }
   const std::scoped_lock lock(admission_.mutex_);
-  Lane& pool = admission_.long_;
   const size_t more = needed - std::min<size_t>(needed, bytes_);
-  if (needed > limit_ || more > pool.share - pool.promised) {
+  if (needed > limit_ || more > admission_.commonFree_) {
     return false;
   }
-  pool.promised += more;
+  admission_.commonFree_ -= more;
   bytes_ += more;
   return true;
 }

@@ -38,6 +38,7 @@ class Admission {
     /// Whether the query may keep this much beside its working memory. Raises the promise if need
     /// be.
     bool covers(size_t keptBytes);
+    void lowerTo(size_t bytes);
 
    private:
     friend class Admission;
@@ -46,26 +47,24 @@ class Admission {
     bool isShort_;
     size_t limit_;
     size_t working_;
-    /// What it started with. All that it is raised by comes from the long queries' share.
-    size_t initial_;
     std::atomic<size_t> bytes_;
+    /// How much of that comes from the short queries' share.
+    size_t fromShort_ = 0;
   };
 
  private:
-  /// Promises, and the queries in line for one.
-  struct Lane {
-    size_t share = 0;
-    size_t promised = 0;
-    std::list<const Promise*> waiting;
-  };
+  /// Takes a promise's bytes from a share, if it may start now.
+  bool tryStart(Promise& promise);
+  void enter(Promise& promise, Cancellation& cancellation);
 
-  Lane& laneOf(const Promise& promise) { return promise.isShort_ ? short_ : long_; }
-  void enter(const Promise& promise, Cancellation& cancellation);
-
+  const size_t shortShare_;
+  const size_t commonShare_;
   std::mutex mutex_;
   std::condition_variable changed_;
-  Lane short_;
-  Lane long_;
+  size_t shortFree_ = shortShare_;
+  size_t commonFree_ = commonShare_;
+  /// The long queries in line.
+  std::list<const Promise*> waiting_;
 };
 
 }  // namespace tarn

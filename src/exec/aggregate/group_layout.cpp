@@ -23,6 +23,12 @@ bool isHeldAsString(const Type& type) {
   return type.isBytes() || type.isNested();
 }
 
+ColumnPtr hashesOf(const ColumnPtr& column) {
+  const Buffer hashes = Buffer::allocate<uint64_t>(column->size());
+  hashColumn(column, hashes.as<uint64_t>());
+  return Column::flat(TypeKind::BigInt, column->size(), hashes);
+}
+
 }  // namespace
 
 GroupLayout::GroupLayout(std::span<const Type> keyTypes,
@@ -54,12 +60,11 @@ States GroupLayout::states(uint64_t* rows, size_t call) const {
           .stride = rowWords_ * kWordBytes};
 }
 
-void GroupLayout::packKeys(const Batch& keys, uint64_t* packed) const {
+void GroupLayout::packKeys(const Batch& keys, std::span<DictionaryCache> hashes, uint64_t* packed) const {
   const size_t rows = keys.rows;
   const size_t stride = keyWords() * kWordBytes;
   auto* bytes = reinterpret_cast<uint8_t*>(packed);
   std::memset(bytes, 0, rows * stride);
-  const Buffer stringHashes = stringCount_ > 0 ? Buffer::zeroed<uint64_t>(rows) : Buffer();
 
   for (size_t i = 0; i < keys_.size(); ++i) {
     const ColumnPtr column = flatten(keys.columns[i]);
@@ -78,11 +83,13 @@ void GroupLayout::packKeys(const Batch& keys, uint64_t* packed) const {
       }
     });
     if (column->physical() == Physical::String) {
-      combineColumnHash(keys.columns[i], stringHashes.as<uint64_t>());
+      const ColumnPtr known = hashes[i].apply(*keys.columns[i], hashesOf);
+      const ColumnPtr own = known ? decode(known) : hashesOf(column);
+      uint64_t* __restrict word = packed + fixedWords_ - 1;
+      for (size_t row = 0; row < rows; ++row, word += keyWords()) {
+        *word = fold(*word, column->isNull(row) ? 0 : own->values<uint64_t>()[row]);
+      }
     }
-  }
-  for (size_t row = 0; stringHashes && row < rows; ++row) {
-    packed[(row * keyWords()) + fixedWords_ - 1] = stringHashes.as<uint64_t>()[row];
   }
 }
 

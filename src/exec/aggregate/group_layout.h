@@ -8,11 +8,13 @@
 // only when all else agrees.
 #pragma once
 
+#include <bit>
 #include <cstdint>
 #include <memory>
 #include <span>
 #include <vector>
 
+#include "expr/dictionary_cache.h"
 #include "function/aggregate_function.h"
 #include "vector/column.h"
 
@@ -22,6 +24,12 @@ namespace tarn {
 class GroupLayout {
  public:
   GroupLayout(std::span<const Type> keyTypes, std::span<const AggregateSignature> calls);
+
+  /// Adds a word to a hash that is still to be mixed.
+  static uint64_t fold(uint64_t hash, uint64_t word) {
+    constexpr uint64_t kOddConstant = 0x9e3779b97f4a7c15;
+    return (std::rotl(hash, 29) * kOddConstant) + word;
+  }
 
   size_t fixedWords() const { return fixedWords_; }
   size_t stringCount() const { return stringCount_; }
@@ -33,8 +41,8 @@ class GroupLayout {
   States states(uint64_t* rows, size_t call) const;
 
   /// Writes keyWords() words for each row. Long strings still point into the batch, in which a
-  /// nested key must already be its ordered bytes.
-  void packKeys(const Batch& keys, uint64_t* packed) const;
+  /// nested key must already be its ordered bytes. `hashes` has a cache for each key.
+  void packKeys(const Batch& keys, std::span<DictionaryCache> hashes, uint64_t* packed) const;
   /// The keys, then the results, of whole rows. The batch owns its strings.
   Batch finish(uint64_t* rows, size_t count) const;
   /// The same, with each call's state as AggregateFunction::serialize() gives it.

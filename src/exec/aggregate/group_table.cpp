@@ -1,44 +1,53 @@
 #include "exec/aggregate/group_table.h"
 
 #include <algorithm>
+#include <array>
 #include <bit>
 
 #include "base/error.h"
-#include "vector/hash.h"
+#include "vector/selection.h"
 
 namespace tarn {
 namespace {
 
-/// A sparse table ends most searches at their first slot, which is what the branch predictor
-/// expects.
+/// A sparse table has most keys in their first slot.
 constexpr size_t kSlotsPerGroup = 4;
-constexpr size_t kPrefetchDistance = 16;
+constexpr size_t kPassRows = 256;
 
-/// Calls `body` with the number of key words as a constant for the common short keys, else with 0.
+/// Calls `body` with the number of fixed words as a constant for short keys, else with 0.
 template <typename Body>
-void dispatchKeyWords(const GroupLayout& layout, Body body) {
-  switch (layout.keyWords()) {
+void dispatchFixedWords(const GroupLayout& layout, Body body) {
+  switch (layout.fixedWords()) {
     case 1:
       return body(std::integral_constant<size_t, 1>());
     case 2:
       return body(std::integral_constant<size_t, 2>());
+    case 3:
+      return body(std::integral_constant<size_t, 3>());
     default:
       return body(std::integral_constant<size_t, 0>());
   }
 }
 
+/// The two halves of one wide product mix well enough at both ends, at half the cost of hashWord().
+uint64_t hashKey(const uint64_t* key, size_t words) {
+  constexpr uint64_t kOddConstant = 0xd6e8feb86659fd93;
+  uint64_t folded = key[0];
+  for (size_t word = 1; word < words; ++word) {
+    folded = GroupLayout::fold(folded, key[word]);
+  }
+  const UInt128 product = UInt128{folded ^ (folded >> 32)} * kOddConstant;
+  return static_cast<uint64_t>(product) ^ static_cast<uint64_t>(product >> 64);
+}
+
 }  // namespace
 
 void hashKeys(const GroupLayout& layout, KeyRows keys, uint64_t* __restrict hashes) {
-  dispatchKeyWords(layout, [&](auto known) {
-    constexpr uint64_t kOddConstant = 0x9e3779b97f4a7c15;
+  dispatchFixedWords(layout, [&](auto known) {
     const size_t words = known != 0 ? known : layout.fixedWords();
+#pragma clang loop vectorize(disable)
     for (size_t row = 0; row < keys.count; ++row) {
-      uint64_t folded = keys[row][0];
-      for (size_t word = 1; word < words; ++word) {
-        folded = (std::rotl(folded, 29) * kOddConstant) + keys[row][word];
-      }
-      hashes[row] = hashWord(folded);
+      hashes[row] = hashKey(keys[row], words);
     }
   });
 }
@@ -50,52 +59,92 @@ size_t GroupTable::bytesPerGroup(const GroupLayout& layout) {
   return (layout.rowWords() * sizeof(uint64_t)) + (kSlotsPerGroup * sizeof(uint32_t));
 }
 
-void GroupTable::reserve(size_t groups) {
-  if (groups <= capacity_) {
+void GroupTable::account(size_t rowCapacity, size_t slots) {
+  memory_.resize((rowCapacity * layout_.rowWords() * sizeof(uint64_t)) +
+                 (std::max(slots, slots_.capacity()) * sizeof(uint32_t)));
+}
+
+void GroupTable::reserveRows(size_t more) {
+  const size_t words = layout_.rowWords();
+  const size_t groups = size_ + more;
+  if (groups > capacity_) {
+    check(groups < UINT32_MAX / 2, "a partition has too many groups");
+    account(std::bit_ceil(groups), slots_.size());
+    capacity_ = std::bit_ceil(groups);
+    const Buffer larger = Buffer::allocate<uint64_t>(capacity_ * words);
+    std::copy_n(rows(), size_ * words, larger.as<uint64_t>());
+    rows_ = larger;
+    cleared_ = 0;
+  }
+  // Clearing the states of all that might be added at once is far cheaper than one row at a time.
+  const size_t from = std::max(size_, cleared_);
+  cleared_ = std::max(groups, cleared_);
+  std::fill(rows() + (from * words), rows() + (cleared_ * words), 0);
+}
+
+void GroupTable::reserveSlots(size_t groups) {
+  if (groups * kSlotsPerGroup <= slots_.size()) {
     return;
   }
-  check(groups < UINT32_MAX / 2, "a partition has too many groups");
-  const size_t capacity = std::bit_ceil(groups);
-  memory_.resize(capacity * bytesPerGroup(layout_));
-  capacity_ = capacity;
-  const Buffer larger = Buffer::allocate<uint64_t>(capacity_ * layout_.rowWords());
-  std::copy_n(rows(), size_ * layout_.rowWords(), larger.as<uint64_t>());
-  rows_ = larger;
-  cleared_ = 0;
-
-  slots_.assign(capacity_ * kSlotsPerGroup, 0);
-  std::vector<uint64_t> hashes(size_);
-  hashKeys(layout_, keys(), hashes.data());
-  const size_t mask = slots_.size() - 1;
-  for (uint32_t group = 0; group < size_; ++group) {
-    size_t slot = hashes[group] & mask;
-    while (slots_[slot] != 0) {
-      slot = (slot + 1) & mask;
+  const size_t count = std::bit_ceil(groups) * kSlotsPerGroup;
+  account(capacity_, count);
+  slots_.assign(count, 0);
+  uint32_t* slots = slots_.data();
+  std::array<uint64_t, kPassRows> hashes;
+  for (uint32_t group = 0; group < size_;) {
+    const KeyRows some = keys().slice(group, kPassRows);
+    hashKeys(layout_, some, hashes.data());
+    for (uint64_t& hash : std::span(hashes).first(some.count)) {
+      __builtin_prefetch(slots + (hash &= count - 1));
     }
-    slots_[slot] = group + 1;
+    for (uint64_t slot : std::span(hashes).first(some.count)) {
+      while (slots[slot] != 0) {
+        slot = (slot + 1) & (count - 1);
+      }
+      slots[slot] = ++group;
+    }
   }
 }
 
 void GroupTable::clear() {
+  // The next groups are likely to be as many, so they start with as many slots.
+  slots_.assign(std::min(slots_.size(), std::bit_ceil(size_ + kPassRows) * kSlotsPerGroup), 0);
   size_ = 0;
   cleared_ = 0;
-  std::ranges::fill(slots_, 0);
 }
 
 void GroupTable::findOrAdd(KeyRows keys, uint32_t* groups, StringArena* arena) {
-  reserve(size_ + keys.count);
-  hashes_.resize(std::max(hashes_.size(), keys.count + kPrefetchDistance));
-  hashKeys(layout_, keys, hashes_.data());
-  dispatchKeyWords(layout_, [&](auto known) { probe<known>(keys, groups, arena); });
+  for (size_t start = 0; start < keys.count; start += kPassRows) {
+    const KeyRows some = keys.slice(start, kPassRows);
+    reserveRows(some.count);
+    reserveSlots(size_ + some.count);
+    dispatchFixedWords(layout_, [&](auto known) {
+      layout_.stringCount() > 0 ? probe<known, true>(some, groups + start, arena)
+                                : probe<known, false>(some, groups + start, arena);
+    });
+  }
 }
 
-template <size_t kFixedWords>
+void GroupTable::addAll(KeyRows keys, uint32_t* groups) {
+  reserveRows(keys.count);
+  slots_.clear();
+  const size_t rowWords = layout_.rowWords();
+  uint64_t* __restrict target = rows() + (size_ * rowWords);
+  for (size_t word = 0; word < layout_.keyWords(); ++word) {
+    for (size_t i = 0; i < keys.count; ++i) {
+      target[(i * rowWords) + word] = keys[i][word];
+    }
+  }
+  std::iota(groups, groups + keys.count, size_);
+  size_ += keys.count;
+}
+
+template <size_t kFixedWords, bool kHasStrings>
 void GroupTable::probe(KeyRows keys, uint32_t* __restrict groups, StringArena* arena) {
   const size_t fixedWords = kFixedWords != 0 ? kFixedWords : layout_.fixedWords();
-  const size_t strings = kFixedWords != 0 ? 0 : layout_.stringCount();
+  const size_t strings = kHasStrings ? layout_.stringCount() : 0;
   const size_t rowWords = layout_.rowWords();
   const size_t mask = slots_.size() - 1;
-  const uint64_t* hashes = hashes_.data();
   uint32_t* __restrict slots = slots_.data();
   uint64_t* table = rows();
   size_t size = size_;
@@ -108,11 +157,13 @@ void GroupTable::probe(KeyRows keys, uint32_t* __restrict groups, StringArena* a
     for (size_t word = 0; word < fixedWords; ++word) {
       difference |= key[word] ^ row[word];
     }
-    return difference == 0 && std::ranges::equal(stringsOf(key), stringsOf(row));
+    return difference == 0 && (!kHasStrings || std::ranges::equal(stringsOf(key), stringsOf(row)));
   };
   const auto add = [&](const uint64_t* key) {
     uint64_t* row = table + (size * rowWords);
-    std::copy_n(key, fixedWords, row);
+    for (size_t word = 0; word < fixedWords; ++word) {
+      row[word] = key[word];
+    }
     for (size_t i = 0; i < strings; ++i) {
       const StringView& text = stringsOf(key)[i];
       reinterpret_cast<StringView*>(row + fixedWords)[i] =
@@ -121,13 +172,28 @@ void GroupTable::probe(KeyRows keys, uint32_t* __restrict groups, StringArena* a
     return ++size;
   };
 
-  // Clearing the states of all that might be added at once is far cheaper than one row at a time.
-  std::fill(table + (std::max(size, cleared_) * rowWords),
-            table + (std::max(size + keys.count, cleared_) * rowWords), 0);
-  cleared_ = std::max(size + keys.count, cleared_);
+  std::array<uint32_t, kPassRows> places;
+#pragma clang loop vectorize(disable)
   for (size_t i = 0; i < keys.count; ++i) {
-    __builtin_prefetch(slots + (hashes[i + kPrefetchDistance] & mask));
-    size_t slot = hashes[i] & mask;
+    places[i] = hashKey(keys[i], fixedWords) & mask;
+    __builtin_prefetch(slots + places[i]);
+  }
+  // An empty slot stands for the first row, which either is a group that the key may equal as well
+  // as any, or is not yet one.
+  for (size_t i = 0; i < keys.count; ++i) {
+    groups[i] = std::max(slots[places[i]], 1U) - 1;
+    __builtin_prefetch(table + (groups[i] * rowWords));
+  }
+  for (size_t i = 0; kHasStrings && i < keys.count; ++i) {
+    __builtin_prefetch(std::bit_cast<void*>(stringsOf(table + (groups[i] * rowWords))[0].tail()));
+  }
+  std::array<uint32_t, kPassRows> missed;
+  const size_t misses = selectRows(keys.count, missed.data(), [&, isEmpty = size == 0](size_t i) {
+    return isEmpty || !equals(keys[i], table + (groups[i] * rowWords));
+  });
+
+  for (const uint32_t i : std::span(missed).first(misses)) {
+    size_t slot = places[i];
     while (slots[slot] != 0 && !equals(keys[i], table + ((slots[slot] - 1) * rowWords))) {
       slot = (slot + 1) & mask;
     }

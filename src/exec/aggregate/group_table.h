@@ -15,13 +15,20 @@ struct KeyRows {
   size_t count = 0;
 
   const uint64_t* operator[](size_t row) const { return first + (row * stride); }
+  /// At most `most` rows from `start` on.
+  KeyRows slice(size_t start, size_t most) const {
+    return {first + (start * stride), stride, std::min(most, count - start)};
+  }
 };
 
 /// Writes the hash of each row's key. A table uses its low bits, and partitions its high bits.
 void hashKeys(const GroupLayout& layout, KeyRows keys, uint64_t* hashes);
 
-/// Numbers groups in the order in which they appear, and keeps their rows side by side. Its users
-/// keep it small enough for the cache, so the slots are bare group numbers. One thread's.
+/// Numbers groups in the order in which they appear, and keeps their rows side by side. One thread's.
+///
+/// Keys are looked up some hundreds at a time, in passes: hash, read the slot, compare with its
+/// group. No pass branches on what it reads, so cache misses overlap, and only new and displaced keys
+/// go on to an ordinary search.
 class GroupTable {
  public:
   GroupTable(const GroupLayout& layout, MemoryBudget& memory);
@@ -36,14 +43,18 @@ class GroupTable {
   /// Writes each key's group, adding those that are new with empty states. New long strings are
   /// copied to `arena`; without one they must outlive the table.
   void findOrAdd(KeyRows keys, uint32_t* groups, StringArena* arena);
+  /// Makes every key a group of its own. Only clear() may follow, while the strings still live.
+  void addAll(KeyRows keys, uint32_t* groups);
 
-  /// Makes room for this many groups in all.
-  void reserve(size_t groups);
-  /// Forgets the groups and keeps the memory.
+  /// Forgets the groups, and keeps the memory.
   void clear();
 
  private:
-  template <size_t kFixedWords>
+  /// Makes room for this many more groups, with empty states.
+  void reserveRows(size_t more);
+  void reserveSlots(size_t groups);
+  void account(size_t rowCapacity, size_t slots);
+  template <size_t kFixedWords, bool kHasStrings>
   void probe(KeyRows keys, uint32_t* groups, StringArena* arena);
 
   const GroupLayout& layout_;
@@ -55,7 +66,6 @@ class GroupTable {
   size_t capacity_ = 0;
   /// A group's number plus one, or zero.
   std::vector<uint32_t> slots_;
-  std::vector<uint64_t> hashes_;
 };
 
 }  // namespace tarn

@@ -30,16 +30,28 @@ const uint32_t* Grouper::group(const Batch& keys, StringArena& arena) {
 void Grouper::clear() {
   table_.clear();
   dictionaries_.clear();
+  apart_ = {};
 }
 
-void Grouper::groupByValue(const Batch& keys, uint32_t* groups, StringArena& arena) {
+const uint32_t* Grouper::keepApart(const Batch& keys) {
+  groups_.resize(std::max(groups_.size(), keys.rows));
+  apart_ = keys;
+  table_.addAll(pack(apart_), groups_.data());
+  return groups_.data();
+}
+
+KeyRows Grouper::pack(Batch& keys) {
+  hashes_.resize(keys.columns.size());
   packed_.resize(std::max(packed_.size(), keys.rows * layout_.keyWords()));
-  Batch scalars = keys;
-  for (ColumnPtr& key : scalars.columns) {
+  for (ColumnPtr& key : keys.columns) {
     key = key->type().isNested() ? toOrderedBytes(key) : key;
   }
-  layout_.packKeys(scalars, packed_.data());
-  table_.findOrAdd({packed_.data(), layout_.keyWords(), keys.rows}, groups, &arena);
+  layout_.packKeys(keys, hashes_, packed_.data());
+  return {packed_.data(), layout_.keyWords(), keys.rows};
+}
+
+void Grouper::groupByValue(Batch keys, uint32_t* groups, StringArena& arena) {
+  table_.findOrAdd(pack(keys), groups, &arena);
 }
 
 bool Grouper::adoptDictionaries(const Batch& keys) {

@@ -16,13 +16,17 @@ class Grouper {
 
   /// Valid until the next call.
   const uint32_t* group(const Batch& keys, StringArena& arena);
+  /// The same, as GroupTable::addAll() does.
+  const uint32_t* keepApart(const Batch& keys);
 
   const GroupTable& table() const { return table_; }
   GroupTable& table() { return table_; }
   void clear();
 
  private:
-  void groupByValue(const Batch& keys, uint32_t* groups, StringArena& arena);
+  /// The result points into `keys`, whose nested columns become their ordered bytes.
+  KeyRows pack(Batch& keys);
+  void groupByValue(Batch keys, uint32_t* groups, StringArena& arena);
   /// Makes `known_` fit the batch's dictionaries, if they are such that it can.
   bool adoptDictionaries(const Batch& keys);
   void groupByIndices(const Batch& keys, StringArena& arena);
@@ -30,7 +34,10 @@ class Grouper {
   const GroupLayout& layout_;
   GroupTable table_;
   bool useDictionaries_;
+  std::vector<DictionaryCache> hashes_;
   std::vector<uint64_t> packed_;
+  /// What the groups of keepApart() point into.
+  Batch apart_;
   std::vector<uint32_t> groups_;
 
   std::vector<ColumnPtr> dictionaries_;

@@ -1,12 +1,13 @@
-// Aggregation in two phases. Each worker aggregates into a table of its own, and whenever that
-// outgrows the cache, hands its groups over by partition. Then each partition is merged by one
-// worker. Few groups never leave the first table, and many never cost a random access to main
-// memory.
+// Aggregation in two phases. Each worker aggregates into a table of its own, and whenever that is
+// full, hands its groups over to its partitions, which go to disk when memory is short. Then each
+// partition is merged by one worker. Few groups never leave the first table, and many never cost a
+// random access to main memory.
 #include <algorithm>
 #include <utility>
 
 #include "exec/aggregate/grouper.h"
 #include "exec/aggregate/partial_groups.h"
+#include "exec/aggregate/table_policy.h"
 #include "exec/generator_source.h"
 #include "exec/plan_compiler.h"
 #include "vector/reshape.h"
@@ -14,8 +15,7 @@
 namespace tarn {
 namespace {
 
-/// A worker's table is handed over before it passes this many groups.
-constexpr size_t kMostLocalGroups = size_t{1} << 17;
+constexpr std::string_view kPurpose = "an aggregation";
 
 GroupLayout layoutOf(const physical::Aggregate& plan, const Schema& input) {
   const auto typesOf = [&](std::span<const ColumnId> columns) {
@@ -39,11 +39,13 @@ struct Aggregation {
   Aggregation(const physical::Aggregate& aggregate, const NodeSite& site)
       : plan(aggregate),
         context(site.context()),
+        inputRows(site.node.inputs[0]->estimatedRows),
         layout(layoutOf(plan, site.node.inputs[0]->schema)),
         partials(layout, context, site.node.id) {}
 
   const physical::Aggregate& plan;
   QueryContext& context;
+  double inputRows;
   GroupLayout layout;
   PartialGroups partials;
 };
@@ -54,13 +56,14 @@ class AggregateSink final : public Sink {
       : shared_(std::move(shared)),
         context_(shared_->context),
         grouper_(shared_->layout, context_.memory(), context_.settings().enableDictionaryExecution),
-        arena_(context_.memory()),
-        mostGroups_(std::clamp(
-            std::bit_floor(context_.bufferBytes() / GroupTable::bytesPerGroup(shared_->layout)),
-            context_.settings().batchSize, kMostLocalGroups)) {
+        keyMemory_(context_.memory(), kPurpose),
+        groups_(shared_->layout, context_.memory()),
+        policy_(context_.bufferBytes() / GroupTable::bytesPerGroup(shared_->layout),
+                shared_->inputRows / static_cast<double>(context_.parallelism()),
+                context_.settings().enableAdaptiveAggregation) {
     if (shared_->plan.keys.empty()) {
       // The one group exists even without rows.
-      grouper_.group({.rows = 1}, arena_.strings);
+      grouper_.group({.rows = 1}, keyStrings_);
     }
   }
 
@@ -69,34 +72,48 @@ class AggregateSink final : public Sink {
     const GroupLayout& layout = shared_->layout;
     const uint32_t* groups = nullptr;
     if (!plan.keys.empty()) {
-      if (grouper_.table().size() + input.rows > mostGroups_ ||
-          !context_.hasRoom(arena_.memory.bytes() * context_.parallelism(), 0)) {
-        handOver();
-      }
-      groups = grouper_.group(pick(input, plan.keys), arena_.strings);
+      const Batch keys = pick(input, plan.keys);
+      groups = policy_.bypasses() ? grouper_.keepApart(keys) : grouper_.group(keys, keyStrings_);
     }
     for (size_t call = 0; call < plan.calls.size(); ++call) {
       layout.function(call).update(layout.states(grouper_.table().rows(), call), groups,
-                                   pick(input, plan.calls[call].arguments), arena_.strings);
+                                   pick(input, plan.calls[call].arguments), groups_.states());
     }
-    arena_.account();
+    keyMemory_.resize(keyStrings_.allocatedBytes());
+    const size_t kept = groups_.account() + keyMemory_.bytes();
+    if (plan.keys.empty()) {
+      return nullptr;
+    }
+    const bool isFull = policy_.isFullAfter(input.rows, grouper_.table().size());
+    if (!context_.hasRoom(kept * context_.parallelism(), keyMemory_.bytes())) {
+      handOver();
+      shared_->partials.spill(std::exchange(groups_, {layout, context_.memory()}));
+    } else if (isFull) {
+      handOver();
+    }
     return nullptr;
   }
 
-  void finish() override { handOver(); }
+  void finish() override {
+    handOver();
+    shared_->partials.keep(std::move(groups_));
+  }
 
  private:
   void handOver() {
-    shared_->partials.add(grouper_.table().keys(),
-                          std::exchange(arena_, GroupArena(context_.memory())));
+    groups_.add(grouper_.table().keys());
     grouper_.clear();
+    keyStrings_ = {};
+    keyMemory_.resize(0);
   }
 
   std::shared_ptr<Aggregation> shared_;
   QueryContext& context_;
   Grouper grouper_;
-  GroupArena arena_;
-  size_t mostGroups_;
+  StringArena keyStrings_;
+  MemoryReservation keyMemory_;
+  WorkerGroups groups_;
+  TablePolicy policy_;
 };
 
 /// Merges one share of the partial groups after another.
@@ -105,15 +122,14 @@ class Merger {
   explicit Merger(const Aggregation& aggregation)
       : layout_(aggregation.layout),
         keys_(sequence(0, aggregation.plan.keys.size())),
-        memory_(aggregation.context.memory()),
-        grouper_(layout_, memory_, /*useDictionaries=*/false),
-        arena_(memory_) {}
+        grouper_(layout_, aggregation.context.memory(), /*useDictionaries=*/false),
+        arenaMemory_(aggregation.context.memory(), kPurpose) {}
 
   const GroupTable& table() const { return grouper_.table(); }
 
   void clear() {
     grouper_.clear();
-    arena_ = GroupArena(memory_);
+    arena_ = {};
   }
 
   void merge(const KeyRows& rows) {
@@ -121,26 +137,26 @@ class Merger {
     grouper_.table().findOrAdd(rows, groups_.data(), nullptr);
     for (size_t call = 0; call < layout_.callCount(); ++call) {
       layout_.function(call).merge(layout_.states(table().rows(), call), groups_,
-                                   layout_.states(rows.first, call), arena_.strings);
+                                   layout_.states(rows.first, call), arena_);
     }
-    arena_.account();
+    arenaMemory_.resize(arena_.allocatedBytes());
   }
 
   void mergeSerialized(const Batch& batch) {
-    const Rows groups(grouper_.group(pick(batch, keys_), arena_.strings), batch.rows);
+    const Rows groups(grouper_.group(pick(batch, keys_), arena_), batch.rows);
     for (size_t call = 0; call < layout_.callCount(); ++call) {
       layout_.function(call).mergeSerialized(layout_.states(table().rows(), call), groups,
-                                             batch.columns[keys_.size() + call], arena_.strings);
+                                             batch.columns[keys_.size() + call], arena_);
     }
-    arena_.account();
+    arenaMemory_.resize(arena_.allocatedBytes());
   }
 
  private:
   const GroupLayout& layout_;
   std::vector<ColumnId> keys_;
-  MemoryBudget& memory_;
   Grouper grouper_;
-  GroupArena arena_;
+  StringArena arena_;
+  MemoryReservation arenaMemory_;
   std::vector<uint32_t> groups_;
 };
 
@@ -150,12 +166,14 @@ std::generator<Batch> finishedGroups(std::shared_ptr<Aggregation> shared) {
   Merger merger(*shared);
   while (const std::optional<PartialGroups::Share> share = shared->partials.claim()) {
     merger.clear();
-    for (const KeyRows& rows : share->inMemory) {
-      merger.merge(rows);
-    }
     for (const SpilledBatch& batch : share->spilled) {
       merger.mergeSerialized(shared->partials.file().read(batch));
       co_yield Batch();
+    }
+    for (const GroupPartition& partition : share->inMemory) {
+      for (const KeyRows& chunk : partition.chunks) {
+        merger.merge(chunk);
+      }
     }
     const GroupTable& table = merger.table();
     for (size_t given = 0; given < table.size(); given += batchRows) {
@@ -169,7 +187,7 @@ std::generator<Batch> finishedGroups(std::shared_ptr<Aggregation> shared) {
 
 void compileNode(const physical::Aggregate& aggregate, const NodeSite& site) {
   const auto shared = std::make_shared<Aggregation>(aggregate, site);
-  site.collect(0, factoryOf<AggregateSink>(shared));
+  site.feed(0, factoryOf<AggregateSink>(shared));
   site.produce([shared] { return std::make_unique<GeneratorSource>(finishedGroups(shared)); },
                /*serial=*/aggregate.keys.empty());
 }

@@ -1,106 +1,113 @@
 #include "exec/aggregate/partial_groups.h"
 
 #include <algorithm>
-#include <numeric>
+#include <array>
 #include <utility>
 
 namespace tarn {
 namespace {
 
 /// Small partitions are merged together, up to about this many rows.
-constexpr size_t kRowsPerClaim = 8192;
+constexpr size_t kRowsPerClaim = 4096;
+/// A partition's chunks grow with it, so that little of them is unused.
+constexpr size_t kFirstChunkRows = 8;
+constexpr size_t kLargestChunkBytes = size_t{48} << 10;
+constexpr size_t kPassRows = 256;
 
 }  // namespace
 
-PartialGroups::PartialGroups(const GroupLayout& layout, QueryContext& context, uint32_t node)
-    : layout_(layout),
-      context_(context),
-      file_(context, node),
-      memory_(context.memory(), "an aggregation") {}
+WorkerGroups::WorkerGroups(const GroupLayout& layout, MemoryBudget& memory)
+    : layout_(&layout), partitions_(kPartitions), memory_(memory, "an aggregation") {}
 
-void PartialGroups::add(KeyRows rows, GroupArena arena) {
-  if (rows.count == 0) {
-    return;
-  }
-  const size_t bytes = rows.count * layout_.rowWords() * sizeof(uint64_t);
-  Run run{.rows = Buffer::allocate(bytes), .arena = std::move(arena)};
-  partition(rows, run);
-
-  std::unique_lock lock(mutex_);
-  rowCount_ += rows.count;
-  if (spilled_.empty() && context_.hasRoom(keptBytes_ + run.arena.memory.bytes(), bytes)) {
-    memory_.grow(bytes);
-    keptBytes_ += bytes + run.arena.memory.bytes();
-    runs_.push_back(std::move(run));
-  } else {
-    spilled_.resize(kPartitions);
-    lock.unlock();
-    spill(run);
-  }
-}
-
-void PartialGroups::partition(KeyRows rows, Run& run) const {
-  const size_t words = layout_.rowWords();
-  const Buffer buffer = Buffer::allocate<uint64_t>(rows.count);
-  const std::span partitions(buffer.as<uint64_t>(), rows.count);
-  hashKeys(layout_, rows, partitions.data());
-  for (uint64_t& hash : partitions) {
-    hash >>= 64 - kPartitionBits;
-    ++run.starts[hash + 1];
-  }
-  std::partial_sum(run.starts.begin(), run.starts.end(), run.starts.begin());
-
-  // Sorting row numbers first lets the copy write its new memory in order.
-  const Buffer order = Buffer::allocate<uint32_t>(rows.count);
-  auto next = run.starts;
-  for (uint32_t row = 0; row < rows.count; ++row) {
-    order.as<uint32_t>()[next[partitions[row]]++] = row;
-  }
-  auto* out = run.rows.as<uint64_t>();
-  for (const uint32_t row : Rows(order.as<uint32_t>(), rows.count)) {
-    // Two words at a time; one too many falls on the next row or in the padding.
-    for (size_t word = 0; word < words; word += 2) {
-      std::memcpy(out + word, rows[row] + word, 2 * sizeof(uint64_t));
+void WorkerGroups::add(KeyRows rows) {
+  const size_t words = layout_->rowWords();
+  const size_t fixedWords = layout_->fixedWords();
+  const size_t strings = layout_->stringCount();
+  std::array<uint64_t, kPassRows> hashes;
+  for (size_t start = 0; start < rows.count; start += kPassRows) {
+    const KeyRows some = rows.slice(start, kPassRows);
+    hashKeys(*layout_, some, hashes.data());
+    for (size_t i = 0; i < some.count; ++i) {
+      GroupPartition& partition = partitions_[hashes[i] >> (64 - kPartitionBits)];
+      if (partition.spare == 0) [[unlikely]] {
+        addChunk(partition);
+      }
+      --partition.spare;
+      KeyRows& chunk = partition.chunks.back();
+      uint64_t* row = chunk.first + (chunk.count++ * words);
+      // There are too many partitions for the processor to see that each is written in order.
+      __builtin_prefetch(row + words + (2 * sizeof(uint64_t)), 1);
+      // Two words at a time; one too many falls on the next row or in the padding.
+#pragma clang loop unroll(disable) vectorize(disable)
+      for (size_t word = 0; word < words; word += 2) {
+        std::memcpy(row + word, some[i] + word, 2 * sizeof(uint64_t));
+        asm volatile("");  // Keeps the loop from becoming a call of memcpy.
+      }
+      for (StringView& text : std::span(reinterpret_cast<StringView*>(row + fixedWords), strings)) {
+        partitionBytes_ -= partition.strings.allocatedBytes();
+        text = partition.strings.store(text);
+        partitionBytes_ += partition.strings.allocatedBytes();
+      }
     }
-    out += words;
   }
 }
 
-KeyRows PartialGroups::rowsOf(const Run& run, size_t first, size_t end) const {
-  return {.first = run.rows.as<uint64_t>() + (run.starts[first] * layout_.rowWords()),
-          .stride = layout_.rowWords(),
-          .count = run.starts[end] - run.starts[first]};
+void WorkerGroups::addChunk(GroupPartition& partition) {
+  const size_t rowBytes = layout_->rowWords() * sizeof(uint64_t);
+  partition.spare =
+      std::max(kFirstChunkRows, std::min(partition.rowBytes / 2, kLargestChunkBytes) / rowBytes);
+  const Buffer& buffer = partition.buffers.emplace_back(Buffer::allocate(partition.spare * rowBytes));
+  partition.chunks.push_back({.first = buffer.as<uint64_t>(), .stride = layout_->rowWords()});
+  partition.rowBytes += buffer.size();
+  partitionBytes_ += buffer.size();
 }
 
-void PartialGroups::spill(const Run& run) {
-  for (size_t partition = 0; partition < kPartitions; ++partition) {
-    if (const KeyRows rows = rowsOf(run, partition, partition + 1); rows.count > 0) {
-      const SpilledBatch batch = file_.write(layout_.serialize(rows.first, rows.count));
+size_t WorkerGroups::account() {
+  memory_.resize(partitionBytes_ + states_.allocatedBytes());
+  return memory_.bytes();
+}
+
+void PartialGroups::keep(WorkerGroups groups) {
+  groups.account();
+  const std::scoped_lock lock(mutex_);
+  kept_.push_back(std::move(groups));
+}
+
+void PartialGroups::spill(WorkerGroups groups) {
+  for (size_t number = 0; number < WorkerGroups::kPartitions; ++number) {
+    for (const KeyRows& chunk : groups.partitions_[number].chunks) {
+      const SpilledBatch batch = file_.write(layout_.serialize(chunk.first, chunk.count));
       const std::scoped_lock lock(mutex_);
-      spilled_[partition].push_back(batch);
+      spilled_.resize(WorkerGroups::kPartitions);
+      spilled_[number].push_back(batch);
     }
   }
 }
 
 std::optional<PartialGroups::Share> PartialGroups::claim() {
+  Share share{.memory = {context_.memory(), "an aggregation"}};
+  const std::scoped_lock lock(mutex_);
   // Spilled groups may be few and yet large.
-  const size_t step =
-      spilled_.empty()
-          ? std::max<size_t>(kPartitions * kRowsPerClaim / (rowCount_ + kRowsPerClaim), 1)
-          : 1;
-  for (size_t first = 0; (first = nextPartition_.fetch_add(step)) < kPartitions;) {
-    Share share{.spilled = spilled_.empty() ? SpilledBatches() : spilled_[first]};
-    for (const Run& run : runs_) {
-      if (const KeyRows rows = rowsOf(run, first, std::min(first + step, kPartitions));
-          rows.count > 0) {
-        share.inMemory.push_back(rows);
+  for (size_t rows = 0;
+       nextPartition_ < WorkerGroups::kPartitions && rows < kRowsPerClaim && share.spilled.empty();
+       ++nextPartition_) {
+    if (!spilled_.empty()) {
+      share.spilled = std::move(spilled_[nextPartition_]);
+    }
+    for (WorkerGroups& worker : kept_) {
+      GroupPartition& partition = worker.partitions_[nextPartition_];
+      for (const KeyRows& chunk : partition.chunks) {
+        rows += chunk.count;
+      }
+      if (!partition.chunks.empty()) {
+        worker.memory_.shrink(partition.bytes());
+        share.memory.grow(partition.bytes());
+        share.inMemory.push_back(std::move(partition));
       }
     }
-    if (!share.inMemory.empty() || !share.spilled.empty()) {
-      return share;
-    }
   }
-  return std::nullopt;
+  return share.inMemory.empty() && share.spilled.empty() ? std::nullopt
+                                                         : std::optional(std::move(share));
 }
 
 }  // namespace tarn

@@ -1,7 +1,7 @@
+// The groups that workers have aggregated on their own, cut into partitions by hash, so that each
+// partition can be merged by one worker within its cache.
 #pragma once
 
-#include <array>
-#include <atomic>
 #include <mutex>
 #include <optional>
 #include <vector>
@@ -11,66 +11,75 @@
 
 namespace tarn {
 
-/// Where groups keep what does not fit in their rows, and its share of the budget.
-struct GroupArena {
-  explicit GroupArena(MemoryBudget& budget) : memory(budget, "an aggregation") {}
-
-  /// Reserves what has been stored since the last call.
-  void account() { memory.resize(strings.allocatedBytes()); }
-
+/// Some of one partition's groups, with their keys' strings beside them.
+struct GroupPartition {
+  /// In the order in which they were added. The last has room for `spare` more rows.
+  std::vector<KeyRows> chunks;
+  size_t spare = 0;
+  std::vector<Buffer> buffers;
   StringArena strings;
-  MemoryReservation memory;
+  size_t rowBytes = 0;
+
+  size_t bytes() const { return rowBytes + strings.allocatedBytes(); }
 };
 
-/// The groups that workers have aggregated on their own, cut into partitions by hash, so that each
-/// partition can be merged by one worker within its cache. Once memory has run short, they go to
-/// disk. Adding is thread-safe, and so is reading once the adding is over.
-class PartialGroups {
+/// One worker's groups. Their states may refer into `states()`, and their keys refer to nothing else.
+class WorkerGroups {
  public:
   static constexpr size_t kPartitionBits = 8;
   static constexpr size_t kPartitions = size_t{1} << kPartitionBits;
 
-  /// Some partitions' groups, in the order in which they were added.
+  WorkerGroups(const GroupLayout& layout, MemoryBudget& memory);
+
+  /// Copies whole rows.
+  void add(KeyRows rows);
+  StringArena& states() { return states_; }
+  /// Reserves what it has grown by, and returns its size.
+  size_t account();
+
+ private:
+  friend class PartialGroups;
+
+  void addChunk(GroupPartition& partition);
+
+  const GroupLayout* layout_;
+  std::vector<GroupPartition> partitions_;
+  size_t partitionBytes_ = 0;
+  StringArena states_;
+  MemoryReservation memory_;
+};
+
+/// All workers' groups. Adding is thread-safe, and so is claiming once the adding is over.
+class PartialGroups {
+ public:
+  /// Some partitions' groups. Of one worker's, those on disk were added first.
   struct Share {
-    std::vector<KeyRows> inMemory;
     /// As GroupLayout::serialize() gives them.
     SpilledBatches spilled;
+    std::vector<GroupPartition> inMemory;
+    MemoryReservation memory;
   };
 
-  PartialGroups(const GroupLayout& layout, QueryContext& context, uint32_t node);
+  PartialGroups(const GroupLayout& layout, QueryContext& context, uint32_t node)
+      : layout_(layout), context_(context), file_(context, node) {}
 
-  /// Copies whole rows, which refer into `arena`.
-  void add(KeyRows rows, GroupArena arena);
+  void keep(WorkerGroups groups);
+  void spill(WorkerGroups groups);
 
   /// Groups that no other call returns; nothing when all are taken.
   std::optional<Share> claim();
   const SpillFile& file() const { return file_; }
 
  private:
-  /// Rows in the order of their partitions.
-  struct Run {
-    Buffer rows;
-    std::array<uint32_t, kPartitions + 1> starts{};
-    GroupArena arena;
-  };
-
-  void partition(KeyRows rows, Run& run) const;
-  KeyRows rowsOf(const Run& run, size_t first, size_t end) const;
-  void spill(const Run& run);
-
   const GroupLayout& layout_;
   QueryContext& context_;
   SpillFile file_;
 
   std::mutex mutex_;
-  MemoryReservation memory_;
-  /// With the arenas.
-  size_t keptBytes_ = 0;
-  std::vector<Run> runs_;
+  std::vector<WorkerGroups> kept_;
   /// By partition; empty until the first spill.
   std::vector<SpilledBatches> spilled_;
-  size_t rowCount_ = 0;
-  std::atomic<size_t> nextPartition_ = 0;
+  size_t nextPartition_ = 0;
 };
 
 }  // namespace tarn

@@ -7,12 +7,6 @@
 #include "vector/reshape.h"
 
 namespace tarn {
-namespace {
-
-/// Text from a table of up to this many rows stays a dictionary, so later operators work per entry.
-constexpr size_t kMostDictionaryRows = 4096;
-
-}  // namespace
 
 JoinTable::JoinTable(const PhysicalNode& node, QueryContext& context, std::vector<Batch> batches,
                      MemoryReservation memory)
@@ -63,7 +57,8 @@ ColumnPtr JoinTable::gather(ColumnId column, Rows rows) const {
   if (size() == 1) {
     return Column::constant(whole, rows.size());
   }
-  if (whole->physical() == Physical::String && size() > 0 && size() <= kMostDictionaryRows &&
+  // Text stays in the table, so later operators move less, and can work once for each of its rows.
+  if (whole->physical() == Physical::String && size() > 0 &&
       context_.settings().enableDictionaryExecution) {
     const Buffer indices = Buffer::allocate<uint32_t>(rows.size());
     std::ranges::copy(rows, indices.as<uint32_t>());

@@ -7,10 +7,13 @@
 #include "vector/dispatch.h"
 #include "vector/ordering.h"
 #include "vector/reshape.h"
+#include "vector/selection.h"
 
 namespace tarn {
 namespace {
 
+/// Fewer ties than this part of a batch are cheaper to sort than to filter.
+constexpr size_t kFewTiesPart = 32;
 constexpr uint64_t kSignBit = uint64_t{1} << 63;
 
 template <typename T>
@@ -97,12 +100,12 @@ ExprPtr RowOrder::rivalsOf(const Batch& batch, uint32_t row) const {
   return key.nullsFirst ? makeOr({isBetter, isNull}) : isBetter;
 }
 
-std::vector<uint64_t> RowOrder::prefixes(const Batch& batch) const {
+std::vector<uint64_t> RowOrder::prefixes(const Batch& batch, size_t position) const {
   std::vector<uint64_t> prefixes(batch.rows);
-  if (keys_.empty() || batch.columns[keys_.front().plan.column]->type().isNested()) {
+  if (keys_.empty() || batch.columns[keys_[position].plan.column]->type().isNested()) {
     return prefixes;
   }
-  const SortKey& key = keys_.front().plan;
+  const SortKey& key = keys_[position].plan;
   const ColumnPtr column = decode(batch.columns[key.column]);
   const uint64_t flip = key.descending ? UINT64_MAX : 0;
   dispatchScalar(column->physical(), [&]<typename T> {
@@ -115,6 +118,23 @@ std::vector<uint64_t> RowOrder::prefixes(const Batch& batch) const {
     }
   }
   return prefixes;
+}
+
+size_t RowOrder::selectPreceding(const Batch& batch, const SortedRun& bound, uint32_t* selected) const {
+  const std::vector<uint64_t> first = prefixes(batch);
+  const uint64_t cutoff = bound.prefixes.front();
+  const size_t count = selectRows(batch.rows, selected, [&](size_t row) { return first[row] <= cutoff; });
+  // Many rows tie on a count or a date. If equal prefixes mean equal keys, the next key can tell.
+  const auto isExact = [&](const Batch& rows) {
+    const Column& key = *rows.columns[keys_.front().plan.column];
+    return key.type().physical() <= Physical::Int64 && !key.mayHaveNulls();
+  };
+  if (keys_.size() < 2 || count < batch.rows / kFewTiesPart || !isExact(batch) || !isExact(bound.rows)) {
+    return count;
+  }
+  const std::vector<uint64_t> second = prefixes(batch, 1);
+  const uint64_t secondCutoff = prefixes(bound.rows, 1).front();
+  return keepRows(count, selected, [&](size_t row) { return first[row] < cutoff || second[row] <= secondCutoff; });
 }
 
 bool RowOrder::precedes(const Batch& left, uint32_t leftRow, const Batch& right,

@@ -10,6 +10,8 @@
 
 namespace tarn {
 
+struct SortedRun;
+
 /// Immutable. Rows are compared by a 64-bit prefix of their first key, which nearly always decides
 /// and needs no look at the columns, and only on a tie key by key.
 class RowOrder {
@@ -21,7 +23,10 @@ class RowOrder {
   ExprPtr rivalsOf(const Batch& batch, uint32_t row) const;
 
   /// For each row a number such that a lower number means an earlier row.
-  std::vector<uint64_t> prefixes(const Batch& batch) const;
+  std::vector<uint64_t> prefixes(const Batch& batch) const { return prefixes(batch, 0); }
+
+  /// Writes the rows that may precede the only row of `bound`, and returns how many.
+  size_t selectPreceding(const Batch& batch, const SortedRun& bound, uint32_t* selected) const;
 
   /// Both batches are flat and at full width.
   bool precedes(const Batch& left, uint32_t leftRow, const Batch& right, uint32_t rightRow) const;
@@ -31,6 +36,8 @@ class RowOrder {
     SortKey plan;
     std::weak_ordering (*compare)(const Column&, uint32_t, const Column&, uint32_t);
   };
+
+  std::vector<uint64_t> prefixes(const Batch& batch, size_t position) const;
 
   std::vector<Key> keys_;
 };

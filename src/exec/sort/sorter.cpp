@@ -5,7 +5,6 @@
 
 #include "expr/key_filter.h"
 #include "vector/reshape.h"
-#include "vector/selection.h"
 
 namespace tarn {
 namespace {
@@ -30,12 +29,14 @@ class Sorter::Worker final : public Sink {
         runMemory_(context_.memory(), "a sort") {}
 
   EventPtr consume(const Batch& input) override {
-    hold(cutoff_ ? contenders(input, *cutoff_) : input);
+    hold(last_ ? contenders(input, *last_) : input);
     const uint64_t limit = sorter_.limit_;
     if (limit < kRunRows / 2 && unsortedRows_ >= 2 * limit) {
       const SortedRun best = sortUnsorted();
-      cutoff_ = best.prefixes.empty() ? 0 : best.prefixes.back();
-      sorter_.noteLastRow(best.rows);
+      if (limit > 0) {
+ last_ = {detach(slice(best.rows, limit - 1, 1)), {best.prefixes.back()}};
+ sorter_.noteLastRow(last_->rows);
+}
       hold(best.rows);
     } else if (unsortedRows_ >= kRunRows) {
       endRun();
@@ -62,11 +63,9 @@ class Sorter::Worker final : public Sink {
  private:
   size_t batchBytes() const { return context_.bufferBytes() / kFanIn; }
 
-  Batch contenders(const Batch& input, uint64_t cutoff) const {
-    const std::vector<uint64_t> prefixes = sorter_.order_.prefixes(input);
+  Batch contenders(const Batch& input, const SortedRun& last) const {
     const Buffer rows = Buffer::allocate<uint32_t>(input.rows);
-    const size_t count = selectRows(input.rows, rows.as<uint32_t>(),
-                                    [&](size_t row) { return prefixes[row] <= cutoff; });
+    const size_t count = sorter_.order_.selectPreceding(input, last, rows.as<uint32_t>());
     return count == 0 ? Batch() : take(input, {rows.as<uint32_t>(), count});
   }
 
@@ -136,8 +135,8 @@ class Sorter::Worker final : public Sink {
   MemoryReservation unsortedMemory_;
   /// The widest that the rows of a run have been on average.
   size_t rowBytes_ = 1;
-  /// The prefix of the last of `limit` rows that have been seen.
-  std::optional<uint64_t> cutoff_;
+  /// The last of the best `limit` rows so far.
+  std::optional<SortedRun> last_;
 
   std::vector<StoredRun> runs_;
   MemoryReservation runMemory_;
@@ -155,15 +154,11 @@ Sorter::Sorter(QueryContext& context, uint32_t node, const Schema& schema,
       file_(context, node),
       filter_(std::move(filter)) {}
 
-void Sorter::noteLastRow(const Batch& rows) {
-  if (filter_ == nullptr || rows.rows == 0) {
-    return;
-  }
-  const uint32_t last = rows.rows - 1;
+void Sorter::noteLastRow(const Batch& row) {
   const std::scoped_lock lock(mutex_);
-  if (!lastRow_ || order_.precedes(rows, last, *lastRow_, 0)) {
-    lastRow_ = detach(slice(rows, last, 1));
-    filter_->tighten(order_.rivalsOf(rows, last));
+  if (filter_ != nullptr && (!lastRow_ || order_.precedes(row, 0, *lastRow_, 0))) {
+    lastRow_ = row;
+    filter_->tighten(order_.rivalsOf(row, 0));
   }
 }
 

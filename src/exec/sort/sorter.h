@@ -30,8 +30,8 @@ class Sorter {
  private:
   class Worker;
 
-  /// Takes note of `limit` rows in order.
-  void noteLastRow(const Batch& rows);
+  /// A worker has `limit` rows, and this is the last of them.
+  void noteLastRow(const Batch& row);
 
   QueryContext& context_;
   const Schema& schema_;

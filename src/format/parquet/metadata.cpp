@@ -112,6 +112,10 @@ class ParquetMetadata final : public FileMetadata {
     return {.offset = begin, .size = end - begin};
   }
 
+  uint64_t decodedBytes(ChunkId id) const override {
+    return std::max(extent(id).size, groups_[id.rowGroup].chunks[layout_.columns[id.column].leaf].uncompressedSize);
+  }
+
   std::unique_ptr<ChunkReader> openChunk(ChunkId id, const ReadContext& context) const override {
     return isNested(id) ? makeNestedReader(column(id), groups_[id.rowGroup], context)
                         : makeChunkReader(column(id), chunk(id), context);

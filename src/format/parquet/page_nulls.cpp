@@ -1,7 +1,9 @@
 #include "format/parquet/page_nulls.h"
 
 #include <algorithm>
+#include <array>
 #include <bit>
+#include <cstring>
 
 #include "format/parquet/encoding/rle.h"
 
@@ -9,6 +11,18 @@ namespace tarn::parquet {
 namespace {
 
 constexpr uint64_t kWordBits = 64;
+constexpr uint64_t kTopBit = uint64_t{1} << (kWordBits - 1);
+
+/// For each byte, how many of its bits are set up to and with each of them.
+constexpr auto kBitsUpTo = [] {
+  std::array<std::array<int32_t, 8>, 256> table{};
+  for (unsigned byte = 0; byte < table.size(); ++byte) {
+    for (unsigned bit = 0; bit < 8; ++bit) {
+      table[byte][bit] = std::popcount(byte & ((2U << bit) - 1));
+    }
+  }
+  return table;
+}();
 
 /// Adds a run's bits up to row `end` to a bitmap whose later bits are clear, and counts them.
 uint32_t appendRun(const RleReader::Run& run, uint64_t end, uint64_t* words) {
@@ -33,7 +47,7 @@ PageNulls::PageNulls(Bytes levels, uint32_t rows, MemoryReservation& memory) : v
   if (const RleReader::Run& first = runs.runAt(0); first.repeated == 1 && first.end >= rows) {
     return;
   }
-  memory.grow(bits::wordsFor(rows) * sizeof(uint64_t));
+  memory.grow(bits::wordsFor(rows) * (sizeof(uint64_t) + sizeof(uint32_t)));
   const Buffer present = bits::allClear(size_t{rows} + kWordBits);
   values_ = 0;
   for (uint64_t row = 0; row < rows;) {
@@ -43,36 +57,72 @@ PageNulls::PageNulls(Bytes levels, uint32_t rows, MemoryReservation& memory) : v
   }
   if (values_ < rows) {
     present_ = present;
+    ranks_ = Buffer::allocate<uint32_t>(bits::wordsFor(rows) + 1);
+    for (uint32_t word = 0, before = 0; word <= bits::wordsFor(rows); ++word) {
+      ranks_.as<uint32_t>()[word] = before;
+      before += std::popcount(present.as<uint64_t>()[word]);
+    }
   }
 }
 
+uint32_t PageNulls::rank(uint32_t row) const {
+  const uint64_t below = (uint64_t{1} << (row % kWordBits)) - 1;
+  return ranks_.as<uint32_t>()[row / kWordBits] + std::popcount(present_.as<uint64_t>()[row / kWordBits] & below);
+}
+
+PageNulls::Located PageNulls::locateRange(const Selection& rows) {
+  const size_t size = rows.size();
+  const Buffer validity = Buffer::allocate<uint64_t>(bits::wordsFor(size));
+  const uint64_t* words = present_.as<uint64_t>() + (rows.first() / kWordBits);
+  for (size_t word = 0; word < bits::wordsFor(size); ++word) {
+    validity.as<uint64_t>()[word] = loadUnaligned<UInt128>(words + word) >> (rows.first() % kWordBits);
+  }
+  // A NULL points at the value before it, or at the first.
+  sources_.resize(size + 8);
+  int32_t last = -1;
+  for (size_t i = 0; i < size; i += 8) {
+    const uint8_t byte = validity.as<uint8_t>()[i / 8];
+    std::array<uint32_t, 8> eight;
+    std::ranges::transform(kBitsUpTo[byte], eight.begin(), [last](int32_t count) { return std::max(last + count, 0); });
+    std::memcpy(&sources_[i], eight.data(), sizeof(eight));
+    last += std::popcount(byte);
+  }
+  const uint32_t before = rank(rows.first());
+  return {.values = {.base = before - rows.offsets.front(), .offsets = rows.offsets.first(rank(rows.last() + 1) - before)},
+          .sources = Rows(sources_).first(size),
+          .validity = validity};
+}
+
 PageNulls::Located PageNulls::locate(const Selection& rows) {
-  positions_.resize(rows.size());
-  sources_.resize(rows.size());
+  if (rows.isContiguous()) {
+    return locateRange(rows);
+  }
+  const size_t size = rows.size();
+  positions_.resize(size);
+  sources_.resize(size);
+  const Buffer validity = bits::allSet(size);
   const auto* words = present_.as<uint64_t>();
-  uint32_t* positions = positions_.data();
-  uint32_t* sources = sources_.data();
-  size_t word = word_;
-  uint32_t before = valuesBefore_;
+  const auto* ranks = ranks_.as<uint32_t>();
+  uint32_t* __restrict positions = positions_.data();
+  uint32_t* __restrict sources = sources_.data();
+  const Selection wanted = rows;
   uint32_t found = 0;
-  Buffer validity = bits::generate(rows.size(), [&, rows](size_t i) {
-    const uint32_t row = rows[i];
-    for (; word < row / kWordBits; ++word) {
-      before += std::popcount(words[word]);
+  for (size_t start = 0; start < size; start += kWordBits) {
+    const size_t count = std::min(kWordBits, size - start);
+    uint64_t valid = 0;
+    for (size_t i = start; i < start + count; ++i) {
+      const uint32_t row = wanted[i];
+      // This puts the row's own bit at the top, above those of the rows before it.
+      const uint64_t upToRow = words[row / kWordBits] << (~row % kWordBits);
+      const auto isPresent = static_cast<uint32_t>(upToRow >> (kWordBits - 1));
+      positions[found] = ranks[row / kWordBits] + std::popcount(upToRow) - 1;
+      sources[i] = found & -isPresent;
+      found += isPresent;
+      valid = (valid >> 1) | (upToRow & kTopBit);
     }
-    // This puts the row's own bit at the top, above those of the rows before it.
-    const uint64_t upToRow = words[word] << (kWordBits - 1 - (row % kWordBits));
-    const auto isPresent = static_cast<uint32_t>(upToRow >> (kWordBits - 1));
-    positions[found] = before + std::popcount(upToRow) - 1;
-    sources[i] = found * isPresent;
-    found += isPresent;
-    return isPresent;
-  });
-  word_ = word;
-  valuesBefore_ = before;
-  return {.values = {.offsets = {positions, found}},
-          .sources = sources_,
-          .validity = std::move(validity)};
+    validity.as<uint64_t>()[start / kWordBits] = valid >> (kWordBits - count);
+  }
+  return {.values = {.offsets = {positions, found}}, .sources = sources_, .validity = validity};
 }
 
 }  // namespace tarn::parquet

@@ -18,7 +18,7 @@ class PageNulls {
   struct Located {
     /// The positions of the rows that are not NULL. Its offsets may be empty.
     Selection values;
-    /// For each row, an index into `values`; for a NULL, zero.
+    /// For each row, an index into `values`; for a NULL, any of them.
     Rows sources;
     Buffer validity;
   };
@@ -31,16 +31,18 @@ class PageNulls {
   bool any() const { return static_cast<bool>(present_); }
   uint32_t values() const { return values_; }
 
-  /// Only if there are NULLs. The rows lie past those of earlier calls. The lists in the result
-  /// last until the next call.
+  /// Only if there are NULLs. The lists in the result last until the next call, and as long as `rows`.
   Located locate(const Selection& rows);
 
  private:
+  Located locateRange(const Selection& rows);
+  /// How many values lie before a row.
+  uint32_t rank(uint32_t row) const;
+
   Buffer present_;
   uint32_t values_;
-  /// How many values lie in the words of `present_` before `word_`.
-  size_t word_ = 0;
-  uint32_t valuesBefore_ = 0;
+  /// For each word of `present_`, how many values lie before it.
+  Buffer ranks_;
   std::vector<uint32_t> positions_;
   std::vector<uint32_t> sources_;
 };

@@ -1,15 +1,15 @@
 // Functions that others compute: the planner those over windows and lateral views, and the session
 // those about itself. They are described here with the rest.
 #include <chrono>
-#include <thread>
 
 #include "base/error.h"
+#include "base/pause.h"
 #include "function/families.h"
 
 namespace tarn::functions {
 namespace {
 
-/// A worker cannot be cancelled while it sleeps.
+/// Over a table's rows, it holds up a worker that all queries share.
 constexpr std::chrono::seconds kLongestSleep(60);
 
 Overload sleeper() {
@@ -21,7 +21,7 @@ Overload sleeper() {
       throwUser(ErrorCode::WrongArguments, "sleep() waits at most {} seconds for a batch of rows",
                 kLongestSleep.count());
     }
-    std::this_thread::sleep_for(span);
+    pauseFor(span);
     return true;
   };
   return rowwise(sleep).with({.canFail = true, .deterministic = false});

@@ -1,7 +1,10 @@
 // An inner aggregate removes the repeats by grouping on the DISTINCT arguments too, and an outer
 // one computes the calls.
 //
-// If the calls do not all take the same DISTINCT arguments, each row is first given once for every
+// Plain sums, counts, minimums and maximums beside one list of DISTINCT arguments are computed in
+// both aggregates.
+//
+// Otherwise, if the calls do not all take the same DISTINCT arguments, each row is first given once for every
 // argument list, and once more for the plain calls. Each list has columns of its own, which are
 // NULL in the other copies. Aggregates skip NULLs, so each call sees only its own copy and no tag
 // is needed. The plain calls finish in the inner aggregate, in the group whose lists are all NULL.
@@ -113,6 +116,43 @@ LogicalPlan expandMixedCalls(const logical::Aggregate& aggregate,
   return makeProject(makeNode(std::move(outer), {withoutRepeats}), std::move(results));
 }
 
+/// The function that gives a plain call's result from its results on parts of the rows.
+std::optional<std::string_view> combinerOf(const AggregateCall& call) {
+  // A part's sum may overflow a narrower type although the whole does not.
+  const bool isSum = call.function == "sum" && !call.arguments[0]->type.is(TypeKind::BigInt) &&
+                     call.arguments[0]->type.physical() != Physical::Int128;
+  if (isSum || call.function == "count") {
+    return "sum";
+  }
+  return call.function == "min" || call.function == "max" ? std::optional<std::string_view>(call.function) : std::nullopt;
+}
+
+/// Null unless all DISTINCT calls have one list, and all others can be combined.
+LogicalPlan aggregateTwice(const logical::Aggregate& aggregate, const std::vector<ColumnSet>& lists,
+                           const LogicalPlan& input, Workspace& workspace) {
+  const ColumnSet& list = *std::ranges::find_if_not(lists, &ColumnSet::empty);
+  for (const auto& [call, own] : std::views::zip(aggregate.calls, lists)) {
+    if (call.distinct ? own != list : !combinerOf(call)) {
+      return nullptr;
+    }
+  }
+  logical::Aggregate inner{.keys = aggregate.keys | list};
+  logical::Aggregate outer{.keys = aggregate.keys};
+  std::vector<logical::Assignment> results;
+  for (AggregateCall call : aggregate.calls) {
+    if (std::exchange(call.distinct, false)) {
+      outer.calls.push_back(std::move(call));
+      continue;
+    }
+    const ColumnId result = std::exchange(call.column, workspace.addColumnLike(call.column));
+    outer.calls.push_back(makeAggregateCall(*combinerOf(call), {workspace.read(call.column)}, false, workspace));
+    const ExprPtr combined = workspace.read(outer.calls.back().column);
+    results.emplace_back(result, call.function == "count" ? zeroIfNull(combined) : combined);
+    inner.calls.push_back(std::move(call));
+  }
+  return makeProject(makeNode(std::move(outer), {makeNode(std::move(inner), {input})}), std::move(results));
+}
+
 bool toleratesRowCopies(const AggregateCall& call) {
   const AggregateSignature signature = signatureOf(call);
   return signature.skipsNulls &&
@@ -151,6 +191,9 @@ LogicalPlan expand(logical::Aggregate aggregate, const LogicalPlan& plan, Worksp
   const LogicalPlan input = std::move(projection).finish();
   const std::vector<ColumnSet> lists = distinctLists(aggregate);
   if (!std::ranges::all_of(lists, [&](const ColumnSet& list) { return list == lists.front(); })) {
+    if (LogicalPlan twice = aggregateTwice(aggregate, lists, input, workspace)) {
+      return twice;
+    }
     return std::ranges::all_of(aggregate.calls, toleratesRowCopies)
                ? expandMixedCalls(aggregate, lists, input, workspace)
                : joinSeparateAggregates(aggregate, lists, input, workspace);

@@ -14,8 +14,8 @@ constexpr uint64_t kGroupSize = 8;
 /// Runs are often short, so it is cheaper to write past the end than to finish exactly.
 void fill(uint32_t* out, size_t count, uint32_t value) {
 #pragma clang loop unroll(disable) vectorize(disable)
-  for (size_t i = 0; i < count; i += 2 * kGroupSize) {
-    std::fill_n(out + i, 2 * kGroupSize, value);
+  for (size_t i = 0; i < count; i += kGroupSize) {
+    std::fill_n(out + i, kGroupSize, value);
   }
 }
 
@@ -48,8 +48,37 @@ void RleReader::nextRun() {
   run_.end = run_.begin + count;
 }
 
+size_t RleReader::readShortRuns(size_t count, uint32_t* out) {
+  const Bytes bytes = bytes_.rest();
+  const uint32_t width = bitWidth_;
+  const size_t runBytes = 1 + ((width + 7) / 8);
+  size_t used = 0;
+  size_t taken = 0;
+  while (used + runBytes <= bytes.size()) {
+    const uint8_t header = bytes[used];
+    const size_t length = header >> 1;
+    if ((header & 0x81) != 0 || taken + length > count) {
+      break;
+    }
+    fill(out + taken, length, extractBits(&bytes[used + 1], width, 0));
+    used += runBytes;
+    taken += length;
+  }
+  bytes_.take(used);
+  run_ = {.begin = run_.end + taken, .end = run_.end + taken};
+  return taken;
+}
+
 void RleReader::read(uint64_t first, size_t count, uint32_t* out) {
   for (const uint64_t end = first + count; first < end;) {
+    if (first == run_.end) {
+      const size_t taken = readShortRuns(end - first, out);
+      first += taken;
+      out += taken;
+      if (first == end) {
+        break;
+      }
+    }
     const Run& run = runAt(first);
     const size_t taken = std::min(end, run.end) - first;
     if (run.packed != nullptr) {
