@@ -71,7 +71,7 @@ class DeclaredFile final : public FileMetadata {
   }
 
   uint64_t decodedBytes(ChunkId chunk) const override {
-    return isRowId(chunk) ? 0 : file_->decodedBytes(stored(chunk));
+    return isStored(chunk) ? file_->decodedBytes(stored(chunk)) : 0;
   }
 
   std::unique_ptr<ChunkReader> openChunk(ChunkId chunk, const ReadContext& context) const override {

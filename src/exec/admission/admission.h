@@ -3,8 +3,8 @@
 // A running query holds a promise of memory, and the promises never add up to more than the node
 // has. A query whose promise does not fit waits its turn. One that outgrows its promise may raise
 // it from what is left, or else spills. Promises are not reservations: what a query has not yet
-// used still serves the page cache. Long queries leave a share unpromised, so a short one never
-// waits for them.
+// used still serves the page cache. One share is kept for short queries, which turn to it when the
+// rest is promised.
 #pragma once
 
 #include <atomic>

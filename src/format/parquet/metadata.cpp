@@ -113,7 +113,11 @@ class ParquetMetadata final : public FileMetadata {
   }
 
   uint64_t decodedBytes(ChunkId id) const override {
-    return std::max(extent(id).size, groups_[id.rowGroup].chunks[layout_.columns[id.column].leaf].uncompressedSize);
+    uint64_t bytes = 0;
+    column(id).forEachLeaf([&](const ColumnLayout& leaf) {
+      bytes += groups_[id.rowGroup].chunks[leaf.leaf].uncompressedSize;
+    });
+    return bytes;
   }
 
   std::unique_ptr<ChunkReader> openChunk(ChunkId id, const ReadContext& context) const override {

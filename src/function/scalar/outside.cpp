@@ -105,7 +105,7 @@ void addSystemFunctions(Registry& registry) {
       {"connection_id", "() -> BIGINT", "The number that KILL takes.", "connection_id() > 0", "1"});
   registry.add(
       {"sleep", "(seconds) -> BOOLEAN",
-       "Waits, for at most a minute, and KILL does not cut that short.", "sleep(0.01)", "1"},
+       "Waits, for at most a minute.", "sleep(0.01)", "1"},
       sleeper());
 }
 

@@ -118,10 +118,7 @@ LogicalPlan expandMixedCalls(const logical::Aggregate& aggregate,
 
 /// The function that gives a plain call's result from its results on parts of the rows.
 std::optional<std::string_view> combinerOf(const AggregateCall& call) {
-  // A part's sum may overflow a narrower type although the whole does not.
-  const bool isSum = call.function == "sum" && !call.arguments[0]->type.is(TypeKind::BigInt) &&
-                     call.arguments[0]->type.physical() != Physical::Int128;
-  if (isSum || call.function == "count") {
+  if (call.function == "count" || (call.function == "sum" && hasRoomToSum(call.arguments[0]))) {
     return "sum";
   }
   return call.function == "min" || call.function == "max" ? std::optional<std::string_view>(call.function) : std::nullopt;
