@@ -53,6 +53,20 @@ class ChunkReader {
   virtual ColumnPtr completeDictionary() = 0;
 };
 
+/// What a file knows about runs of rows within one chunk: Parquet's pages, or ORC's row index, and
+/// the Bloom filters of either. Used by one thread at a time.
+class ChunkIndex {
+ public:
+  virtual ~ChunkIndex() = default;
+
+  /// The first row of each run, counted from the start of the row group, then the group's rows.
+  virtual std::span<const uint64_t> runStarts() const = 0;
+  virtual ColumnBounds bounds(size_t run) const = 0;
+  /// False only if no row of the run equals `value`, which has the column's type and is not NULL.
+  /// It need not look at bounds.
+  virtual bool mayContain(size_t run, const Value& value) = 0;
+};
+
 /// What a file says about itself. Immutable and thread-safe.
 class FileMetadata {
  public:
@@ -77,6 +91,13 @@ class FileMetadata {
   /// Does no I/O. This object must outlive the reader.
   virtual std::unique_ptr<ChunkReader> openChunk(ChunkId chunk,
                                                  const ReadContext& context) const = 0;
+  /// The bytes that openIndex() and its result may touch. Empty if the chunk has no index.
+  virtual std::vector<ByteRange> indexExtents(ChunkId /*chunk*/) const { return {}; }
+  /// Only for a chunk that has an index. It reads. This object must outlive the result.
+  virtual std::unique_ptr<ChunkIndex> openIndex(ChunkId /*chunk*/,
+                                                const ReadContext& /*context*/) const {
+    return nullptr;
+  }
 
   size_t rowGroups() const { return rowGroupStarts().size() - 1; }
   uint64_t rows() const { return rowGroupStarts().back(); }
