@@ -98,6 +98,8 @@ def open_chdb(database: Path, threads: int) -> Execute:
         f"SET max_threads = {threads}, union_default_mode = 'DISTINCT', join_use_nulls = 1,"
         " aggregate_functions_null_for_empty = 1, group_by_use_nulls = 1"
     )
+    # This one remembers which rows passed a WHERE, so it is a cache of results.
+    session.query("SET use_query_condition_cache = 0")
     for table in database.iterdir():
         session.query(f"CREATE TABLE {table.name} ENGINE = File(Parquet, '{table}/*.parquet')")
     return lambda sql: from_arrow(session.query(with_escapes(sql), "ArrowTable"))

@@ -9,6 +9,7 @@ from pathlib import Path
 import pymysql
 import pytest
 
+from tests.memory.conftest import ROWS
 from tools.server import Server
 
 # It spills for hours.
@@ -112,3 +113,43 @@ def test_a_short_query_passes_the_long_ones_in_line(server, spill_files, eventua
         assert spill_files() == 2
         for victim in victims:
             run_alone(server, f"KILL {victim.thread_id()}")
+
+
+def test_time_in_the_queue_counts_towards_the_timeout(server, query, spill_files, eventually):
+    victims = [server.connect() for _ in range(2)]
+    with ThreadPoolExecutor(len(victims)) as pool:
+        for victim in victims:
+            pool.submit(victim.query, ENDLESS_SORT)
+        eventually(lambda: spill_files() == 2)
+        query("SET query_timeout = 1")
+        with pytest.raises(pymysql.MySQLError, match=r"3024.*waiting for other queries"):
+            query(ENDLESS_SORT)
+        for victim in victims:
+            run_alone(server, f"KILL {victim.thread_id()}")
+
+
+def test_clients_that_stop_reading_hold_up_nobody(server, query, big):
+    # Far more than the result's queue and the socket take.
+    rows = 300_000
+    idle = [server.connect().cursor(pymysql.cursors.SSCursor) for _ in range(6)]
+    for cursor in idle:
+        cursor.execute(f"SELECT name FROM '{big}' WHERE id < {rows}")
+    assert query(f"SELECT count(DISTINCT id) FROM '{big}'") == [(ROWS,)]
+    assert [len(cursor.fetchall()) for cursor in idle] == [rows] * len(idle)
+
+
+def test_a_batch_of_wide_strings_need_not_fit(query):
+    # A join repeats the one string without copying it. The 4,000 copies would take 400 MB.
+    rows = query(
+        "SELECT count(DISTINCT number), max(length(text)) FROM (SELECT number, text,"
+        ' row_number() OVER (PARTITION BY number) AS place FROM numbers("number" = "4000"),'
+        " (SELECT max(repeat('x', 100000 + number)) AS text FROM numbers(\"number\" = \"1\")) one"
+        ") wide WHERE place = 1"
+    )
+    assert rows == [(4000, 100_000)]
+
+
+def test_sleep_ends_with_its_query(query):
+    query("SET query_timeout = 1")
+    with pytest.raises(pymysql.MySQLError, match="3024"):
+        query("SELECT sleep(3)")

@@ -84,6 +84,15 @@ def test_a_sort_with_a_limit_is_a_topn(explain):
     assert "TopN 7 by shop DESC" in explain("SELECT id FROM sales ORDER BY shop DESC LIMIT 2, 5")
 
 
+def test_a_topn_filters_its_scan_and_fetches_wide_rows_last(explain):
+    plan = explain("SELECT * FROM sales ORDER BY id LIMIT 3")
+    assert re.findall(r"runtime filters: RF\d on (\S+)", plan) == ["$row", "id"]
+
+
+def test_a_count_of_all_rows_reads_none(explain):
+    assert scans(explain("SELECT count(*), min(id), max(shop) FROM sales")) == []
+
+
 def test_a_costly_common_table_runs_once(explain):
     plan = explain(
         "WITH t AS (SELECT sum(x) s FROM sales GROUP BY shop) SELECT 1 FROM t JOIN t u USING (s)"
