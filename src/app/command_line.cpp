@@ -18,7 +18,8 @@ void addEngineFlags(CLI::App& command, EngineFlags& flags) {
   const auto setMemoryLimit = [&flags](const std::string& text) {
     flags.memoryLimit = parseByteSize(text);
     if (flags.memoryLimit.value_or(0) == 0) {
-      throw CLI::ValidationError("--memory-limit", "'" + text + "' is not a size such as 4GB or 1500MB, in whole units");
+      throw CLI::ValidationError(
+          "--memory-limit", "'" + text + "' is not a size such as 4GB or 1500MB, in whole units");
     }
   };
   command

@@ -9,8 +9,8 @@
 
 namespace tarn {
 
-/// A fixed set of threads that run jobs first come, first served, but urgent ones first. Thread-safe.
-/// Long work shares the pool by doing a slice and submitting the rest.
+/// A fixed set of threads that run jobs first come, first served, but urgent ones first.
+/// Thread-safe. Long work shares the pool by doing a slice and submitting the rest.
 class ThreadPool {
  public:
   using Job = std::move_only_function<void()>;

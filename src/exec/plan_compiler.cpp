@@ -51,7 +51,9 @@ void NodeSite::feed(size_t input, Factory<Sink> sink) const {
 }
 
 void NodeSite::collect(size_t input, Factory<Sink> sink, bool serial) const {
-  compiler.compile(*node.inputs[input], withByteLimit({.sink = {node.id, std::move(sink)}, .serial = serial}, node.inputs[input]->schema));
+  compiler.compile(*node.inputs[input],
+                   withByteLimit({.sink = {node.id, std::move(sink)}, .serial = serial},
+                                 node.inputs[input]->schema));
 }
 
 void NodeSite::produce(Factory<Source> source, bool serial) const {

@@ -13,7 +13,8 @@ constexpr size_t kLargestBuffer = size_t{128} << 20;
 
 bool hasScan(const PhysicalNode& node) {
   return std::holds_alternative<physical::Scan>(node.operation) ||
-         std::ranges::any_of(node.inputs, [](const PhysicalPlan& input) { return hasScan(*input); });
+         std::ranges::any_of(node.inputs,
+                             [](const PhysicalPlan& input) { return hasScan(*input); });
 }
 
 size_t parallelismOf(const Settings& settings, size_t workers) {
@@ -27,7 +28,8 @@ QueryContext::QueryContext(Settings settings, const PhysicalNode& plan, NodeReso
                            Cancellation& waiting)
     : settings_(std::move(settings)),
       node_(node),
-      readsTables_(hasScan(plan)), parallelism_(readsTables_ ? parallelismOf(settings_, node.workers) : 1),
+      readsTables_(hasScan(plan)),
+      parallelism_(readsTables_ ? parallelismOf(settings_, node.workers) : 1),
       memory_("exec_mem_limit",
               settings_.execMemLimit == 0 ? MemoryBudget::kUnlimited : settings_.execMemLimit,
               &node.memory),

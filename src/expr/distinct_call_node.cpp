@@ -1,5 +1,5 @@
-// A function of one varying string that turns out to be slow, as a regular expression is, is computed
-// once for each different value of a batch.
+// A function of one varying string that turns out to be slow, as a regular expression is, is
+// computed once for each different value of a batch.
 #include <bit>
 #include <utility>
 

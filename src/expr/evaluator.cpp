@@ -140,7 +140,8 @@ std::optional<ExprPtr> onlyColumn(const ExprPtr& expr) {
 std::optional<size_t> onlyVaryingString(const Expr& call) {
   const auto varies = [](const ExprPtr& child) { return !child->is(ExprKind::Literal); };
   const auto found = std::ranges::find_if(call.children, varies);
-  if (!call.traits.deterministic || std::ranges::count_if(call.children, varies) != 1 || !(*found)->type.isBytes()) {
+  if (!call.traits.deterministic || std::ranges::count_if(call.children, varies) != 1 ||
+      !(*found)->type.isBytes()) {
     return std::nullopt;
   }
   return found - call.children.begin();

@@ -89,7 +89,8 @@ class FileScanner final : public Scanner {
     environment_.counters.add("files", 1);
     environment_.counters.add(kRowGroupsPruned, starts.size() - 1 - groups.size());
 
-    return planRanges(groups, environment_.settings.parallelPipelineTaskNum, plan_.pinned->files.size());
+    return planRanges(groups, environment_.settings.parallelPipelineTaskNum,
+                      plan_.pinned->files.size());
   }
 
   ScanSubdivide subdivide(std::span<const RowRange> ranges) const {

@@ -64,7 +64,8 @@ Admission::Promise::Promise(Admission& admission, const Demand& demand, size_t q
       isShort_(demand.isShort),
       limit_(std::min(queryLimit, admission.commonShare_)),
       working_(std::min(demand.workingBytes, limit_ / kWorkingPart)),
-      bytes_(std::min({working_ + demand.keptBytes, limit_, admission.commonShare_ / kFewestAtOnce})) {
+      bytes_(
+          std::min({working_ + demand.keptBytes, limit_, admission.commonShare_ / kFewestAtOnce})) {
   admission_.enter(*this, cancellation);
 }
 

@@ -60,7 +60,8 @@ States GroupLayout::states(uint64_t* rows, size_t call) const {
           .stride = rowWords_ * kWordBytes};
 }
 
-void GroupLayout::packKeys(const Batch& keys, std::span<DictionaryCache> hashes, uint64_t* packed) const {
+void GroupLayout::packKeys(const Batch& keys, std::span<DictionaryCache> hashes,
+                           uint64_t* packed) const {
   const size_t rows = keys.rows;
   const size_t stride = keyWords() * kWordBytes;
   auto* bytes = reinterpret_cast<uint8_t*>(packed);

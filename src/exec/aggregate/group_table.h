@@ -24,11 +24,12 @@ struct KeyRows {
 /// Writes the hash of each row's key. A table uses its low bits, and partitions its high bits.
 void hashKeys(const GroupLayout& layout, KeyRows keys, uint64_t* hashes);
 
-/// Numbers groups in the order in which they appear, and keeps their rows side by side. One thread's.
+/// Numbers groups in the order in which they appear, and keeps their rows side by side. One
+/// thread's.
 ///
 /// Keys are looked up some hundreds at a time, in passes: hash, read the slot, compare with its
-/// group. No pass branches on what it reads, so cache misses overlap, and only new and displaced keys
-/// go on to an ordinary search.
+/// group. No pass branches on what it reads, so cache misses overlap, and only new and displaced
+/// keys go on to an ordinary search.
 class GroupTable {
  public:
   GroupTable(const GroupLayout& layout, MemoryBudget& memory);

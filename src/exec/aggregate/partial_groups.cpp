@@ -56,7 +56,8 @@ void WorkerGroups::addChunk(GroupPartition& partition) {
   const size_t rowBytes = layout_->rowWords() * sizeof(uint64_t);
   partition.spare =
       std::max(kFirstChunkRows, std::min(partition.rowBytes / 2, kLargestChunkBytes) / rowBytes);
-  const Buffer& buffer = partition.buffers.emplace_back(Buffer::allocate(partition.spare * rowBytes));
+  const Buffer& buffer =
+      partition.buffers.emplace_back(Buffer::allocate(partition.spare * rowBytes));
   partition.chunks.push_back({.first = buffer.as<uint64_t>(), .stride = layout_->rowWords()});
   partition.rowBytes += buffer.size();
   partitionBytes_ += buffer.size();

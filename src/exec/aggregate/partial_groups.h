@@ -23,7 +23,8 @@ struct GroupPartition {
   size_t bytes() const { return rowBytes + strings.allocatedBytes(); }
 };
 
-/// One worker's groups. Their states may refer into `states()`, and their keys refer to nothing else.
+/// One worker's groups. Their states may refer into `states()`, and their keys refer to nothing
+/// else.
 class WorkerGroups {
  public:
   static constexpr size_t kPartitionBits = 8;

@@ -5,9 +5,9 @@
 
 namespace tarn {
 
-/// Decides how large one worker's table of groups may grow before they are handed over. A table pays
-/// by the rows that it absorbs, and costs more a row the larger it is. So the first is of a middle
-/// size, and what it absorbs decides what follows:
+/// Decides how large one worker's table of groups may grow before they are handed over. A table
+/// pays by the rows that it absorbs, and costs more a row the larger it is. So the first is of a
+/// middle size, and what it absorbs decides what follows:
 ///
 ///   keys repeat, and will be few beside the rows to come   it grows on
 ///   keys repeat only close together, as sorted ones do     small tables

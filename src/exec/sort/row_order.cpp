@@ -120,21 +120,25 @@ std::vector<uint64_t> RowOrder::prefixes(const Batch& batch, size_t position) co
   return prefixes;
 }
 
-size_t RowOrder::selectPreceding(const Batch& batch, const SortedRun& bound, uint32_t* selected) const {
+size_t RowOrder::selectPreceding(const Batch& batch, const SortedRun& bound,
+                                 uint32_t* selected) const {
   const std::vector<uint64_t> first = prefixes(batch);
   const uint64_t cutoff = bound.prefixes.front();
-  const size_t count = selectRows(batch.rows, selected, [&](size_t row) { return first[row] <= cutoff; });
+  const size_t count =
+      selectRows(batch.rows, selected, [&](size_t row) { return first[row] <= cutoff; });
   // Many rows tie on a count or a date. If equal prefixes mean equal keys, the next key can tell.
   const auto isExact = [&](const Batch& rows) {
     const Column& key = *rows.columns[keys_.front().plan.column];
     return key.type().physical() <= Physical::Int64 && !key.mayHaveNulls();
   };
-  if (keys_.size() < 2 || count < batch.rows / kFewTiesPart || !isExact(batch) || !isExact(bound.rows)) {
+  if (keys_.size() < 2 || count < batch.rows / kFewTiesPart || !isExact(batch) ||
+      !isExact(bound.rows)) {
     return count;
   }
   const std::vector<uint64_t> second = prefixes(batch, 1);
   const uint64_t secondCutoff = prefixes(bound.rows, 1).front();
-  return keepRows(count, selected, [&](size_t row) { return first[row] < cutoff || second[row] <= secondCutoff; });
+  return keepRows(count, selected,
+                  [&](size_t row) { return first[row] < cutoff || second[row] <= secondCutoff; });
 }
 
 bool RowOrder::precedes(const Batch& left, uint32_t leftRow, const Batch& right,

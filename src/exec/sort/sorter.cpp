@@ -34,9 +34,9 @@ class Sorter::Worker final : public Sink {
     if (limit < kRunRows / 2 && unsortedRows_ >= 2 * limit) {
       const SortedRun best = sortUnsorted();
       if (limit > 0) {
- last_ = {detach(slice(best.rows, limit - 1, 1)), {best.prefixes.back()}};
- sorter_.noteLastRow(last_->rows);
-}
+        last_ = {detach(slice(best.rows, limit - 1, 1)), {best.prefixes.back()}};
+        sorter_.noteLastRow(last_->rows);
+      }
       hold(best.rows);
     } else if (unsortedRows_ >= kRunRows) {
       endRun();

@@ -67,7 +67,8 @@ PageNulls::PageNulls(Bytes levels, uint32_t rows, MemoryReservation& memory) : v
 
 uint32_t PageNulls::rank(uint32_t row) const {
   const uint64_t below = (uint64_t{1} << (row % kWordBits)) - 1;
-  return ranks_.as<uint32_t>()[row / kWordBits] + std::popcount(present_.as<uint64_t>()[row / kWordBits] & below);
+  return ranks_.as<uint32_t>()[row / kWordBits] +
+         std::popcount(present_.as<uint64_t>()[row / kWordBits] & below);
 }
 
 PageNulls::Located PageNulls::locateRange(const Selection& rows) {
@@ -75,7 +76,8 @@ PageNulls::Located PageNulls::locateRange(const Selection& rows) {
   const Buffer validity = Buffer::allocate<uint64_t>(bits::wordsFor(size));
   const uint64_t* words = present_.as<uint64_t>() + (rows.first() / kWordBits);
   for (size_t word = 0; word < bits::wordsFor(size); ++word) {
-    validity.as<uint64_t>()[word] = loadUnaligned<UInt128>(words + word) >> (rows.first() % kWordBits);
+    validity.as<uint64_t>()[word] =
+        loadUnaligned<UInt128>(words + word) >> (rows.first() % kWordBits);
   }
   // A NULL points at the value before it, or at the first.
   sources_.resize(size + 8);
@@ -83,12 +85,14 @@ PageNulls::Located PageNulls::locateRange(const Selection& rows) {
   for (size_t i = 0; i < size; i += 8) {
     const uint8_t byte = validity.as<uint8_t>()[i / 8];
     std::array<uint32_t, 8> eight;
-    std::ranges::transform(kBitsUpTo[byte], eight.begin(), [last](int32_t count) { return std::max(last + count, 0); });
+    std::ranges::transform(kBitsUpTo[byte], eight.begin(),
+                           [last](int32_t count) { return std::max(last + count, 0); });
     std::memcpy(&sources_[i], eight.data(), sizeof(eight));
     last += std::popcount(byte);
   }
   const uint32_t before = rank(rows.first());
-  return {.values = {.base = before - rows.offsets.front(), .offsets = rows.offsets.first(rank(rows.last() + 1) - before)},
+  return {.values = {.base = before - rows.offsets.front(),
+                     .offsets = rows.offsets.first(rank(rows.last() + 1) - before)},
           .sources = Rows(sources_).first(size),
           .validity = validity};
 }

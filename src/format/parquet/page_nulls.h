@@ -31,7 +31,8 @@ class PageNulls {
   bool any() const { return static_cast<bool>(present_); }
   uint32_t values() const { return values_; }
 
-  /// Only if there are NULLs. The lists in the result last until the next call, and as long as `rows`.
+  /// Only if there are NULLs. The lists in the result last until the next call, and as long as
+  /// `rows`.
   Located locate(const Selection& rows);
 
  private:

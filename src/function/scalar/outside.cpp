@@ -104,8 +104,7 @@ void addSystemFunctions(Registry& registry) {
   registry.describe(
       {"connection_id", "() -> BIGINT", "The number that KILL takes.", "connection_id() > 0", "1"});
   registry.add(
-      {"sleep", "(seconds) -> BOOLEAN",
-       "Waits, for at most a minute.", "sleep(0.01)", "1"},
+      {"sleep", "(seconds) -> BOOLEAN", "Waits, for at most a minute.", "sleep(0.01)", "1"},
       sleeper());
 }
 

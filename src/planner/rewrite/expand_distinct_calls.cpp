@@ -4,10 +4,11 @@
 // Plain sums, counts, minimums and maximums beside one list of DISTINCT arguments are computed in
 // both aggregates.
 //
-// Otherwise, if the calls do not all take the same DISTINCT arguments, each row is first given once for every
-// argument list, and once more for the plain calls. Each list has columns of its own, which are
-// NULL in the other copies. Aggregates skip NULLs, so each call sees only its own copy and no tag
-// is needed. The plain calls finish in the inner aggregate, in the group whose lists are all NULL.
+// Otherwise, if the calls do not all take the same DISTINCT arguments, each row is first given once
+// for every argument list, and once more for the plain calls. Each list has columns of its own,
+// which are NULL in the other copies. Aggregates skip NULLs, so each call sees only its own copy
+// and no tag is needed. The plain calls finish in the inner aggregate, in the group whose lists are
+// all NULL.
 //
 // A few aggregates keep NULLs, or give a value over no rows that cannot be told from a result. With
 // one of those, each list gets an aggregate of its own over the same rows, and these are joined.
@@ -121,7 +122,9 @@ std::optional<std::string_view> combinerOf(const AggregateCall& call) {
   if (call.function == "count" || (call.function == "sum" && hasRoomToSum(call.arguments[0]))) {
     return "sum";
   }
-  return call.function == "min" || call.function == "max" ? std::optional<std::string_view>(call.function) : std::nullopt;
+  return call.function == "min" || call.function == "max"
+             ? std::optional<std::string_view>(call.function)
+             : std::nullopt;
 }
 
 /// Null unless all DISTINCT calls have one list, and all others can be combined.
@@ -142,12 +145,14 @@ LogicalPlan aggregateTwice(const logical::Aggregate& aggregate, const std::vecto
       continue;
     }
     const ColumnId result = std::exchange(call.column, workspace.addColumnLike(call.column));
-    outer.calls.push_back(makeAggregateCall(*combinerOf(call), {workspace.read(call.column)}, false, workspace));
+    outer.calls.push_back(
+        makeAggregateCall(*combinerOf(call), {workspace.read(call.column)}, false, workspace));
     const ExprPtr combined = workspace.read(outer.calls.back().column);
     results.emplace_back(result, call.function == "count" ? zeroIfNull(combined) : combined);
     inner.calls.push_back(std::move(call));
   }
-  return makeProject(makeNode(std::move(outer), {makeNode(std::move(inner), {input})}), std::move(results));
+  return makeProject(makeNode(std::move(outer), {makeNode(std::move(inner), {input})}),
+                     std::move(results));
 }
 
 bool toleratesRowCopies(const AggregateCall& call) {

@@ -74,8 +74,8 @@ class ScanQuery : public testing::TestWithParam<bool> {
 
   TestSource source;
   std::atomic<size_t> batchesBegun = 0;
-  Engine engine{{.workers = kWorkers,
-                 .makeExtensions = [this](auto&...) { return source.extensions(); }}};
+  Engine engine{
+      {.workers = kWorkers, .makeExtensions = [this](auto&...) { return source.extensions(); }}};
   Session session{engine, [] {}};
 };
 

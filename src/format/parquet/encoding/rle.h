@@ -41,7 +41,8 @@ class RleReader {
 
  private:
   void nextRun();
-  /// Takes whole repeated runs with a header of one byte, up to `count` values, and returns how many.
+  /// Takes whole repeated runs with a header of one byte, up to `count` values, and returns how
+  /// many.
   size_t readShortRuns(size_t count, uint32_t* out);
 
   ByteReader bytes_;
