@@ -56,6 +56,8 @@ enum class Pushdown : uint8_t {
 struct ColumnEstimate {
   std::optional<double> distinctValues;
   double nullFraction = 0;
+  /// The rows seem to be stored in the order of this column.
+  bool ascends = false;
 };
 
 struct ColumnStatistics {

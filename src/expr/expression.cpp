@@ -225,22 +225,32 @@ ExprPtr makeIn(ExprPtr needle, std::vector<ExprPtr> items) {
   return makeOr(std::move(alternatives));
 }
 
-ExprPtr makeLambda(std::vector<ExprPtr> children, size_t arrayCount, ExprPtr body) {
+ExprPtr makeLambda(std::vector<ExprPtr> children, size_t arrayCount, ExprPtr body,
+                   std::string_view function) {
+  Expr lambda{.kind = ExprKind::Lambda,
+              .children = std::move(children),
+              .column = static_cast<ColumnId>(arrayCount),
+              .function = std::string(function),
+              .body = std::move(body)};
+  const ExprPtr result = lambdaResult(lambda);
+  lambda.type = result->type;
   // Arrays of different lengths are an error.
-  const FunctionTraits traits{.canFail = arrayCount > 1 || body->traits.canFail,
-                              .deterministic = body->traits.deterministic,
-                              .propagatesNull = false};
-  return finish({.kind = ExprKind::Lambda,
-                 .type = Type::array(body->type),
-                 .children = std::move(children),
-                 .column = static_cast<ColumnId>(arrayCount),
-                 .body = std::move(body),
-                 .traits = traits});
+  lambda.traits = {.canFail = arrayCount > 1 || lambda.body->traits.canFail,
+                   .deterministic = lambda.body->traits.deterministic,
+                   .propagatesNull = false};
+  return finish(std::move(lambda));
+}
+
+ExprPtr lambdaResult(const Expr& lambda) {
+  const ExprPtr mapped = makeColumn(1, Type::array(lambda.body->type));
+  return lambda.function.empty()
+             ? mapped
+             : makeCall(lambda.function, {makeColumn(0, lambda.children.front()->type), mapped});
 }
 
 ExprPtr withChildren(const Expr& expr, std::vector<ExprPtr> children) {
   if (expr.is(ExprKind::Lambda)) {
-    return makeLambda(std::move(children), expr.column, expr.body);
+    return makeLambda(std::move(children), expr.column, expr.body, expr.function);
   }
   if (expr.is(ExprKind::And) || expr.is(ExprKind::Or)) {
     return makeConnective(expr.kind, std::move(children));

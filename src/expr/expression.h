@@ -31,7 +31,8 @@ enum class ExprKind : uint8_t {
   Coalesce,  ///< The first child that is not NULL.
   In,        ///< Whether the one child is among `list`, whose values have its type or are NULL.
   /// The array of `body` at each position of the first `column` children, which are arrays. Column
-  /// i of the body is child i's element, or for a later child, its value. See lambda.h.
+  /// i of the body is child i's element, or for a later child, its value. With a `function`, the
+  /// result is that function of the first child and this array. See lambda.h.
   Lambda,
 };
 
@@ -103,7 +104,10 @@ ExprPtr makeCoalesce(std::vector<ExprPtr> operands);
 /// Constant items form an In node; the others become equalities joined by OR.
 ExprPtr makeIn(ExprPtr needle, std::vector<ExprPtr> items);
 /// A Lambda node. makeLambdaCall() is the way to one from SQL.
-ExprPtr makeLambda(std::vector<ExprPtr> children, size_t arrayCount, ExprPtr body);
+ExprPtr makeLambda(std::vector<ExprPtr> children, size_t arrayCount, ExprPtr body,
+                   std::string_view function);
+/// What a Lambda gives, of its first child as column 0 and the array of its body as column 1.
+ExprPtr lambdaResult(const Expr& lambda);
 
 /// The same node over other children of the same types.
 ExprPtr withChildren(const Expr& expr, std::vector<ExprPtr> children);

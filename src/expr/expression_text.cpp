@@ -76,7 +76,7 @@ std::string lambdaText(const Expr& expr, std::vector<std::string> operands) {
   for (size_t i = 0; i < arrays.size(); ++i) {
     operands[i] = fmt::format("x{}", i + 1);
   }
-  return fmt::format("array_map(({}) -> {}, {})",
+  return fmt::format("{}(({}) -> {}, {})", expr.function.empty() ? "array_map" : expr.function,
                      fmt::join(operands | std::views::take(arrays.size()), ", "),
                      expressionText(*expr.body, [&](ColumnId child) { return operands[child]; }),
                      fmt::join(arrays, ", "));

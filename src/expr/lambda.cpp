@@ -16,7 +16,7 @@ constexpr auto kFunctions = std::to_array<std::string_view>(
 
 /// Each largest part of the body that needs no parameter becomes a child, computed once a row.
 ExprPtr close(std::span<const ColumnId> parameters, const ExprPtr& body,
-              std::vector<ExprPtr> children) {
+              std::vector<ExprPtr> children, std::string_view function) {
   const ExprPtr closed = substitute(body, [&](const ExprPtr& node) -> ExprPtr {
     const std::vector<ColumnId> columns = columnsOf(*node);
     if (const auto used = std::ranges::find_first_of(parameters, columns);
@@ -30,7 +30,7 @@ ExprPtr close(std::span<const ColumnId> parameters, const ExprPtr& body,
     children.push_back(node);
     return makeColumn(children.size() - 1, node->type);
   });
-  return makeLambda(std::move(children), parameters.size(), closed);
+  return makeLambda(std::move(children), parameters.size(), closed, function);
 }
 
 }  // namespace
@@ -59,21 +59,22 @@ ExprPtr makeLambdaCall(std::string_view function, std::span<const ColumnId> para
   for (ExprPtr& array : arrays) {
     array = makeCast(array, Type::array(lambdaParameterType(*array)));
   }
-  const ExprPtr first = arrays.front();
   const bool isTest = function != "array_map" && function != "array_sortby";
-  ExprPtr mapped =
-      close(parameters, isTest ? makeCast(body, TypeKind::Boolean) : body, std::move(arrays));
+  const auto lambda = [&](std::string_view overFirstArray) {
+    return close(parameters, isTest ? makeCast(body, TypeKind::Boolean) : body, std::move(arrays),
+                 overFirstArray);
+  };
   if (function == "array_map" || function == "array_exists") {
-    return mapped;
+    return lambda("");
   }
   if (function == "array_filter" || function == "array_sortby") {
-    return makeCall(function, {first, mapped});
+    return lambda(function);
   }
   if (function == "array_first" || function == "array_last") {
     const ExprPtr position = makeLiteral(Value::bigInt(function == "array_first" ? 1 : -1));
-    return makeCall("element_at", {makeCall("array_filter", {first, mapped}), position});
+    return makeCall("element_at", {lambda("array_filter"), position});
   }
-  return makeCall(function, {mapped});
+  return makeCall(function, {lambda("")});
 }
 
 }  // namespace tarn

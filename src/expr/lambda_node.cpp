@@ -1,4 +1,5 @@
 // Computes a lambda's body once over all the elements of a batch's arrays.
+#include <array>
 #include <utility>
 
 #include "base/error.h"
@@ -12,10 +13,11 @@ namespace {
 class LambdaNode final : public EvalNode {
  public:
   LambdaNode(const Expr& lambda, EvalNodes children)
-      : type_(lambda.type),
+      : mappedType_(Type::array(lambda.body->type)),
         arrayCount_(lambda.column),
         children_(std::move(children)),
-        body_({&lambda.body, 1}) {}
+        body_({&lambda.body, 1}),
+        result_(std::array{lambdaResult(lambda)}) {}
 
   ColumnPtr compute(Frame& frame) override {
     std::vector<ColumnPtr> arrays;
@@ -42,9 +44,11 @@ class LambdaNode final : public EvalNode {
       elements.columns.push_back(i < arrayCount_ ? take(arrays[i]->children()[0], items[i])
                                                  : take(frame.evaluate(*children_[i]), owners));
     }
-    ColumnPtr results = owners.empty() ? Column::fromValues(type_.children()[0].type, {})
+    ColumnPtr results = owners.empty() ? Column::fromValues(mappedType_.children()[0].type, {})
                                        : body_.evaluate(elements).columns[0];
-    return Column::nested(type_, frame.size(), offsets, {flatten(results)}, validity);
+    const ColumnPtr mapped =
+        Column::nested(mappedType_, frame.size(), offsets, {flatten(results)}, validity);
+    return result_.evaluate({.columns = {arrays.front(), mapped}, .rows = frame.size()}).columns[0];
   }
 
  private:
@@ -64,10 +68,11 @@ class LambdaNode final : public EvalNode {
     }
   }
 
-  Type type_;
+  Type mappedType_;
   size_t arrayCount_;
   EvalNodes children_;
   Evaluator body_;
+  Evaluator result_;
 };
 
 }  // namespace

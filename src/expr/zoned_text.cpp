@@ -19,7 +19,8 @@ ExprPtr withCastsInZone(const ExprPtr& expr, const std::string& zone) {
     for (const ExprPtr& child : node->children) {
       children.push_back(withCastsInZone(child, zone));
     }
-    return makeLambda(std::move(children), node->column, withCastsInZone(node->body, zone));
+    return makeLambda(std::move(children), node->column, withCastsInZone(node->body, zone),
+                      node->function);
   });
 }
 

@@ -1,6 +1,7 @@
 // What the planner needs to know of aggregate functions.
 #pragma once
 
+#include <cstdint>
 #include <span>
 #include <string>
 #include <string_view>
@@ -9,6 +10,12 @@
 #include "vector/value.h"
 
 namespace tarn {
+
+/// The arguments from position `first` up to `end`, as far as a call has them.
+struct ArgumentRange {
+  size_t first = 0;
+  size_t end = SIZE_MAX;
+};
 
 struct AggregateSignature {
   /// The main name. Resolving it with `parameters` gives the same signature.
@@ -22,12 +29,13 @@ struct AggregateSignature {
   bool skipsNulls = true;
   /// A repeated row changes nothing, so neither does DISTINCT.
   bool ignoresRepeats = false;
+  /// Those that must be constants, such as percentile()'s fraction.
+  ArgumentRange settings;
 };
 
 bool isAggregateFunction(std::string_view name);
 
-/// Throws a user error if the function does not take such arguments. Settings, such as
-/// percentile()'s fraction, are arguments like any other.
+/// Throws a user error if the function does not take such arguments.
 AggregateSignature resolveAggregate(std::string_view name, std::span<const Type> arguments);
 
 }  // namespace tarn

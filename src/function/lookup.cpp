@@ -89,12 +89,14 @@ AggregateSignature resolveAggregate(std::string_view name, std::span<const Type>
   functions::AggregateBinding binding = bindAggregate(name, arguments);
   const Buffer empty = Buffer::zeroed(binding.function->stateSize());
   const Value overNoRows = binding.function->finish({.first = empty.as()}, 1)->valueAt(0);
-  return {.name = std::string(Registry::builtins().find(name)->name),
+  const Registry::Entry& entry = *Registry::builtins().find(name);
+  return {.name = std::string(entry.name),
           .parameters = std::move(binding.parameters),
           .result = overNoRows.type(),
           .overNoRows = overNoRows,
           .skipsNulls = binding.skipsNulls,
-          .ignoresRepeats = binding.ignoresRepeats};
+          .ignoresRepeats = binding.ignoresRepeats,
+          .settings = entry.settings};
 }
 
 std::unique_ptr<const AggregateFunction> makeAggregate(const AggregateSignature& signature) {

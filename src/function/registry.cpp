@@ -67,8 +67,8 @@ void Registry::add(const FunctionDescription& description,
 }
 
 void Registry::addAggregate(const FunctionDescription& description, Arity arity,
-                            const AggregateBinder& bind) {
-  addEntry(description, {.arity = arity, .bindAggregate = bind});
+                            const AggregateBinder& bind, ArgumentRange settings) {
+  addEntry(description, {.arity = arity, .bindAggregate = bind, .settings = settings});
 }
 
 void Registry::addOperator(std::string_view name, Arity arity, const Binder& bind) {

@@ -57,6 +57,7 @@ class Registry {
     /// One of these two is set.
     Binder bindScalar;
     AggregateBinder bindAggregate;
+    ArgumentRange settings;
     /// See sessionArgumentsOf(). The arity and the binder count them as arguments.
     std::span<const std::string_view> sessionArguments;
   };
@@ -78,7 +79,7 @@ class Registry {
   /// Overloads that differ in their number of arguments.
   void add(const FunctionDescription& description, std::initializer_list<Overload> overloads);
   void addAggregate(const FunctionDescription& description, Arity arity,
-                    const AggregateBinder& bind);
+                    const AggregateBinder& bind, ArgumentRange settings = {.end = 0});
   /// For what SQL cannot call by name.
   void addOperator(std::string_view name, Arity arity, const Binder& bind);
   /// For a function that the planner or the session computes.

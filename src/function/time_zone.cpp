@@ -2,10 +2,10 @@
 
 #include <algorithm>
 #include <sstream>
-#include <stdexcept>
 #include <string>
 
 #include "base/error.h"
+#include "base/names.h"
 #include "vector/calendar.h"
 
 namespace tarn {
@@ -21,6 +21,18 @@ std::optional<int64_t> parseOffset(std::string_view zone) {
     return std::nullopt;
   }
   return (zone.starts_with('-') ? -offset.count() : offset.count()) * kMicrosPerMinute;
+}
+
+/// Null if no zone has this name, in any case.
+const std::chrono::time_zone* findZone(std::string_view name) {
+  const std::chrono::tzdb& database = std::chrono::get_tzdb();
+  const auto isNamed = [&](const auto& entry) { return equalsIgnoreCase(entry.name(), name); };
+  if (const auto zone = std::ranges::find_if(database.zones, isNamed);
+      zone != database.zones.end()) {
+    return &*zone;
+  }
+  const auto link = std::ranges::find_if(database.links, isNamed);
+  return link == database.links.end() ? nullptr : database.locate_zone(link->name());
 }
 
 /// The first and last periods of a zone reach further than 64 bits of microseconds.
@@ -43,21 +55,18 @@ LocalClock::LocalClock(std::string_view zone) {
 std::optional<LocalClock> LocalClock::find(std::string_view zone) {
   LocalClock clock;
   // UTC is the common case, and loading the zone database takes many milliseconds.
-  if (zone == "UTC" || zone.starts_with('+') || zone.starts_with('-')) {
-    const std::optional<int64_t> offset = zone == "UTC" ? 0 : parseOffset(zone);
+  const bool isUtc = equalsIgnoreCase(zone, "UTC");
+  if (isUtc || zone.starts_with('+') || zone.starts_with('-')) {
+    const std::optional<int64_t> offset = isUtc ? 0 : parseOffset(zone);
     if (!offset) {
       return std::nullopt;
     }
     clock.periods_ = {{.begin = INT64_MIN, .end = INT64_MAX, .offset = *offset}};
     return clock;
   }
-  try {
-    // In Doris, CST is China Standard Time.
-    clock.zone_ = std::chrono::locate_zone(zone == "CST" ? "Asia/Shanghai" : zone);
-  } catch (const std::runtime_error&) {
-    return std::nullopt;
-  }
-  return clock;
+  // In Doris, CST is China Standard Time.
+  clock.zone_ = findZone(equalsIgnoreCase(zone, "CST") ? "Asia/Shanghai" : zone);
+  return clock.zone_ == nullptr ? std::nullopt : std::optional(std::move(clock));
 }
 
 int64_t LocalClock::toInstant(int64_t local) {

@@ -159,6 +159,8 @@ struct Window {
   std::vector<ColumnId> partitionBy;
   std::vector<SortKey> orderBy;
   std::vector<WindowCall> calls;
+  /// Rows of a higher rank than this may be left out. The calls then only look at earlier rows.
+  std::optional<uint64_t> rankLimit = std::nullopt;
 
   bool operator==(const Window&) const = default;
 };

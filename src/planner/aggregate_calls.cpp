@@ -6,6 +6,7 @@
 
 #include <fmt/ranges.h>
 
+#include "base/error.h"
 #include "planner/predicates.h"
 
 namespace tarn::planner {
@@ -40,6 +41,28 @@ logical::AggregateCall makeAggregateCall(std::string_view name, std::vector<Expr
 AggregateSignature signatureOf(const logical::AggregateCall& call) {
   return resolveAggregate(call.function, std::ranges::to<std::vector>(
                                              call.arguments | std::views::transform(&Expr::type)));
+}
+
+void requireConstantSettings(const logical::AggregateCall& call) {
+  const auto [first, end] = signatureOf(call).settings;
+  for (size_t i = first; i < std::min(end, call.arguments.size()); ++i) {
+    if (!call.arguments[i]->traits.deterministic || !ColumnSet::of(call.arguments[i]).empty()) {
+      throwUser(ErrorCode::WrongArguments, "Argument {} of '{}' must be a constant", i + 1,
+                call.function);
+    }
+  }
+}
+
+bool hasCombinableResults(const logical::AggregateCall& call) {
+  return !call.distinct && (call.function == "count" || call.function == "sum" ||
+                            call.function == "min" || call.function == "max");
+}
+
+logical::AggregateCall combineResults(const logical::AggregateCall& call, const ExprPtr& results,
+                                      Workspace& workspace) {
+  return {.column = workspace.addColumnLike(call.column),
+          .function = call.function == "count" ? "sum" : call.function,
+          .arguments = {results}};
 }
 
 std::vector<logical::Assignment> deferValuesOverNoRows(std::span<logical::AggregateCall> calls,

@@ -18,6 +18,15 @@ logical::AggregateCall makeAggregateCall(std::string_view name, std::vector<Expr
 
 AggregateSignature signatureOf(const logical::AggregateCall& call);
 
+/// Throws a user error unless the call's settings, such as percentile()'s fraction, are constants.
+void requireConstantSettings(const logical::AggregateCall& call);
+
+/// Whether the call's results over parts of its rows are enough for combineResults().
+bool hasCombinableResults(const logical::AggregateCall& call);
+/// The call that makes one result of `results`, which are such a call's. Over no rows it is NULL.
+logical::AggregateCall combineResults(const logical::AggregateCall& call, const ExprPtr& results,
+                                      Workspace& workspace);
+
 /// Some calls, such as count, have a value over no rows where a missing group leaves NULL. This
 /// gives those new columns, and returns the assignments that restore the old ones further up.
 std::vector<logical::Assignment> deferValuesOverNoRows(std::span<logical::AggregateCall> calls,

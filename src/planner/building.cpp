@@ -175,12 +175,16 @@ LogicalPlan copyPlan(const LogicalPlan& plan, Renaming& renaming, Workspace& wor
 }
 
 LogicalPlan sharePlan(const LogicalPlan& plan, Workspace& workspace) {
+  return sharePlan(plan, plan->output, workspace);
+}
+
+LogicalPlan sharePlan(const LogicalPlan& plan, const ColumnSet& columns, Workspace& workspace) {
   if (plan->as<logical::SharedScan>() != nullptr) {
     return plan;
   }
   Renaming renaming;
   logical::SharedScan scan{.sharedId = workspace.addShared(copyPlan(plan, renaming, workspace))};
-  for (const ColumnId column : plan->output) {
+  for (const ColumnId column : columns) {
     scan.columns.emplace_back(column, renaming.at(column));
   }
   return makeNode(std::move(scan));

@@ -74,5 +74,7 @@ LogicalPlan copyPlan(const LogicalPlan& plan, Renaming& renaming, Workspace& wor
 /// Makes `plan` a shared subplan, and gives a SharedScan with the same columns to put in its place.
 /// A copy of that reads the same rows again.
 LogicalPlan sharePlan(const LogicalPlan& plan, Workspace& workspace);
+/// The same, if only some columns are wanted.
+LogicalPlan sharePlan(const LogicalPlan& plan, const ColumnSet& columns, Workspace& workspace);
 
 }  // namespace tarn::planner

@@ -27,7 +27,7 @@ bool hasJoin(const LogicalPlan& plan) {
 class Planner {
  public:
   Planner(const ast::Query& query, const PlanningContext& context)
-      : workspace_(context.settings),
+      : workspace_(context.settings, context.cancellation),
         query_(analyzeStatement(query, {.context = context, .workspace = workspace_})) {}
 
   std::vector<std::string> explain(PlanStage stage) {
@@ -78,6 +78,8 @@ class Planner {
     const Settings& settings = workspace_.settings();
     applyIf(settings.enableMetadataAggregates, answerFromMetadata);
     applyIf(settings.enableJoinReorder, orderJoins, estimator);
+    applyIf(settings.enableAggregatePushdown && settings.enableSharedSubplans, cascadeGroupingSets,
+            estimator);
     applyIf(settings.enableAggregatePushdown, pushAggregates, estimator);
     applyIf(settings.enableSharedSubplans, shareEqualSubplans, estimator);
     apply(extractJoinKeys);
@@ -98,6 +100,7 @@ class Planner {
 
   /// Applies a rule to the query and to every shared subplan, also to those that the rule makes.
   void apply(const auto& rule, auto&... arguments) {
+    workspace_.throwIfCancelled();
     query_.root = rule(query_.root, workspace_, arguments...);
     std::set<uint32_t> done;
     for (bool more = true; more;) {
@@ -139,7 +142,7 @@ std::vector<std::string> explainProfile(const PhysicalPlan& plan, const QueryPro
 }
 
 Value evaluateStandalone(const ast::Expr& expr, const PlanningContext& context) {
-  planner::Workspace workspace(context.settings);
+  planner::Workspace workspace(context.settings, context.cancellation);
   const planner::Environment environment{.context = context, .workspace = workspace};
   planner::QueryBlock block(planner::makeSingleRow(), workspace);
   const ExprPtr bound =

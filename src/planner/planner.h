@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "access/identity.h"
+#include "base/cancellation.h"
 #include "base/settings.h"
 #include "catalog/table_resolver.h"
 #include "plan/physical_plan.h"
@@ -35,8 +36,11 @@ struct PlanningContext {
   const Settings& settings;
   const SessionValues& session;
   TableResolver& tables;
+  const Cancellation& cancellation;
 
-  PlanningContext with(TableResolver& other) const { return {identity, settings, session, other}; }
+  PlanningContext with(TableResolver& other) const {
+    return {identity, settings, session, other, cancellation};
+  }
 };
 
 /// The root's schema has the result's labels and types.

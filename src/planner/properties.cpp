@@ -76,6 +76,14 @@ FunctionTraits operatorTraits(const LogicalNode& node) {
   return traits;
 }
 
+size_t countNodes(const LogicalPlan& plan) {
+  size_t count = 1;
+  for (const LogicalPlan& input : plan->inputs) {
+    count += countNodes(input);
+  }
+  return count;
+}
+
 bool canFail(const LogicalPlan& plan) {
   return operatorTraits(*plan).canFail || std::ranges::any_of(plan->inputs, canFail);
 }

@@ -12,6 +12,8 @@ namespace tarn::planner {
 /// The traits of all the expressions in a node's own operator. A Single join counts as failing.
 FunctionTraits operatorTraits(const LogicalNode& node);
 
+size_t countNodes(const LogicalPlan& plan);
+
 /// Whether any operator in the tree can fail.
 bool canFail(const LogicalPlan& plan);
 

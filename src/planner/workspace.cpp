@@ -10,6 +10,8 @@ namespace {
 
 /// Names are made from the names of other columns, and would double at each level of a query.
 constexpr size_t kMaxDerivedNameLength = 60;
+/// Room for a union of 1000 tables of 1000 columns.
+constexpr size_t kMaxColumns = 2'000'000;
 
 void collectShared(const LogicalPlan& plan, const Workspace& workspace,
                    std::vector<uint32_t>& found) {
@@ -26,6 +28,11 @@ void collectShared(const LogicalPlan& plan, const Workspace& workspace,
 }  // namespace
 
 ColumnId Workspace::addColumn(std::string name, Type type) {
+  throwIfCancelled();
+  if (columns_.size() == kMaxColumns) {
+    throwError(ErrorKind::Resource, ErrorCode::Syntax,
+               "The query is too complex: the limit is {} columns in all its steps", kMaxColumns);
+  }
   columns_.emplace_back(std::move(name), std::move(type));
   return columns_.size() - 1;
 }

@@ -8,6 +8,7 @@
 #include <utility>
 #include <vector>
 
+#include "base/cancellation.h"
 #include "base/settings.h"
 #include "catalog/table.h"
 #include "plan/logical_plan.h"
@@ -17,12 +18,16 @@ namespace tarn::planner {
 /// Used by one thread. References that it returns last as long as it does.
 class Workspace {
  public:
-  /// `settings` must outlive it.
-  explicit Workspace(const Settings& settings) : settings_(settings) {}
+  /// The arguments must outlive it.
+  Workspace(const Settings& settings, const Cancellation& cancellation)
+      : settings_(settings), cancellation_(cancellation) {}
 
   const Settings& settings() const { return settings_; }
 
-  /// The name is only for EXPLAIN and errors.
+  void throwIfCancelled() const { cancellation_.throwIfCancelled(); }
+
+  /// The name is only for EXPLAIN and errors. Whatever makes a plan grow adds columns, so this
+  /// throws once there are too many, or if the statement was cancelled.
   ColumnId addColumn(std::string name, Type type);
   /// A new column that is named and typed after `expr`.
   ColumnId addColumnFor(const ExprPtr& expr);
@@ -52,6 +57,7 @@ class Workspace {
 
  private:
   const Settings& settings_;
+  const Cancellation& cancellation_;
   std::deque<Field> columns_;
   std::vector<TablePtr> tables_;
   std::map<std::pair<uint32_t, ColumnId>, ColumnStatistics> statistics_;

@@ -27,7 +27,9 @@ class StatementContext final : private SessionValues {
   const std::shared_ptr<Cancellation>& cancellation() const { return cancellation_; }
   const CatalogSet& catalogs() const { return *catalogs_; }
   StatementTables& tables() { return tables_; }
-  PlanningContext planning() { return {state_.identity, settings(), *this, tables_}; }
+  PlanningContext planning() {
+    return {state_.identity, settings(), *this, tables_, *cancellation_};
+  }
 
  private:
   Value systemVariable(std::string_view name, bool global) const override;

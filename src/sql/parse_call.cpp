@@ -136,6 +136,9 @@ Node plainCall(TokenCursor& in, const std::string& name) {
     result.star = true;
     return result;
   }
+  if (name == "count" && in.at(".", 1) && in.at("*", 2)) {
+    in.refuse("count(table.*); use count(*)");
+  }
   if (in.at(")")) {
     return result;
   }

@@ -18,6 +18,9 @@ TokenCursor takeHintComment(TokenCursor& in) {
 
 ast::VariableHint variable(TokenCursor& in) {
   ast::VariableHint hint{.variable = toLowerAscii(in.expectNameOrString("a variable's name"))};
+  if (hint.variable == "sql_mode") {
+    in.refuse("sql_mode in SET_VAR; use SET");
+  }
   in.expect("=");
   hint.value = in.accept("-") ? "-" : "";
   if (in.at(TokenKind::Symbol) || in.at(TokenKind::End) || in.at(TokenKind::Unterminated)) {

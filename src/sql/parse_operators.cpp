@@ -114,6 +114,7 @@ Node binary(TokenCursor& in, ast::ExprPtr left, const BinaryOperator& binary) {
 Node isTest(TokenCursor& in, ast::ExprPtr tested) {
   ast::Is is{.operand = std::move(tested), .negated = in.accept("NOT")};
   in.refuseIfAt("DISTINCT", "IS DISTINCT FROM; use <=>");
+  in.refuseIfAt("UNKNOWN", "IS UNKNOWN; use IS NULL");
   if (in.accept("TRUE")) {
     is.test = ast::IsTest::True;
   } else if (in.accept("FALSE")) {
@@ -171,6 +172,9 @@ Node predicate(TokenCursor& in, ast::ExprPtr tested) {
 void refuseUnsupportedSuffix(TokenCursor& in) {
   in.refuseIfAt("->", "the -> operator; use json_extract");
   in.refuseIfAt(":=", "assignment within an expression; use SET");
+  if (in.atAny({"<", ">"}) && in.at(in.peek().key, 1)) {
+    in.refuse("the << and >> operators");
+  }
   if (in.peek().key.starts_with("MATCH") && in.at(TokenKind::String, 1)) {
     in.refuse("full-text search with MATCH");
   }

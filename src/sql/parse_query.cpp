@@ -16,6 +16,7 @@ ast::QueryPtr share(TokenCursor& in, ast::Query query) {
 
 ast::Values values(TokenCursor& in) {
   ast::Values result;
+  in.refuseIfAt("ROW", "ROW in VALUES; leave the word out");
   do {
     result.rows.push_back(in.parenthesizedList(expression));
     if (result.rows.back().size() != result.rows.front().size()) {

@@ -104,6 +104,10 @@ ast::Select select(TokenCursor& in) {
   ast::Select result{.joinOrder = selectHints(in)};
   result.distinct = !in.accept("ALL") && in.accept("DISTINCT");
   in.refuseIfAt("ON", "DISTINCT ON; use QUALIFY");
+  if (in.atAny({"DISTINCTROW", "HIGH_PRIORITY", "SQL_BIG_RESULT", "SQL_BUFFER_RESULT",
+                "SQL_CALC_FOUND_ROWS", "SQL_NO_CACHE", "SQL_SMALL_RESULT", "STRAIGHT_JOIN"})) {
+    in.refuse("SELECT " + std::string(in.peek().key));
+  }
   result.items = in.list(selectItem);
   if (in.accept("FROM") && !in.accept("DUAL")) {
     result.from = fromClause(in);

@@ -30,7 +30,18 @@ size_t widthOf(Physical physical) {
 }
 
 Type::Type(TypeKind kind, std::vector<Field> children)
-    : kind_(kind), children_(std::make_shared<const std::vector<Field>>(std::move(children))) {}
+    : kind_(kind), children_(std::make_shared<const std::vector<Field>>(std::move(children))) {
+  measureDepth();
+}
+
+void Type::measureDepth() {
+  for (const Field& child : children()) {
+    depth_ = std::max<uint8_t>(depth_, child.type.depth_ + 1);
+  }
+  if (depth_ > kMaxDepth) {
+    throwUser(ErrorCode::OutOfRange, "ARRAY, MAP and STRUCT types may nest {} deep", kMaxDepth);
+  }
+}
 
 Type Type::decimal(int precision, int scale) {
   if (precision < 1 || precision > kMaxPrecision || scale < 0 || scale > precision) {
@@ -174,6 +185,7 @@ Type Type::decode(Decoder& decoder) {
   type.precision_ = decoder.read<uint8_t>();
   type.scale_ = decoder.read<uint8_t>();
   type.children_ = decoder.read<decltype(children_)>();
+  type.measureDepth();
   return type;
 }
 

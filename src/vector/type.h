@@ -51,6 +51,8 @@ class Type {
   /// A DECIMAL of up to this many digits is held in 64 bits.
   static constexpr int kMaxShortPrecision = 18;
   static constexpr int kMaxDateTimeScale = 6;
+  /// How many ARRAYs, MAPs and STRUCTs may lie within each other. More are a user error.
+  static constexpr int kMaxDepth = 128;
 
   Type() = default;
   /// For kinds without parameters, and DATETIME(0).
@@ -99,10 +101,12 @@ class Type {
 
  private:
   Type(TypeKind kind, std::vector<Field> children);
+  void measureDepth();
 
   TypeKind kind_ = TypeKind::Null;
   uint8_t precision_ = 0;
   uint8_t scale_ = 0;
+  uint8_t depth_ = 0;
   std::shared_ptr<const std::vector<Field>> children_;
 };
 

@@ -198,6 +198,8 @@ class QueryGenerator:
             argument = f"CASE WHEN {self.rng.choice(columns).sql} IS NOT NULL THEN {argument} END"
         elif self.chance(0.15):
             argument = f"coalesce({argument}, {self.column(columns, outer, own)})"
+        elif self.chance(0.15):
+            argument = f"CASE WHEN {self.rng.choice(columns).sql} IS NOT NULL THEN {argument} END"
         distinct = "DISTINCT " if not windowed and self.chance(0.2) else ""
         if own is TEXT and not counts and not windowed and self.chance(0.3):
             return f"group_concat({distinct}{argument} {self.total_order([argument])})"
@@ -219,6 +221,10 @@ class QueryGenerator:
         if self.chance(0.2):
             test = self.compare(self.peer_window(columns, outer, INT), self.constant(INT))
             return items, f" QUALIFY {test}"
+        if self.chance(0.2):
+            test = f"{self.rng.choice(['=', '<', '<='])} {self.rng.randint(0, 4)}"
+            items = [self.value(columns, outer, depth, kind) for kind in kinds]
+            return items, f" QUALIFY rank() {self.over(columns)} {test}"
         return items, ""
 
     def over(self, columns, order=None, frame=""):

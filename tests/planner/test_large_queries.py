@@ -59,6 +59,37 @@ def test_a_flat_list_that_stacks_up_joins_has_a_limit(start, separator, item, qu
         query(start + joined(separator, item, 20_000))
 
 
+def test_lambdas_over_each_other_do_not_double(query):
+    sql = "array_filter(x -> x > n, " * 60 + "[n, n + 1]" + ")" * 60
+    assert query(f"SELECT {sql} FROM (SELECT 0 AS n) t") == [("[1]",)]
+
+
+def doubling_tables(first, levels):
+    step = "c{next} AS (SELECT a.n + 1 AS n FROM c{i} a JOIN c{i} b USING (n))"
+    return f"WITH c0 AS ({first}), {joined(', ', step, levels)} SELECT n FROM c{levels}"
+
+
+def test_tables_that_each_read_the_last_twice_are_computed_once(query):
+    assert query(doubling_tables("SELECT 0 AS n", 60)) == [(60,)]
+
+
+def test_a_plan_that_doubles_at_each_level_is_refused(query):
+    with pytest.raises(pymysql.MySQLError, match="has over 200 steps"):
+        query(f"SELECT ({doubling_tables('SELECT m AS n', 60)}) FROM (SELECT 0 AS m) t")
+
+
+def test_a_plan_has_a_limit_on_its_columns(query):
+    wide = f"WITH t AS (SELECT {joined(', ', '{i} AS c{i}', 1000)}) "
+    with pytest.raises(pymysql.MySQLError, match="too complex: the limit is 2000000 columns"):
+        query(wide + joined(" UNION ALL ", "SELECT c0 FROM t", 2000))
+
+
+def test_types_nest_up_to_their_limit(query):
+    assert query(f"SELECT array_size({'[' * 128}1{']' * 128})") == [(1,)]
+    with pytest.raises(pymysql.MySQLError, match="may nest 128 deep"):
+        query(f"SELECT {'[' * 129}1{']' * 129}")
+
+
 @pytest.mark.parametrize("level", ["nullif({}, 1)", "({} BETWEEN 0 AND 1)", "({} IN (n, n + 1))"])
 def test_an_expression_that_doubles_at_each_level_is_refused(level, query):
     before, after = level.split("{}")

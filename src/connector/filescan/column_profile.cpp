@@ -1,6 +1,7 @@
 #include "connector/filescan/column_profile.h"
 
 #include <algorithm>
+#include <ranges>
 #include <set>
 #include <utility>
 
@@ -72,6 +73,13 @@ std::optional<double> rangeSize(const ColumnBounds& bounds) {
          1;
 }
 
+bool ascends(const Column& sample) {
+  auto values = std::views::iota(size_t{0}, sample.size()) |
+                std::views::filter([&](size_t row) { return !sample.isNull(row); }) |
+                std::views::transform([&](size_t row) { return sample.valueAt(row); });
+  return isInteger(sample.type().physical()) && std::ranges::is_sorted(values);
+}
+
 ColumnEstimate estimateFrom(const ColumnSample& sample, const FooterFacts& facts, double rows) {
   const size_t size = sample.values->size();
   std::vector<uint64_t> hashes(size);
@@ -94,7 +102,9 @@ ColumnEstimate estimateFrom(const ColumnSample& sample, const FooterFacts& facts
                .stretches = stretches,
                .most = most});
   const double least = std::max(facts.mostDistinctInChunk, static_cast<double>(facts.edges.size()));
-  return {.distinctValues = std::min(std::max(distinct, least), most), .nullFraction = 1 - present};
+  return {.distinctValues = std::min(std::max(distinct, least), most),
+          .nullFraction = 1 - present,
+          .ascends = ascends(*sample.values)};
 }
 
 }  // namespace

@@ -11,6 +11,7 @@
 #include "exec/plan_compiler.h"
 #include "exec/sort/sorter.h"
 #include "exec/window/buckets.h"
+#include "exec/window/rank_filter.h"
 #include "exec/window/sorted_rows_writer.h"
 #include "exec/window/window_function.h"
 #include "vector/reshape.h"
@@ -42,10 +43,20 @@ struct Windowing {
 class WindowSink final : public Sink {
  public:
   explicit WindowSink(std::shared_ptr<Windowing> shared)
-      : shared_(std::move(shared)), memory_(shared_->context.memory(), kPurpose) {}
+      : shared_(std::move(shared)), memory_(shared_->context.memory(), kPurpose) {
+    if (shared_->plan.rankLimit) {
+      rankFilter_.emplace(shared_->plan, shared_->schema, shared_->context);
+    }
+  }
 
   EventPtr consume(const Batch& input) override {
-    Batch copy = detach(input);
+    if (rankFilter_ && rankFilter_->isFull()) {
+      rankFilter_.reset();
+    }
+    Batch copy = detach(rankFilter_ ? rankFilter_->contenders(input) : input);
+    if (copy.rows == 0) {
+      return nullptr;
+    }
     if (shared_->plan.partitionBy.empty()) {
       shared_->buckets.add(0, std::move(copy));
       return nullptr;
@@ -94,6 +105,7 @@ class WindowSink final : public Sink {
 
   std::shared_ptr<Windowing> shared_;
   MemoryReservation memory_;
+  std::optional<RankFilter> rankFilter_;
   std::vector<Batch> held_;
   size_t heldRows_ = 0;
 };

@@ -266,12 +266,14 @@ void addBasicAggregates(Registry& registry) {
   registry.addAggregate({"any_value any", "(x) -> the type of x", "One of the values.",
                          "any_value(s) FROM t WHERE n = 4", "c"},
                         {1, 1}, bindChoice<Choice::Any>);
-  registry.addAggregate({"min_by", "(x, key) -> the type of x", "`x` in a row with the least key.",
-                         "min_by(s, n) FROM t", "a"},
-                        {2, 2}, bindChoice<Choice::Least>);
-  registry.addAggregate({"max_by", "(x, key) -> the type of x",
-                         "`x` in a row with the greatest key.", "max_by(s, n) FROM t", "c"},
-                        {2, 2}, bindChoice<Choice::Greatest>);
+  registry.addAggregate(
+      {"min_by", "(x, key) -> the type of x",
+       "`x` in a row with the least key. NULL keys are skipped.", "min_by(s, n) FROM t", "a"},
+      {2, 2}, bindChoice<Choice::Least>);
+  registry.addAggregate(
+      {"max_by", "(x, key) -> the type of x",
+       "`x` in a row with the greatest key. NULL keys are skipped.", "max_by(s, n) FROM t", "c"},
+      {2, 2}, bindChoice<Choice::Greatest>);
   addBitAggregates(registry);
   registry.describe({"grouping", "(key) -> BIGINT",
                      "1 in the rows of a grouping set that leaves the key out, and otherwise 0.",

@@ -163,7 +163,7 @@ void addBitmapAggregates(Registry& registry) {
   registry.addAggregate({"intersect_count", "(bitmap, key, wanted, ...) -> BIGINT",
                          "An aggregate: how many numbers occur under every one of the wanted keys.",
                          "intersect_count(to_bitmap(n % 2), s, 'a', 'b') FROM t", "1"},
-                        {3}, bindIntersectCount);
+                        {3}, bindIntersectCount, /*settings=*/{.first = 2});
 }
 
 }  // namespace tarn::functions

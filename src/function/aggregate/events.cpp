@@ -155,7 +155,7 @@ void addEventAggregates(Registry& registry) {
        "may lie between; in 'fixed' none; in 'deduplication' none that repeats a step; in "
        "'increase' the times must differ.",
        "window_funnel(2, 'default', from_second(n), s = 'a', s = 'b', s = 'c') FROM t", "2"},
-      {4, 3 + kMostConditions}, bindFunnel);
+      {4, 3 + kMostConditions}, bindFunnel, /*settings=*/{.end = 2});
 }
 
 }  // namespace tarn::functions

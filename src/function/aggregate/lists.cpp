@@ -206,11 +206,11 @@ void addCollectingAggregates(Registry& registry) {
   registry.addAggregate({"collect_list group_array", "(x[, most]) -> ARRAY",
                          "The values. Over no rows it is empty, as are the next three.",
                          "array_sort(collect_list(n)) FROM t", "[1, 2, 3, 4]"},
-                        {1, 2}, listing(false, false));
+                        {1, 2}, listing(false, false), /*settings=*/{.first = 1});
   registry.addAggregate(
       {"collect_set group_uniq_array", "(x[, most]) -> ARRAY", "The distinct values.",
        "array_sort(collect_set(s)) FROM t", R"(["a", "b", "c"])"},
-      {1, 2}, listing(true, false));
+      {1, 2}, listing(true, false), /*settings=*/{.first = 1});
   registry.addAggregate({"array_agg", "(x) -> ARRAY", "The values, NULLs too.",
                          "array_sort(array_agg(nullif(n, 2))) FROM t", "[null, 1, 3, 4]"},
                         {1, 1}, listing(false, true));
@@ -222,10 +222,10 @@ void addCollectingAggregates(Registry& registry) {
       {"topn", "(x, n[, rate]) -> STRING",
        "The `n` most frequent values and their counts, as JSON. It is exact whatever the rate.",
        "topn(s, 2) FROM t", R"({"b":2,"c":1})"},
-      {2, 3}, mostFrequent(topAsText));
+      {2, 3}, mostFrequent(topAsText), /*settings=*/{.first = 1});
   registry.addAggregate({"topn_array", "(x, n[, rate]) -> ARRAY", "Those values alone.",
                          "topn_array(s, 1) FROM t", R"(["b"])"},
-                        {2, 3}, mostFrequent(topAsArray));
+                        {2, 3}, mostFrequent(topAsArray), /*settings=*/{.first = 1});
 }
 
 }  // namespace tarn::functions

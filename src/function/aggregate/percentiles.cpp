@@ -177,16 +177,16 @@ void addPercentiles(Registry& registry) {
   registry.addAggregate({"percentile percentile_cont", "(x, fraction) -> DOUBLE",
                          "The exact percentile, interpolated. It keeps every value in memory.",
                          "percentile(n, 0.25) FROM t", "1.75"},
-                        {2, 2}, bindExact);
+                        {2, 2}, bindExact, /*settings=*/{.first = 1});
   registry.addAggregate(
       {"percentile_array", "(x, fractions) -> ARRAY<DOUBLE>", "Several exact percentiles.",
        "percentile_array(n, [0, 0.5]) FROM t", "[1, 2.5]"},
-      {2, 2}, bindSeveral);
+      {2, 2}, bindSeveral, /*settings=*/{.first = 1});
   registry.addAggregate(
       {"percentile_approx", "(x, fraction[, compression]) -> DOUBLE",
        "An estimate in bounded memory. The compression is 2048 to 10000, the default.",
        "percentile_approx(n, 0.5) FROM t", "2.5"},
-      {2, 3}, bindApproximate);
+      {2, 3}, bindApproximate, /*settings=*/{.first = 1});
 }
 
 }  // namespace tarn::functions

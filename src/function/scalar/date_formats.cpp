@@ -210,6 +210,7 @@ class FormatReader {
   }
 
   bool readTimeField(char letter) {
+    hasTime_ |= letter != '%';
     switch (letter) {
       case 'h':
       case 'I':
@@ -276,7 +277,11 @@ class FormatReader {
     if (dayOfYear_ > 0) {
       return onlyIf(year_ >= 0, newYearsDay(year_) + dayOfYear_ - 1);
     }
-    const auto civil = std::chrono::year(year_) / month_ / day_;
+    // As in Doris, a year or a month alone stands for its first day.
+    const bool endsEarly = day_ < 0 && week_ < 0 && !hasTime_;
+    const auto civil = std::chrono::year(year_) /
+                       (endsEarly && month_ < 0 ? 1 : std::max(month_, 0)) /
+                       (endsEarly ? 1 : std::max(day_, 0));
     return onlyIf(year_ >= 0 && civil.ok(), toDays(civil));
   }
 
@@ -287,15 +292,16 @@ class FormatReader {
   int week_ = -1;
   int weekday_ = -1;
   int afternoon_ = -1;
+  int month_ = -1;
+  int day_ = -1;
   int weekMode_ = 0;
-  int month_ = 0;
-  int day_ = 0;
   int dayOfYear_ = 0;
   int hour_ = 0;
   int minute_ = 0;
   int second_ = 0;
   int micros_ = 0;
   bool twelveHours_ = false;
+  bool hasTime_ = false;
 };
 
 bool hasField(Text format, Text letters) {
@@ -348,7 +354,7 @@ void addDateFormats(Registry& registry) {
                  return appendFields(out, std::nullopt, std::abs(time.value), format);
                }));
   registry.add({"str_to_date", "(text, format) -> DATE or DATETIME",
-                "Reads a date by those codes, or gives NULL.",
+                "Reads a date by those codes, or gives NULL. A year or a month is its first day.",
                 "str_to_date('200442 Monday', '%X%V %W')", "2004-10-18"},
                {2, 2}, bindStrToDate);
 }

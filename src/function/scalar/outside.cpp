@@ -43,9 +43,11 @@ void addWindowFunctions(Registry& registry) {
                      "cume_dist() OVER (ORDER BY n) FROM t ORDER BY n LIMIT 1", "0.25"});
   registry.describe({"ntile", "(buckets) -> BIGINT", "Which of so many even buckets it is in.",
                      "ntile(2) OVER (ORDER BY n) FROM t ORDER BY n DESC LIMIT 1", "2"});
-  registry.describe({"lag", "(x[, offset[, default]]) -> the type of x", "`x` in an earlier row.",
+  registry.describe({"lag", "(x[, offset[, default]]) -> the common type of x and default",
+                     "`x` in an earlier row.",
                      "lag(n, 1, 0) OVER (ORDER BY n) FROM t ORDER BY n DESC LIMIT 1", "3"});
-  registry.describe({"lead", "(x[, offset[, default]]) -> the type of x", "`x` in a later row.",
+  registry.describe({"lead", "(x[, offset[, default]]) -> the common type of x and default",
+                     "`x` in a later row.",
                      "lead(n, 2, 0) OVER (ORDER BY n) FROM t ORDER BY n LIMIT 1", "3"});
   registry.describe({"first_value", "(x[, ignore_nulls]) -> the type of x",
                      "`x` in the frame's first row.",

@@ -161,6 +161,7 @@ ExprPtr ExpressionBinder::bindAggregate(const ast::Call& call) {
   const std::string_view name = aggregateName(call, operands);
   logical::AggregateCall bound =
       makeAggregateCall(name, operands, call.distinct && name == call.name, workspace);
+  requireConstantSettings(bound);
   for (size_t i = 0; bound.distinct && i < operands.size(); ++i) {
     requireComparable(operands[i], "DISTINCT", workspace);
   }

@@ -153,6 +153,7 @@ ExprPtr ExpressionBinder::bindWindowCall(const ast::Call& call) {
   if (function == nullptr) {
     const logical::AggregateCall aggregate =
         makeAggregateCall(call.name, std::move(arguments), false, environment_.workspace);
+    requireConstantSettings(aggregate);
     bound.function = aggregate.function;
     for (const ExprPtr& argument : aggregate.arguments) {
       bound.arguments.push_back(use.addOperand(argument));

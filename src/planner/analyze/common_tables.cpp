@@ -1,15 +1,19 @@
 // The tables of a WITH clause. Each starts out as a shared subplan, unless it is correlated.
 #include <algorithm>
+#include <ranges>
 
 #include "base/error.h"
 #include "planner/analyze/analyzer.h"
 #include "planner/building.h"
+#include "planner/properties.h"
 
 namespace tarn::planner {
 namespace {
 
 /// The type of a recursive column settles after one or two widenings, if it ever does.
 constexpr int kMaxWidenings = 3;
+/// Correlated tables that each read the one before twice would double the plan at every step.
+constexpr size_t kMaxRepeatedNodes = 200;
 
 /// `SELECT 1 UNION ALL SELECT n + 1` would outgrow each type in turn, so this goes to the widest.
 Type widened(const Type& type) {
@@ -162,6 +166,18 @@ NamedRows analyzeRecursive(const ast::CommonTable& table, Environment environmen
                       : analyzeQuery(query, environment);
 }
 
+/// A correlated table is computed anew for each use.
+void requireFitToRepeat(const CommonTable& table) {
+  const bool isSmall = countNodes(table.rows.plan) <= kMaxRepeatedNodes;
+  if (!isSmall || !isRepeatable(table.rows.plan)) {
+    throwUser(ErrorCode::NotSupported,
+              "Tarn does not support a second use of '{}', which reads an enclosing query and {}",
+              table.name,
+              isSmall ? "might give other rows each time"
+                      : fmt::format("has over {} steps", kMaxRepeatedNodes));
+  }
+}
+
 }  // namespace
 
 NamedRows analyzeCommonTable(const ast::CommonTable& table, bool recursive,
@@ -170,7 +186,9 @@ NamedRows analyzeCommonTable(const ast::CommonTable& table, bool recursive,
       recursive ? analyzeRecursive(table, environment) : analyzeQuery(*table.query, environment);
   applyColumnAliases(table.columnAliases, table.name, rows.columns);
   if (rows.plan->free.empty()) {
-    rows.plan = sharePlan(rows.plan, environment.workspace);
+    const auto ids = rows.columns | std::views::transform(&NamedColumn::id);
+    rows.plan =
+        sharePlan(rows.plan, ColumnSet(std::ranges::to<std::vector>(ids)), environment.workspace);
   }
   return rows;
 }
@@ -190,7 +208,9 @@ std::optional<NamedRows> readCommonTable(const std::string& name, const Environm
         "no WITH, ORDER BY or LIMIT",
         name);
   }
-  ++table->uses;
+  if (++table->uses > 1 && !table->rows.plan->free.empty()) {
+    requireFitToRepeat(*table);
+  }
   Renaming renaming;
   NamedRows rows = table->rows;
   rows.plan = copyPlan(rows.plan, renaming, environment.workspace);

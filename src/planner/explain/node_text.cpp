@@ -137,6 +137,9 @@ NodeText windowText(const physical::Window& window, const ColumnNames& names) {
   NodeText text{.title = "Window"};
   text.add("partition by", columnTexts(window.partitionBy, names));
   text.add("order by", keyTexts(window.orderBy, names));
+  if (window.rankLimit) {
+    text.add("ranks up to", {std::to_string(*window.rankLimit)});
+  }
   for (const physical::WindowCall& call : window.calls) {
     text.add("call", {callText(call, names)});
   }

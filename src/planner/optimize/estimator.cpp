@@ -34,6 +34,10 @@ std::vector<std::pair<ColumnId, ColumnId>> equatedColumns(const logical::Join& j
   return pairs;
 }
 
+bool ascendTogether(const ColumnGuess& first, const ColumnGuess& second) {
+  return first.ascends && second.ascends && first.origin == second.origin;
+}
+
 }  // namespace
 
 double MatchGuess::rowsPerLeftRow(JoinKind kind) const {
@@ -283,7 +287,8 @@ ColumnGuess Estimator::scanColumn(const logical::Scan& scan, const LogicalPlan& 
                     .nullFraction = estimate.nullFraction,
                     .origin = plan.get(),
                     .originRows = count,
-                    .reachesScan = true};
+                    .reachesScan = true,
+                    .ascends = estimate.ascends};
   const std::optional<double> low = bounds.min.and_then(asNumber);
   const std::optional<double> high = bounds.max.and_then(asNumber);
   if (low && high) {
@@ -298,9 +303,14 @@ ColumnGuess Estimator::scanColumn(const logical::Scan& scan, const LogicalPlan& 
 
 void Estimator::narrowByFilter(const logical::Filter& filter, const LogicalPlan& input,
                                ColumnId column, ColumnGuess& guess) {
+  const auto decides = [&](ColumnId other) {
+    return other == column || ascendTogether(guess, this->column(input, other));
+  };
   std::vector<ExprPtr> own = filter.conjuncts;
-  std::erase_if(
-      own, [&](const ExprPtr& conjunct) { return ColumnSet::of(conjunct) != ColumnSet{column}; });
+  std::erase_if(own, [&](const ExprPtr& conjunct) {
+    const ColumnSet read = ColumnSet::of(conjunct);
+    return read.size() != 1 || !decides(*read.begin());
+  });
   if (!own.empty()) {
     const double share = filterSelectivity(own, input);
     guess.domain *= share;
@@ -322,6 +332,18 @@ void Estimator::narrowByJoin(const logical::Join& join, const LogicalPlan& plan,
       guess.distinct = std::min(guess.distinct, other.distinct);
       guess.domain = std::min(guess.domain, other.domain);
       guess.reachesScan = guess.reachesScan || other.reachesScan;
+    } else if (const LogicalPlan* input = inputWith(*plan, column)) {
+      // Facts that span five years of a calendar leave five years of its weeks, too.
+      const bool isLeft = input == &plan->left();
+      const ColumnGuess key = this->column(*input, isLeft ? left : right);
+      if (ascendTogether(guess, key)) {
+        const ColumnGuess other =
+            isLeft ? this->column(plan->right(), right) : this->column(plan->left(), left);
+        const ColumnGuess before = this->column(*input, column);
+        const double share = std::min(1.0, other.domain / key.domain);
+        guess.distinct = std::min(guess.distinct, before.distinct * share);
+        guess.domain = std::min(guess.domain, before.domain * share);
+      }
     }
   }
 }

@@ -17,16 +17,30 @@ namespace {
 /// Estimates are rough, so the saving must be this many times the cost.
 constexpr double kRequiredGain = 1.25;
 
+/// Whether a call's argument is CASE WHEN c THEN v END, where only v reads `input`. A sum may also
+/// have ELSE 0. The rows of a partial group all take one branch, so its result can stand for v.
+bool isChoice(const logical::AggregateCall& call, const LogicalPlan& input) {
+  if (call.arguments.empty() || !call.arguments[0]->is(ExprKind::Case)) {
+    return false;
+  }
+  const std::vector<ExprPtr>& parts = call.arguments[0]->children;
+  const Value& otherwise = parts.back()->value;
+  return parts.size() == 3 && isMovable(parts[0]) &&
+         !input->output.intersects(ColumnSet::of(parts[0])) &&
+         parts.back()->is(ExprKind::Literal) &&
+         (otherwise.isNull() || (call.function == "sum" && asNumber(otherwise) == 0));
+}
+
 bool canRunInSteps(const logical::AggregateCall& call, const LogicalPlan& input, bool isPadded) {
   // A padded row has no partial result, so the call must skip such a row as well.
   const auto fits = [&](const ExprPtr& argument) {
     return isMovable(argument) && input->output.containsAll(ColumnSet::of(argument)) &&
            !(isPadded && nullPropagatingColumns(argument).empty());
   };
-  const bool combines = call.function == "count" || call.function == "min" ||
-                        call.function == "max" ||
-                        (call.function == "sum" && hasRoomToSum(call.arguments.front()));
-  return combines && std::ranges::all_of(call.arguments, fits);
+  return hasCombinableResults(call) &&
+         (call.function != "sum" || hasRoomToSum(call.arguments.front())) &&
+         (isChoice(call, input) ? fits(call.arguments[0]->children[1])
+                                : std::ranges::all_of(call.arguments, fits));
 }
 
 class AggregatePusher {
@@ -112,15 +126,20 @@ class AggregatePusher {
     for (logical::AggregateCall call : aggregate.calls) {
       const ColumnId result = std::exchange(call.column, workspace_.addColumnLike(call.column));
       ExprPtr step = workspace_.read(call.column);
-      if (call.function == "count") {
+      if (isChoice(call, join->inputs[side])) {
+        const std::vector<ExprPtr> parts = call.arguments[0]->children;
+        call.arguments = {parts[1]};
+        step = makeCase({parts[0], step},
+                        parts[2]->value.isNull() ? nullptr : makeCast(parts[2], step->type));
+      } else if (isPadded && call.arguments.empty()) {
         // count(*) counts a padded row.
-        if (isPadded && call.arguments.empty()) {
-          step = makeCoalesce({step, makeLiteral(Value::bigInt(1))});
-        }
-        total.calls.push_back(makeAggregateCall("sum", {step}, false, workspace_));
+        step = makeCoalesce({step, makeLiteral(Value::bigInt(1))});
+      }
+      total.calls.push_back(combineResults(call, step, workspace_));
+      if (call.function == "count") {
         counts.emplace_back(result, zeroIfNull(workspace_.read(total.calls.back().column)));
       } else {
-        total.calls.push_back({.column = result, .function = call.function, .arguments = {step}});
+        total.calls.back().column = result;
       }
       partial.calls.push_back(std::move(call));
     }

@@ -16,6 +16,10 @@ LogicalPlan orderJoins(const LogicalPlan& plan, Workspace& workspace, Estimator&
 /// Makes the smaller input of one join its right one, if the join's kind and hint allow.
 LogicalPlan buildSmallerInput(const LogicalPlan& join, Estimator& estimator);
 
+/// Computes each grouping set from the groups of a finer one, where those are fewer than the rows.
+LogicalPlan cascadeGroupingSets(const LogicalPlan& plan, Workspace& workspace,
+                                Estimator& estimator);
+
 /// Aggregates one input of a join ahead of it, where that leaves far fewer rows.
 LogicalPlan pushAggregates(const LogicalPlan& plan, Workspace& workspace, Estimator& estimator);
 

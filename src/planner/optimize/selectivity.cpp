@@ -111,6 +111,7 @@ ColumnGuess guessValues(const ExprPtr& expr, const ColumnGuesses& columns, doubl
   ColumnGuess guess = columns(read.front());
   if (!expr->is(ExprKind::Column)) {
     guess.range.reset();
+    guess.ascends = false;
     guess.reachesScan = guess.reachesScan && expr->is(ExprKind::Cast) && expr->type.isInteger();
   }
   return guess;

@@ -12,7 +12,7 @@ namespace tarn::planner {
 struct ColumnGuess {
   /// The distinct values among the rows.
   double distinct = 1;
-  /// The values that those are drawn from. Filters on other columns do not shrink it.
+  /// The values that those are drawn from. Filters on unrelated columns do not shrink it.
   double domain = 1;
   double nullFraction = 0;
   /// Of the stored values, for numbers and dates.
@@ -22,6 +22,8 @@ struct ColumnGuess {
   double originRows = 1;
   /// Whether a runtime filter on the column would reach a scan.
   bool reachesScan = false;
+  /// Its table is stored in its order. So a range of it is a range of any other such column there.
+  bool ascends = false;
 };
 
 using ColumnGuesses = std::function<ColumnGuess(ColumnId)>;

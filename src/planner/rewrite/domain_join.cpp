@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "base/error.h"
+#include "expr/traversal.h"
 #include "planner/aggregate_calls.h"
 #include "planner/building.h"
 #include "planner/properties.h"
@@ -196,9 +197,35 @@ class DomainPusher {
   Workspace& workspace_;
 };
 
+/// Grouping merges 0 and -0, which the subquery might tell apart. So it reads each floating-point
+/// column of the outer query through its text, which is exact. Returns those texts.
+std::vector<logical::Assignment> readFloatsAsText(LogicalPlan& subquery, Workspace& workspace) {
+  std::vector<logical::Assignment> texts;
+  std::unordered_map<ColumnId, ExprPtr> restored;
+  for (const ColumnId column : subquery->free) {
+    if (const ExprPtr number = workspace.read(column); number->type.isFloating()) {
+      const ExprPtr text = makeCast(number, TypeKind::String);
+      texts.emplace_back(workspace.addColumnFor(text), text);
+      restored.emplace(column, makeCast(workspace.read(texts.back().column), number->type));
+    }
+  }
+  const auto restore = [&](const ExprPtr& expr) {
+    return substitute(expr, [&](const ExprPtr& node) {
+      const auto found = node->is(ExprKind::Column) ? restored.find(node->column) : restored.end();
+      return found == restored.end() ? nullptr : found->second;
+    });
+  };
+  if (!texts.empty()) {
+    subquery = rewriteBottomUp(subquery, [&](const LogicalPlan& node) {
+      return makeNode(rewriteExpressions(node->operation, restore), node->inputs);
+    });
+  }
+  return texts;
+}
+
 }  // namespace
 
-DomainJoin joinThroughDomain(const LogicalPlan& outer, const LogicalPlan& subquery,
+DomainJoin joinThroughDomain(const LogicalPlan& outer, LogicalPlan subquery,
                              const ColumnSet& needed, Workspace& workspace) {
   for (const ColumnId column : subquery->free) {
     const auto& [name, type] = workspace.column(column);
@@ -208,7 +235,8 @@ DomainJoin joinThroughDomain(const LogicalPlan& outer, const LogicalPlan& subque
                 type.toString());
     }
   }
-  const LogicalPlan shared = sharePlan(outer, workspace);
+  const LogicalPlan shared =
+      sharePlan(makeProject(outer, readFloatsAsText(subquery, workspace)), workspace);
   DomainPusher pusher(shared, subquery->free, workspace);
   const Unnested unnested = pusher.push(subquery, needed);
   return {.outer = shared,

@@ -22,7 +22,7 @@ struct DomainJoin {
 
 /// `outer` has no free columns, and gives those of `subquery`. Of the subquery's own columns, only
 /// `needed` are sure to remain. Throws a user error for a subquery that it cannot rewrite.
-DomainJoin joinThroughDomain(const LogicalPlan& outer, const LogicalPlan& subquery,
+DomainJoin joinThroughDomain(const LogicalPlan& outer, LogicalPlan subquery,
                              const ColumnSet& needed, Workspace& workspace);
 
 }  // namespace tarn::planner

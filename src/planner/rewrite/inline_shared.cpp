@@ -26,14 +26,6 @@ void countReaders(const LogicalPlan& plan, std::map<uint32_t, size_t>& readers,
   }
 }
 
-size_t countNodes(const LogicalPlan& plan) {
-  size_t count = 1;
-  for (const LogicalPlan& input : plan->inputs) {
-    count += countNodes(input);
-  }
-  return count;
-}
-
 bool isCostly(const LogicalPlan& plan) {
   return plan->as<logical::Join>() != nullptr || plan->as<logical::Aggregate>() != nullptr ||
          plan->as<logical::Recursion>() != nullptr || std::ranges::any_of(plan->inputs, isCostly);
@@ -64,7 +56,9 @@ LogicalPlan inlineShared(const LogicalPlan& root, Workspace& workspace) {
     for (const auto& [column, source] : scan->columns) {
       renaming.emplace(source, column);
     }
-    return copyPlan(workspace.shared(scan->sharedId), renaming, workspace);
+    const LogicalPlan& shared = workspace.shared(scan->sharedId);
+    return readers[scan->sharedId] == 1 ? renamed(shared, renaming)
+                                        : copyPlan(shared, renaming, workspace);
   };
   for (const uint32_t sharedId : sharedIds) {
     const LogicalPlan plan = rewriteBottomUp(workspace.shared(sharedId), replaceReader);

@@ -1,9 +1,12 @@
 // A limit sinks below projections, and from there tells its input how many rows are enough: a sort
 // becomes a TopN, and the arms of a union and the kept side of an outer join get limits of their
-// own.
+// own. A filter on a window's rank is a limit for each partition.
 #include <algorithm>
+#include <ranges>
 
+#include "expr/traversal.h"
 #include "planner/building.h"
+#include "planner/predicates.h"
 #include "planner/properties.h"
 #include "planner/rewrite/rules.h"
 
@@ -60,12 +63,50 @@ LogicalPlan applyLimit(const LogicalPlan& plan, const logical::Limit& limit,
   return isExact ? input : makeNode(limit, {input});
 }
 
+/// The highest rank that passes `conjunct`, if it tests a window's rank or row number.
+std::optional<uint64_t> highestRank(const Expr& conjunct, const logical::Window& window) {
+  const std::optional<ColumnComparison> test = asColumnComparison(conjunct);
+  if (!test || test->value.isNull() || test->comparison.starts_with('>') ||
+      test->comparison == op::kNotEqual) {
+    return std::nullopt;
+  }
+  const size_t call = std::ranges::find(window.columns, test->column) - window.columns.begin();
+  if (call == window.columns.size() || window.definition.calls[call].function == "dense_rank") {
+    return std::nullopt;
+  }
+  return std::max<Int128>(1, test->value.asInteger() - (test->comparison == op::kLess ? 1 : 0));
+}
+
+LogicalPlan limitRanks(const logical::Filter& filter, const LogicalPlan& plan) {
+  const auto isRank = [](const physical::WindowCall& call) {
+    return call.function == "row_number" || call.function == "rank" ||
+           call.function == "dense_rank";
+  };
+  const auto* window = plan->input()->as<logical::Window>();
+  if (window == nullptr || window->definition.orderBy.empty() ||
+      !std::ranges::all_of(window->definition.calls, isRank)) {
+    return plan;
+  }
+  // Rows past the limit get wrong ranks, which a conjunct that can fail must not see.
+  for (const ExprPtr& conjunct : filter.conjuncts | std::views::take_while(isMovable)) {
+    if (const std::optional<uint64_t> rank = highestRank(*conjunct, *window)) {
+      logical::Window limited = *window;
+      limited.definition.rankLimit = rank;
+      return withInputs(plan, {makeNode(std::move(limited), plan->input()->inputs)});
+    }
+  }
+  return plan;
+}
+
 }  // namespace
 
 LogicalPlan pushLimits(const LogicalPlan& plan, Workspace& workspace) {
   return rewriteBottomUp(plan, [&](const LogicalPlan& node) {
     if (const auto* limit = node->as<logical::Limit>()) {
       return applyLimit(node->input(), *limit, workspace.settings());
+    }
+    if (const auto* filter = node->as<logical::Filter>()) {
+      return workspace.settings().enableTopn ? limitRanks(*filter, node) : node;
     }
     const bool losesOrder = node->inputs.size() > 1 || node->as<logical::Sort>() != nullptr ||
                             node->as<logical::Aggregate>() != nullptr ||

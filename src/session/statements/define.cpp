@@ -3,6 +3,7 @@
 #include <utility>
 
 #include "base/names.h"
+#include "catalog/forwarding_resolver.h"
 #include "planner/write/declarations.h"
 #include "session/statements/own_tables.h"
 #include "session/statements/statements.h"
@@ -43,6 +44,25 @@ TableDefinition definitionLike(const ast::Name& name, StatementContext& context)
   const ast::Query everything{.body = ast::Select{.items = {ast::Star()}, .from = from}};
   return defineTable({}, planQuery(everything, context.planning())->schema, context.planning());
 }
+
+/// The tables that a view may read: not the view that it replaces, even through another.
+class TablesBelowView final : public ForwardingResolver {
+ public:
+  TablesBelowView(const TableName& view, TableResolver& next)
+      : ForwardingResolver(next), view_(view) {}
+
+  TablePtr table(const TableName& name) override {
+    TablePtr found = ForwardingResolver::table(name);
+    if (name == view_ && found->definition()->options.view) {
+      throwUser(ErrorCode::InvalidView, "View '{}' would be defined in terms of itself",
+                name.table);
+    }
+    return found;
+  }
+
+ private:
+  const TableName& view_;
+};
 
 }  // namespace
 
@@ -108,8 +128,10 @@ Result run(const ast::CreateView& statement, StatementContext& context) {
     context.tables().table(name);
   }
   const CurrentDatabase& current = context.state().current;
-  const TableDefinition view =
-      defineView(statement, current.catalog, current.database, context.planning());
+  TablesBelowView below(name, context.tables());
+  const PlanningContext planning =
+      statement.orReplace ? context.planning().with(below) : context.planning();
+  const TableDefinition view = defineView(statement, current.catalog, current.database, planning);
   return catalog.createTable(name.database, name.table, view, statement.orReplace)
              ? Result()
              : nameIsTaken(name, statement.ifNotExists, context);

@@ -7,6 +7,7 @@
 #include "catalog/table_definition.h"
 #include "planner/write/declarations.h"
 #include "session/statements/statements.h"
+#include "sql/parser.h"
 #include "sql/printer.h"
 
 namespace tarn {
@@ -106,9 +107,14 @@ std::string viewSql(std::string_view name, const TableDefinition& view) {
                          return backticked(column.name) + commentClause(" ", column.comment);
                        });
   const ViewSource& source = *view.options.view;
-  return fmt::format("CREATE VIEW {}{}{} AS {}", backticked(name),
-                     source.renamesColumns ? fmt::format(" ({})", fmt::join(columns, ", ")) : "",
-                     commentClause(" ", view.options.comment), source.sql);
+  // Text in another sql_mode is rewritten in the default one, which may change its labels.
+  const bool isRewritten = !source.sqlMode.empty();
+  const std::string query =
+      isRewritten ? toSql(*parseQuery(source.sql, SqlMode::of(source.sqlMode))) : source.sql;
+  return fmt::format(
+      "CREATE VIEW {}{}{} AS {}", backticked(name),
+      source.renamesColumns || isRewritten ? fmt::format(" ({})", fmt::join(columns, ", ")) : "",
+      commentClause(" ", view.options.comment), query);
 }
 
 }  // namespace
