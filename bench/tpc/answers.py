@@ -2,7 +2,6 @@
 
 import math
 import re
-from collections import Counter
 from collections.abc import Sequence
 from decimal import Decimal
 from itertools import groupby, repeat
@@ -28,6 +27,24 @@ def same_row(ours: Row, theirs: Row, slack: float) -> bool:
     return len(ours) == len(theirs) and all(map(same_value, ours, theirs, repeat(slack)))
 
 
+def same_rows(ours: Sequence[Row], theirs: Sequence[Row], slack: float) -> bool:
+    """In any order. It is quick if the order is nearly the same."""
+    unmatched = list(reversed(ours))
+    for row in theirs:
+        places = reversed(range(len(unmatched)))
+        place = next((i for i in places if same_row(unmatched[i], row, slack)), None)
+        if place is None:
+            return False
+        del unmatched[place]
+    return not unmatched
+
+
+def label_of(name: str, sql: str, labels: Sequence[str]) -> str:
+    """The label under which a query selects a column."""
+    aliases = re.findall(rf"(?:SELECT|,)\s+(?:\w+\.)?{name}\s+(?:AS\s+)?(\w+)\s*,", sql)
+    return next((label for label in [name, *aliases] if label in labels), name)
+
+
 def order_columns(sql: str, labels: Sequence[str]) -> list[int]:
     """The positions of the columns that a query's last ORDER BY names.
 
@@ -38,10 +55,11 @@ def order_columns(sql: str, labels: Sequence[str]) -> list[int]:
     positions = []
     for key in clause.split(",") if found else []:
         match = SORT_KEY.fullmatch(key.strip())
-        if match and match["name"].isdigit():
-            positions.append(int(match["name"]) - 1)
-        elif match and names.count(match["name"]) == 1:
-            positions.append(names.index(match["name"]))
+        label = label_of(match["name"], sql.upper(), names) if match else ""
+        if label.isdigit():
+            positions.append(int(label) - 1)
+        elif names.count(label) == 1:
+            positions.append(names.index(label))
         else:
             return list(range(len(labels)))
     return positions
@@ -60,8 +78,7 @@ def difference(
     for _, tied in groupby(theirs, key=lambda row: [row[column] for column in order]):
         expected = list(tied)
         actual = ours[start : start + len(expected)]
-        in_place = all(map(same_row, actual, expected, repeat(slack)))
-        if not in_place and Counter(map(tuple, actual)) != Counter(map(tuple, expected)):
+        if not same_rows(actual, expected, slack):
             return f"from row {start + 1}, Tarn gave {actual[:3]}, and DuckDB {expected[:3]}"
         start += len(expected)
     return None

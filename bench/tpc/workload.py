@@ -74,8 +74,8 @@ class Workload:
     query_numbers: range
     slack: Mapping[int, float] = field(default_factory=dict)
     """By query: how far cutting off quotients, as Doris does, moves what is computed of them."""
-    respellings: Mapping[str, str] = field(default_factory=dict)
-    """Text that means something else in Doris's SQL, and what both engines get in its place."""
+    respellings: Mapping[int, tuple[str, str]] = field(default_factory=dict)
+    """By query: text that means something else in Doris's SQL, and what all engines get for it."""
 
     def database(self, scale: float, writer: str) -> Path:
         """The folder that holds <table>/*.parquet, as `writer` writes them, in a warehouse."""
@@ -111,8 +111,8 @@ class Workload:
         digest = hashlib.sha256(requirements.read_bytes()).hexdigest()[:12]
         folder = cached_folder(f"{self.name}/queries-{digest}", extract)
         texts = {number: (folder / f"{number}.sql").read_text() for number in self.query_numbers}
-        for old, new in self.respellings.items():
-            texts = {number: text.replace(old, new) for number, text in texts.items()}
+        for number, (old, new) in self.respellings.items():
+            texts[number] = texts[number].replace(old, new)
         return texts
 
 
@@ -127,6 +127,6 @@ TPCDS = Workload(
         66: 2 * 1e-6,  # The sum of two of 6.
         83: 100 * 1e-8 / 3,  # 100 times a third of one of 8.
     },
-    # In query 72. Doris adds a number to a date's digits, not to its days.
-    respellings={"d1.d_date + 5": "d1.d_date + INTERVAL 5 DAY"},
+    # Doris adds a number to a date's digits, not to its days.
+    respellings={72: ("d1.d_date + 5", "d1.d_date + INTERVAL 5 DAY")},
 )

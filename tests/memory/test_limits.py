@@ -143,7 +143,7 @@ def test_a_batch_of_wide_strings_need_not_fit(query):
     rows = query(
         "SELECT count(DISTINCT number), max(length(text)) FROM (SELECT number, text,"
         ' row_number() OVER (PARTITION BY number) AS place FROM numbers("number" = "4000"),'
-        " (SELECT max(repeat('x', 100000 + number)) AS text FROM numbers(\"number\" = \"1\")) one"
+        ' (SELECT max(repeat(\'x\', 100000 + number)) AS text FROM numbers("number" = "1")) one'
         ") wide WHERE place = 1"
     )
     assert rows == [(4000, 100_000)]

@@ -133,6 +133,25 @@ def test_rows_are_aggregated_before_grouping_sets_copy_them(explain):
     assert re.findall("Aggregate|Expand", plan) == ["Aggregate", "Expand", "Aggregate"]
 
 
+def test_a_rollup_computes_each_set_from_a_finer_one(explain):
+    plan = explain("SELECT sum(x) FROM sales GROUP BY ROLLUP (shop, x, id)")
+    assert "Expand" not in plan
+    assert scans(plan) == ["sales"]
+
+
+def test_a_filter_on_a_rank_limits_its_window(explain):
+    plan = explain("SELECT id FROM sales QUALIFY rank() OVER (PARTITION BY shop ORDER BY id) <= 3")
+    assert "ranks up to: 3" in plan
+
+
+def test_a_sum_that_the_other_table_chooses_is_still_taken_before_the_join(explain):
+    plan = explain(
+        "SELECT sum(CASE WHEN region = 1 THEN x END) FROM sales JOIN shops ON shop = shops.id "
+        "GROUP BY region"
+    )
+    assert re.search("InnerJoin.*Aggregate", plan, re.DOTALL)
+
+
 def test_analyze_has_estimates_rows_times_and_what_was_pruned(explain):
     plan = explain("ANALYZE SELECT shop FROM sales WHERE id >= 9500")
     estimate, actual = re.search(

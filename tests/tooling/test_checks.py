@@ -46,10 +46,25 @@ def test_a_source_depends_on_headers_that_it_includes_indirectly():
         ([(1, "a")], [(1, "a"), (2, "b")], False),
         ([(1, "b"), (1, "a")], [(1, "a"), (1, "b")], True),
         ([(2, "b"), (1, "a")], [(1, "a"), (2, "b")], False),
+        ([(1, Decimal("0.6666")), (1, Decimal("0.3333"))], [(1, 1 / 3), (1, 2 / 3)], True),
+        ([(1, "a"), (1, "a"), (1, "b")], [(1, "a"), (1, "b"), (1, "b")], False),
     ],
 )
 def test_comparing_answers(ours, theirs, same):
     assert (answers.difference(ours, theirs, order=[0]) is None) == same
+
+
+@pytest.mark.parametrize(
+    ("sql", "positions"),
+    [
+        ("SELECT a, b, c FROM t ORDER BY c DESC, 1 LIMIT 5", [2, 0]),
+        ("SELECT x a, t.y AS b, c FROM t ORDER BY y, x", [1, 0]),
+        ("SELECT a, 1 + x b, c FROM t ORDER BY x", [0, 1, 2]),
+        ("SELECT a, b, c FROM t ORDER BY a + b", [0, 1, 2]),
+    ],
+)
+def test_finding_the_columns_that_order_an_answer(sql, positions):
+    assert answers.order_columns(sql, ["a", "b", "c"]) == positions
 
 
 @pytest.mark.parametrize(

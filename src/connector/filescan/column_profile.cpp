@@ -77,7 +77,7 @@ bool ascends(const Column& sample) {
   auto values = std::views::iota(size_t{0}, sample.size()) |
                 std::views::filter([&](size_t row) { return !sample.isNull(row); }) |
                 std::views::transform([&](size_t row) { return sample.valueAt(row); });
-  return isInteger(sample.type().physical()) && std::ranges::is_sorted(values);
+  return std::ranges::is_sorted(values);
 }
 
 ColumnEstimate estimateFrom(const ColumnSample& sample, const FooterFacts& facts, double rows) {

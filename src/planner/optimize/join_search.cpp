@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <bit>
+#include <cmath>
 #include <tuple>
 
 #include "base/error.h"
@@ -9,15 +10,26 @@
 namespace tarn::planner {
 namespace {
 
-/// The exact search looks at 3^n splits, and costs them all if one key class spans the relations.
-constexpr size_t kMaxExactTrees = 10;
+/// How many trees are worth an exact search. It looks at 3^n splits, and costs them all if one key
+/// class spans the relations, so only a query that will read much may have more than the fewest.
+size_t mostExactTrees(const JoinGraph& graph) {
+  constexpr double kFewest = 10;
+  constexpr double kMost = 12;
+  constexpr double kWorkPerSplit = 2000;
+  double work = kWorkPerSplit;
+  for (const Relation& relation : graph.relations()) {
+    work += relation.work;
+  }
+  const double affordable = std::log(work / kWorkPerSplit) / std::log(3);
+  return static_cast<size_t>(std::clamp(affordable, kFewest, kMost));
+}
 
 enum class Link : uint8_t { Forbidden, Cross, Predicate, Key };
 
 class JoinSearch {
  public:
   JoinSearch(const JoinGraph& graph, bool withRuntimeFilters)
-      : graph_(graph), cost_(graph, withRuntimeFilters) {}
+      : graph_(graph), cost_(graph, withRuntimeFilters), mostExactTrees_(mostExactTrees(graph)) {}
 
   JoinTreePtr search(RelationSet part) {
     std::vector<JoinTreePtr> trees;
@@ -26,7 +38,7 @@ class JoinSearch {
     }
     // The exact search makes no cross join, which a predicate over three relations may need.
     while (true) {
-      if (JoinTreePtr best = trees.size() <= kMaxExactTrees ? searchExactly(trees) : nullptr) {
+      if (JoinTreePtr best = trees.size() <= mostExactTrees_ ? searchExactly(trees) : nullptr) {
         return best;
       }
       joinGreedily(trees);
@@ -147,6 +159,7 @@ class JoinSearch {
 
   const JoinGraph& graph_;
   JoinCost cost_;
+  size_t mostExactTrees_;
 };
 
 std::vector<RelationSet> connectedParts(const JoinGraph& graph) {

@@ -28,7 +28,8 @@ TEST(PhysicalPlan, SurvivesSerialization) {
       WHERE x NOT IN (SELECT n FROM t UNION ALL SELECT NULL)
       GROUP BY ROLLUP (n) ORDER BY 2 DESC LIMIT 1, 2 INTO OUTFILE 'x_' FORMAT AS PARQUET)");
   Nothing nothing;
-  const PhysicalPlan plan = planQuery(*query, {Identity(), Settings(), nothing, nothing});
+  const PhysicalPlan plan =
+      planQuery(*query, {Identity(), Settings(), nothing, nothing, Cancellation()});
 
   const std::string bytes = serialize(plan);
   const auto copy = deserialize<PhysicalPlan>(bytes);
