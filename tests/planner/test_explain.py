@@ -146,8 +146,8 @@ def test_a_filter_on_a_rank_limits_its_window(explain):
 
 def test_a_sum_that_the_other_table_chooses_is_still_taken_before_the_join(explain):
     plan = explain(
-        "SELECT sum(CASE WHEN region = 1 THEN x END) FROM sales JOIN shops ON shop = shops.id "
-        "GROUP BY region"
+        "SELECT sum(CASE WHEN region = 1 THEN CAST(x AS INT) END) "
+        "FROM sales JOIN shops ON shop = shops.id GROUP BY region"
     )
     assert re.search("InnerJoin.*Aggregate", plan, re.DOTALL)
 
