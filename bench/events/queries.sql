@@ -40,7 +40,7 @@ GROUP BY watch_id, client_ip ORDER BY c DESC, watch_id LIMIT 10;
 SELECT url, count(*) AS c FROM events GROUP BY url ORDER BY c DESC, url LIMIT 10;
 SELECT client_ip, client_ip - 1 AS a, client_ip - 2 AS b, count(*) AS c FROM events
 GROUP BY 1, 2, 3 ORDER BY c DESC, client_ip LIMIT 10;
-SELECT site_id, avg(length(url)) AS l, count(*) AS c FROM events WHERE url <> ''
+SELECT site_id, avg(char_length(url)) AS l, count(*) AS c FROM events WHERE url <> ''
 GROUP BY site_id HAVING count(*) > 20000 ORDER BY l DESC, site_id LIMIT 25;
 
 -- 23 to 26: LIKE and regular expressions
@@ -52,7 +52,7 @@ SELECT search_phrase, min(url) AS u, min(title) AS t, count(*) AS c, count(DISTI
 FROM events WHERE title LIKE '%Lantern%' AND url NOT LIKE '%/forum/%' AND search_phrase <> ''
 GROUP BY search_phrase ORDER BY c DESC, search_phrase LIMIT 10;
 SELECT regexp_replace(referer, '^https?://(?:www\.)?([^/]+)/.*$', '\1') AS host,
-       avg(length(referer)) AS l, count(*) AS c, min(referer) AS r
+       avg(char_length(referer)) AS l, count(*) AS c, min(referer) AS r
 FROM events WHERE referer <> '' GROUP BY 1 HAVING count(*) > 3000 ORDER BY c DESC, host LIMIT 25;
 
 -- 27 to 30: TopN

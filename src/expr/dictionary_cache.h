@@ -1,5 +1,8 @@
 #pragma once
 
+#include <functional>
+#include <vector>
+
 #include "vector/column.h"
 
 namespace tarn {
@@ -8,36 +11,28 @@ namespace tarn {
 ///
 /// Computing on a dictionary pays only if enough rows then use it, which nobody knows in advance.
 /// So rows are computed one by one until that has cost a fair share of what the whole dictionary
-/// would.
+/// would. A dictionary may be a join's whole table, so a large one is computed a slice to a call,
+/// and given up if its results are too large to hold unreserved.
 class DictionaryCache {
  public:
-  /// The result for each row of `input`, or null if the caller should compute on the rows.
-  /// `compute` maps a column of entries to a column of results. NULL rows give NULL.
-  template <typename Compute>
-  ColumnPtr apply(const Column& input, Compute compute) {
-    if (!input.isDictionary()) {
-      return nullptr;
-    }
-    if (input.base() != entries_) {
-      entries_ = input.base();
-      results_ = nullptr;
-      rowsSeen_ = 0;
-    }
-    rowsSeen_ += input.size();
-    if (results_ == nullptr && rowsSeen_ * kEntriesPerRow >= entries_->size()) {
-      results_ = compute(entries_);
-    }
-    return results_ == nullptr
-               ? nullptr
-               : Column::dictionary(results_, input.size(), input.data(), input.validity());
-  }
+  /// Maps a column of entries to a column of results.
+  using Compute = std::function<ColumnPtr(const ColumnPtr&)>;
+
+  static constexpr size_t kSliceEntries = size_t{1} << 14;
+  static constexpr size_t kMostBytes = size_t{8} << 20;
+
+  /// The result for each row of `input`, or null if the caller should compute on the rows. NULL
+  /// rows give NULL.
+  ColumnPtr apply(const Column& input, const Compute& compute);
 
  private:
-  static constexpr size_t kEntriesPerRow = 2;
+  void computeSlice(const Compute& compute);
 
   ColumnPtr entries_;
-  ColumnPtr results_;
   size_t rowsSeen_ = 0;
+  std::vector<ColumnPtr> slices_;
+  size_t sliceBytes_ = 0;
+  ColumnPtr results_;
 };
 
 }  // namespace tarn

@@ -65,7 +65,7 @@ ExprPtr makeComparison(std::string_view name, const ExprPtr& left, const ExprPtr
     return makeBoundCall(name, std::move(operands));
   }
   const ExprPtr sign = makeBoundCall("$compare", std::move(operands));
-  const ExprPtr test = makeBoundCall(name, {sign, makeLiteral(Value::integer(sign->type, 0))});
+  ExprPtr test = makeBoundCall(name, {sign, makeLiteral(Value::integer(sign->type, 0))});
   if (name != op::kNullSafeEqual) {
     return test;
   }

@@ -34,8 +34,8 @@ PageCache::~PageCache() {
   budget_.setCache(nullptr);
 }
 
-PageCache::Chunk PageCache::open(const FileVersion& file, ByteRange extent) {
-  std::string key = fmt::format("{} {}", file.tag, extent.offset);
+PageCache::Chunk PageCache::open(const FileVersion& file, size_t column, ByteRange extent) {
+  std::string key = fmt::format("{} {} {}", file.tag, column, extent.offset);
   Chunk chunk;
   chunk.cache_ = this;
   const std::scoped_lock lock(mutex_);

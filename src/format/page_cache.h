@@ -52,8 +52,9 @@ class PageCache final : private Reclaimable {
     std::shared_ptr<Entry> entry_;
   };
 
-  /// `extent` is where the chunk lies in the file.
-  Chunk open(const FileVersion& file, ByteRange extent);
+  /// `extent` is where the chunk lies in the file. A damaged file may put two columns there, and
+  /// `column` keeps one from getting the other's pages.
+  Chunk open(const FileVersion& file, size_t column, ByteRange extent);
 
  private:
   using Entries = std::list<std::shared_ptr<Entry>>;

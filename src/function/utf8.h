@@ -3,7 +3,10 @@
 #pragma once
 
 #include <algorithm>
+#include <bit>
 #include <cstddef>
+#include <cstdint>
+#include <cstring>
 #include <string_view>
 
 namespace tarn::utf8 {
@@ -13,7 +16,14 @@ constexpr bool startsCharacter(char byte) {
 }
 
 inline size_t countCharacters(std::string_view text) {
-  return std::ranges::count_if(text, startsCharacter);
+  constexpr uint64_t kHighBits = 0x8080'8080'8080'8080;
+  size_t count = 0;
+  for (uint64_t word = 0; text.size() >= sizeof(word); text.remove_prefix(sizeof(word))) {
+    std::memcpy(&word, text.data(), sizeof(word));
+    // A byte starts a character unless its top two bits are 10.
+    count += std::popcount((~word | (word << 1)) & kHighBits);
+  }
+  return count + std::ranges::count_if(text, startsCharacter);
 }
 
 /// The offset that lies `count` characters after `offset`, or the end.

@@ -2,8 +2,9 @@
 
 import os
 import random
-from datetime import time
+from datetime import date, time
 
+import duckdb
 import pyarrow as pa
 import pyarrow.parquet as pq
 import pymysql
@@ -69,6 +70,38 @@ def test_a_column_of_an_unsupported_type_fails_only_when_used(query, tmp_path):
     with pytest.raises(pymysql.MySQLError, match="'t'.*TIME"):
         query("SELECT * FROM 't.parquet'")
     assert query("SELECT * EXCEPT (t) FROM 't.parquet'") == [(1,)]
+
+
+@pytest.mark.parametrize("use_dictionary", [True, False])
+@pytest.mark.parametrize(("column", "read"), [("day", "v"), ("[day]", "v[1]")])
+def test_a_value_out_of_range_fails_only_its_row(use_dictionary, column, read, query, tmp_path):
+    rows = duckdb.sql(
+        f"SELECT id, {column} AS v FROM (SELECT id, if(id = 999, DATE 'infinity',"
+        " DATE '2020-01-01' + (id % 5)::INT) AS day FROM range(1000) t(id))"
+    )
+    pq.write_table(rows.to_arrow_table(), tmp_path / "t.parquet", use_dictionary=use_dictionary)
+    assert query(f"SELECT {read} FROM 't.parquet' WHERE id = 7") == [(date(2020, 1, 3),)]
+    with pytest.raises(pymysql.MySQLError, match="out of range for date"):
+        query(f"SELECT {read} FROM 't.parquet' WHERE id = 999")
+
+
+def test_two_columns_at_one_offset_do_not_share_cached_pages(query, tmp_path):
+    path = tmp_path / "t.parquet"
+    numbers = pa.array(range(100_000, 101_000), pa.int32())
+    table = pa.table({"first": numbers, "n": numbers, "s": ["x"] * 1000})
+    pq.write_table(table, path, use_dictionary=False, compression="none", write_statistics=False)
+    metadata = pq.read_metadata(path)
+    # As Thrift writes numbers from 64 to 8,191.
+    numbers_at, strings_at = (
+        bytes([offset * 2 % 128 + 128, offset * 2 // 128])
+        for offset in (metadata.row_group(0).column(i).data_page_offset for i in (1, 2))
+    )
+    original = path.read_bytes()
+    footer = len(original) - 8 - metadata.serialized_size
+    path.write_bytes(original[:footer] + original[footer:].replace(strings_at, numbers_at))
+    assert query("SELECT max(n) FROM 't.parquet'") == [(100_999,)]
+    with pytest.raises(pymysql.MySQLError, match="Cannot read column 's'"):
+        query("SELECT max(s) FROM 't.parquet'")
 
 
 def test_a_replaced_file_is_read_anew(good, query, tmp_path):

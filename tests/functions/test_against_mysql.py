@@ -181,6 +181,7 @@ STRINGS = [
         for name in ["length", "char_length", "bit_length", "upper", "lower", "reverse"]
     ),
     *(f"{name}({{text}})" for name in ["trim", "ltrim", "rtrim", "ascii", "hex", "to_base64"]),
+    "char_length(concat({text}, {text}, {text}))",
     "concat({text}, {small}, {text})",
     "concat_ws({text}, {text}, {text}, {text})",
     "substring({text}, {small})",

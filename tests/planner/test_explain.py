@@ -89,6 +89,14 @@ def test_a_topn_filters_its_scan_and_fetches_wide_rows_last(explain):
     assert re.findall(r"runtime filters: RF\d on (\S+)", plan) == ["$row", "id"]
 
 
+def test_fetching_last_leaves_a_column_that_is_named_like_the_row_id(query, tmp_path):
+    table = pa.table({name: range(5000) for name in ("id", "$row", "x")})
+    pq.write_table(table, tmp_path / "t.parquet")
+    sql = "SELECT * FROM 't.parquet' ORDER BY id DESC LIMIT 1"
+    assert "on $row" in str(query(f"EXPLAIN {sql}"))
+    assert query(sql) == [(4999, 4999, 4999)]
+
+
 def test_a_count_of_all_rows_reads_none(explain):
     assert scans(explain("SELECT count(*), min(id), max(shop) FROM sales")) == []
 

@@ -57,15 +57,14 @@ class FileScanner final : public Scanner {
         fetched_ && *fetched_ ? *fetched_ : plan_.store->cachedMetadata(*plan_.pinned, split_.file);
     if (metadata) {
       const Schema& schema = plan_.handle.table.schema;
+      const auto stored = std::span(schema).first(plan_.handle.rowIdColumn.value_or(schema.size()));
       file_ = {.schema = &schema,
-               .positions = matchColumns(schema, metadata->schema()),
+               .positions = matchColumns(stored, metadata->schema()),
                .metadata = std::move(metadata),
                .pageCache = &plan_.store->pageCache(),
                .rowIdColumn = plan_.handle.rowIdColumn,
                .position = split_.file};
-      if (file_->rowIdColumn) {
-        file_->positions[*file_->rowIdColumn] = std::nullopt;
-      }
+      file_->positions.resize(schema.size());
     }
     return file_.has_value();
   }

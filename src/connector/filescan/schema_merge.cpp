@@ -1,5 +1,6 @@
 #include "connector/filescan/schema_merge.h"
 
+#include <algorithm>
 #include <utility>
 
 #include "base/error.h"
@@ -10,7 +11,7 @@ namespace {
 
 /// What identifies each column across files: its name in lower case or, where several columns of
 /// the schema share that, its exact name and how often that came before.
-std::vector<std::string> keysOf(const Schema& schema) {
+std::vector<std::string> keysOf(std::span<const Field> schema) {
   std::vector<std::string> keys;
   std::unordered_map<std::string, size_t> folded;
   for (const Field& field : schema) {
@@ -63,9 +64,9 @@ void SchemaMerger::mergeType(size_t position, const Type& type, std::string_view
   }
 }
 
-std::vector<std::optional<size_t>> matchColumns(const Schema& table, const Schema& file) {
+std::vector<std::optional<size_t>> matchColumns(std::span<const Field> table, const Schema& file) {
   std::vector<std::optional<size_t>> positions(table.size());
-  if (table == file) {
+  if (std::ranges::equal(table, file)) {
     for (size_t i = 0; i < table.size(); ++i) {
       positions[i] = i;
     }

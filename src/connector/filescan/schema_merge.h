@@ -3,6 +3,7 @@
 #pragma once
 
 #include <optional>
+#include <span>
 #include <string>
 #include <string_view>
 #include <unordered_map>
@@ -31,6 +32,6 @@ class SchemaMerger {
 };
 
 /// For each column of a merged schema, where it is in one of the files, unless it reads as NULL.
-std::vector<std::optional<size_t>> matchColumns(const Schema& table, const Schema& file);
+std::vector<std::optional<size_t>> matchColumns(std::span<const Field> table, const Schema& file);
 
 }  // namespace tarn

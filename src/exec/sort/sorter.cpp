@@ -113,16 +113,17 @@ class Sorter::Worker final : public Sink {
     std::vector<Batch> parts;
     for (size_t room = batchRows;;) {
       std::optional<Batch> part = merger.next(room);
+      const bool isDone = !part;
       if (part) {
         room -= part->rows;
         parts.push_back(*std::move(part));
       }
-      if (room == 0 || (!part && !parts.empty())) {
+      if (room == 0 || (isDone && !parts.empty())) {
         merged.spilled.push_back(
             sorter_.file_.write(concatenate(sorter_.schema_, std::exchange(parts, {}))));
         room = batchRows;
       }
-      if (!part) {
+      if (isDone) {
         return merged;
       }
     }

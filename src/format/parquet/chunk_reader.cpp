@@ -14,6 +14,7 @@
 
 #include "format/parquet/cached_values.h"
 #include "format/parquet/conversion.h"
+#include "format/parquet/dictionary.h"
 #include "format/parquet/encoding/dictionary.h"
 #include "format/parquet/page_nulls.h"
 #include "format/parquet/page_reader.h"
@@ -55,7 +56,7 @@ class ParquetChunkReader final : public ChunkReader {
       : column_(column),
         chunk_(chunk),
         context_(context),
-        pages_(chunk, context),
+        pages_(column.leaf, chunk, context),
         converter_(column, context.settings.timeZone),
         pageMemory_(context.memory, "a Parquet page"),
         dictionaryMemory_(context.memory, "a Parquet dictionary") {}
@@ -77,7 +78,8 @@ class ParquetChunkReader final : public ChunkReader {
       if (pageEnd_ == 0) {
         nextDataPage();
       }
-      return dictionaryPage_ && dictionaryPage_->header.values > 0 ? dictionary() : nullptr;
+      return dictionaryPage_ && dictionaryPage_->header.values > 0 ? dictionary().entries()
+                                                                   : nullptr;
     });
   }
 
@@ -133,7 +135,7 @@ class ParquetChunkReader final : public ChunkReader {
   ColumnPtr readValues(const Selection& positions) {
     StoredValues stored = decoder_->read(positions);
     return isDictionary(page_.header.encoding)
-               ? Column::dictionary(dictionary(), positions.size(), std::move(stored.values))
+               ? dictionary().lookUp(std::move(stored.values), positions.size())
                : converter_.convert(std::move(stored), positions.size());
   }
 
@@ -205,7 +207,7 @@ class ParquetChunkReader final : public ChunkReader {
       cachePage(values);
     } else if (values.count > 0) {
       decoder_ = isDictionary(header.encoding)
-                     ? decodeDictionaryIndices(values.bytes, dictionary()->size())
+                     ? decodeDictionaryIndices(values.bytes, dictionary().size())
                      : decodeValues(values, header.encoding, column_.physical);
     }
   }
@@ -216,7 +218,7 @@ class ParquetChunkReader final : public ChunkReader {
     if (values.count > 0) {
       // Indices are bit-packed already.
       page->values = isDictionary(header.encoding)
-                         ? CachedValues{[bytes = values.bytes, entries = dictionary()->size()] {
+                         ? CachedValues{[bytes = values.bytes, entries = dictionary().size()] {
                                           return decodeDictionaryIndices(bytes, entries);
                                         },
                                         header.uncompressedSize}
@@ -227,11 +229,11 @@ class ParquetChunkReader final : public ChunkReader {
                         page->values.bytes + (nulls_.any() ? header.values / 8 : 0));
   }
 
-  const ColumnPtr& dictionary() {
+  const Dictionary& dictionary() {
     if (!dictionary_) {
-      dictionary_ = readDictionary(pages_, dictionaryPage_, converter_, dictionaryMemory_);
+      dictionary_.emplace(pages_, dictionaryPage_, converter_, dictionaryMemory_);
     }
-    return dictionary_;
+    return *dictionary_;
   }
 
   const ColumnLayout& column_;
@@ -250,7 +252,7 @@ class ParquetChunkReader final : public ChunkReader {
 
   std::optional<Page> dictionaryPage_;
   MemoryReservation dictionaryMemory_;
-  ColumnPtr dictionary_;
+  std::optional<Dictionary> dictionary_;
 };
 
 }  // namespace

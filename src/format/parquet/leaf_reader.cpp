@@ -49,7 +49,7 @@ std::vector<uint8_t> readLevels(Bytes runs, uint8_t highest, uint32_t count) {
 LeafReader::LeafReader(const ColumnLayout& leaf, const ColumnChunk& chunk,
                        const ReadContext& context)
     : leaf_(leaf),
-      pages_(chunk, context),
+      pages_(leaf.leaf, chunk, context),
       converter_(leaf, context.settings.timeZone),
       entriesInLaterPages_(chunk.values),
       pageMemory_(context.memory, "a Parquet page"),
@@ -117,9 +117,8 @@ void LeafReader::readKeptValues() {
     return;
   }
   StoredValues stored = decoder_->read({.offsets = keptValues_});
-  entries_.values.push_back(holdsIndices_
-                                ? Column::dictionary(dictionary_, count, std::move(stored.values))
-                                : converter_.convert(std::move(stored), count));
+  entries_.values.push_back(holdsIndices_ ? dictionary_->lookUp(std::move(stored.values), count)
+                                          : converter_.convert(std::move(stored), count));
   keptValues_.clear();
 }
 
@@ -166,7 +165,7 @@ void LeafReader::openPage(const Page& page) {
   }
   holdsIndices_ = isDictionary(header.encoding);
   if (holdsIndices_ && !dictionary_) {
-    dictionary_ = readDictionary(pages_, dictionaryPage_, converter_, dictionaryMemory_);
+    dictionary_.emplace(pages_, dictionaryPage_, converter_, dictionaryMemory_);
   }
   decoder_ = holdsIndices_ ? decodeDictionaryIndices(values.bytes, dictionary_->size())
                            : decodeValues(values, header.encoding, leaf_.physical);

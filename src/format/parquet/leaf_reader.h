@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "format/parquet/conversion.h"
+#include "format/parquet/dictionary.h"
 #include "format/parquet/page_reader.h"
 
 namespace tarn::parquet {
@@ -59,7 +60,7 @@ class LeafReader {
 
   std::optional<Page> dictionaryPage_;
   MemoryReservation dictionaryMemory_;
-  ColumnPtr dictionary_;
+  std::optional<Dictionary> dictionary_;
 };
 
 }  // namespace tarn::parquet

@@ -44,12 +44,12 @@ Buffer allocateEndAligned(size_t size) {
 
 }  // namespace
 
-PageReader::PageReader(const ColumnChunk& chunk, const ReadContext& context)
+PageReader::PageReader(size_t leaf, const ColumnChunk& chunk, const ReadContext& context)
     : chunk_(chunk),
       context_(context),
       codec_(codecOf(chunk.compression)),
       cache_(context.pageCache != nullptr && context.settings.enablePageCache
-                 ? context.pageCache->open(context.file.version(),
+                 ? context.pageCache->open(context.file.version(), leaf,
                                            {chunk.offset, chunk.compressedSize})
                  : PageCache::Chunk()),
       position_(chunk.offset),

@@ -20,8 +20,8 @@ struct Page {
 /// Not thread-safe. Corrupt bytes give a data error.
 class PageReader {
  public:
-  /// The chunk lies within the file.
-  PageReader(const ColumnChunk& chunk, const ReadContext& context);
+  /// The chunk lies within the file. `leaf` is its place in its row group.
+  PageReader(size_t leaf, const ColumnChunk& chunk, const ReadContext& context);
 
   /// Reads the next header only. It is a data error if there is none.
   Page next();

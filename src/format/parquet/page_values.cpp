@@ -1,8 +1,5 @@
 #include "format/parquet/page_values.h"
 
-#include <utility>
-
-#include "format/parquet/cached_values.h"
 #include "format/parquet/encoding/byte_stream_split.h"
 #include "format/parquet/encoding/delta.h"
 #include "format/parquet/encoding/delta_bytes.h"
@@ -47,31 +44,6 @@ ValueDecoderPtr decodeValues(const EncodedValues& page, PageEncoding encoding, P
     return decodeByteStreams(page);
   }
   refuseEncoding(encoding, nameOf(type));
-}
-
-ColumnPtr readDictionary(PageReader& pages, const std::optional<Page>& page,
-                         ValueConverter& converter, MemoryReservation& memory) {
-  if (!page) {
-    throwData("a page refers to a dictionary that is not there");
-  }
-  const PageHeader& header = page->header;
-  if (header.encoding != PageEncoding::Plain && header.encoding != PageEncoding::PlainDictionary) {
-    refuseEncoding(header.encoding, "a dictionary");
-  }
-  const ColumnLayout& column = converter.column();
-  std::shared_ptr<const StoredValues> entries = pages.cache().find<StoredValues>(page->offset);
-  if (entries) {
-    memory.grow(retainedBytes(*entries));
-  } else {
-    const EncodedValues values{.bytes = pages.load(*page, memory),
-                               .count = header.values,
-                               .width = column.width,
-                               .memory = memory};
-    entries = std::make_shared<StoredValues>(readAllPlain(values, column.physical));
-    pages.cache().keep(page->offset, entries, retainedBytes(*entries));
-  }
-  memory.grow(header.values * widthOf(column.field.type.physical()));
-  return converter.convert(*entries, header.values);
 }
 
 }  // namespace tarn::parquet

@@ -18,7 +18,7 @@ class PageCacheTest : public testing::Test {
     int hits = 0;
     for (uint64_t offset = 0; offset < chunks; ++offset) {
       PageCache::Chunk chunk =
-          cache.open({.tag = file}, {.offset = offset, .size = kPageBytes / 4});
+          cache.open({.tag = file}, 0, {.offset = offset, .size = kPageBytes / 4});
       if (const auto page = chunk.find<std::string>(0)) {
         EXPECT_EQ(*page, file);
         ++hits;
