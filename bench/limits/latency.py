@@ -18,9 +18,14 @@ STATEMENTS = {
     "a row of orders by its key": "SELECT * FROM orders WHERE o_orderkey = 31000001",
     "LIMIT 10 of lineitem": "SELECT * FROM lineitem LIMIT 10",
 }
-# It is in the middle of a large join at each of these seconds.
-LONG_QUERY = "SELECT max(a.l_comment) FROM lineitem a JOIN lineitem b USING (l_orderkey, l_partkey)"
-KILL_SECONDS = (0.5, 1, 2, 3)
+# Each runs for several seconds.
+LONG_QUERIES = {
+    "join": "SELECT max(a.l_comment) FROM lineitem a JOIN lineitem b USING (l_orderkey, l_partkey)",
+    "aggregation": "SELECT count(DISTINCT l_comment, l_partkey) FROM lineitem",
+    "sort": "SELECT l_comment FROM lineitem ORDER BY l_partkey LIMIT 1 OFFSET 50000000",
+    "window": "SELECT max(s) FROM (SELECT sum(l_tax) OVER (ORDER BY l_partkey) s FROM lineitem) t",
+}
+KILLS = 6
 
 
 def milliseconds(act: Callable[[], object], runs: int) -> float:
@@ -32,14 +37,14 @@ def milliseconds(act: Callable[[], object], runs: int) -> float:
     return statistics.median(times) * 1000
 
 
-def time_to_stop(server: Server, after: float) -> float:
+def time_to_stop(server: Server, sql: str, after: float) -> float:
     with (
         server.connect(database="lake.tpch") as victim,
         server.connect() as killer,
         ThreadPoolExecutor() as pool,
     ):
         _, [(session,)] = peers.through_cursor(victim.cursor())("SELECT connection_id()")
-        outcome = pool.submit(victim.query, LONG_QUERY)
+        outcome = pool.submit(victim.query, sql)
         time.sleep(after)
         start = time.perf_counter()
         killer.query(f"KILL QUERY {session}")
@@ -58,8 +63,12 @@ def report(threads: int) -> None:
         for title, sql in STATEMENTS.items():
             ours, theirs = (milliseconds(partial(run, sql), 200) for run in (tarn, duckdb))
             print(f"{title}: {ours:.3f} ms through PyMySQL; DuckDB in process {theirs:.3f} ms")
-        worst = max(time_to_stop(server, after) for after in KILL_SECONDS)
-        print(f"KILL QUERY during a large join: {worst:.0f} ms at worst")
+        for title, sql in LONG_QUERIES.items():
+            # The kills are spread over the first two thirds of its quicker run.
+            seconds = min(milliseconds(partial(tarn, sql), 1) for _ in range(2)) / 1000
+            moments = (seconds * 2 / 3 * (kill + 1) / KILLS for kill in range(KILLS))
+            worst = max(time_to_stop(server, sql, after) for after in moments)
+            print(f"KILL QUERY during one {title} of {seconds:.1f} s: {worst:.0f} ms at worst")
 
     commands = (
         [str(TARN), "sql", "-e", "SELECT 1"],

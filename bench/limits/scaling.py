@@ -23,7 +23,7 @@ def in_one_row_group(database: Path) -> Path:
 def report(threads: int) -> None:
     small, large = TPCH.database(1, "duckdb"), TPCH.database(10, "duckdb")
     parallel = {}
-    for title, database in (("SF10", large), ("SF1 in one row group", in_one_row_group(small))):
+    for title, database in (("SF10", large), ("SF10 in one row group", in_one_row_group(large))):
         alone = seconds(timed_pass(database, "--threads=1"))
         together = parallel[database] = seconds(timed_pass(database, f"--threads={threads}"))
         print(

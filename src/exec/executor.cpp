@@ -6,8 +6,8 @@
 #include <deque>
 #include <utility>
 
-#include "base/pause.h"
 #include "base/thread_pool.h"
+#include "base/work_scope.h"
 #include "exec/batch_queue.h"
 #include "exec/parking.h"
 #include "exec/plan_compiler.h"

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <bit>
 
+#include "base/work_scope.h"
 #include "vector/dispatch.h"
 #include "vector/hash.h"
 #include "vector/reshape.h"
@@ -26,11 +27,11 @@ uint64_t bloomBits(uint64_t hash) {
 }
 
 template <typename Visit>
-void forEachKey(const Column& keys, Visit visit) {
+void forEachKey(const Column& keys, size_t begin, size_t end, Visit visit) {
   dispatchInteger(keys.physical(), [&]<typename T> {
     const T* values = keys.values<T>();
     const auto* valid = keys.validity().as<uint64_t>();
-    for (size_t row = 0, size = keys.size(); row < size; ++row) {
+    for (size_t row = begin; row < end; ++row) {
       if (valid == nullptr || bits::test(valid, row)) {
         visit(static_cast<int64_t>(values[row]));
       }
@@ -56,9 +57,14 @@ std::optional<KeyRange> KeyRange::of(const Column& keys) {
     return std::nullopt;
   }
   KeyRange range;
-  forEachKey(keys, [&range](int64_t key) {
-    range.min = std::min(range.min, key);
-    range.max = std::max(range.max, key);
+  forEachStretch(keys.size(), [&](size_t begin, size_t end) {
+    // A local, which the compiler can keep in registers.
+    KeyRange wider = range;
+    forEachKey(keys, begin, end, [&wider](int64_t key) {
+      wider.min = std::min(wider.min, key);
+      wider.max = std::max(wider.max, key);
+    });
+    range = wider;
   });
   return range;
 }
@@ -79,17 +85,21 @@ KeyFilter::KeyFilter(const ColumnPtr& keys, MemoryReservation& memory, size_t mo
 
 void KeyFilter::fillBitmap(const Column& keys, KeyRange range) {
   auto* words = words_.as<uint64_t>();
-  forEachKey(keys, [=](int64_t key) { bits::set(words, key - range.min); });
+  forEachStretch(keys.size(), [&](size_t begin, size_t end) {
+    forEachKey(keys, begin, end, [=](int64_t key) { bits::set(words, key - range.min); });
+  });
 }
 
 void KeyFilter::fillBloom(const ColumnPtr& keys) {
-  const Buffer hashes = Buffer::allocate<uint64_t>(keys->size());
-  hashColumn(keys, hashes.as<uint64_t>());
-  for (const uint64_t hash : std::span(hashes.as<uint64_t>(), keys->size())) {
-    words_.as<uint64_t>()[hash & (wordCount_ - 1)] |= bloomBits(hash);
-  }
+  const Buffer hashes = Buffer::allocate<uint64_t>(std::min(keys->size(), kStretchRows));
+  forEachStretch(keys->size(), [&](size_t begin, size_t end) {
+    hashColumn(stretchOf(keys, begin, end), hashes.as<uint64_t>());
+    for (const uint64_t hash : std::span(hashes.as<uint64_t>(), end - begin)) {
+      words_.as<uint64_t>()[hash & (wordCount_ - 1)] |= bloomBits(hash);
+    }
+  });
   if (range_ && keys->size() <= kMostListedMembers) {
-    forEachKey(*keys, [this](int64_t key) { members_.push_back(key); });
+    forEachKey(*keys, 0, keys->size(), [this](int64_t key) { members_.push_back(key); });
     std::ranges::sort(members_);
   }
 }

@@ -4,6 +4,7 @@
 #include <numeric>
 #include <unordered_set>
 
+#include "base/work_scope.h"
 #include "vector/dispatch.h"
 #include "vector/string_arena.h"
 
@@ -100,6 +101,7 @@ Buffer concatenateValidity(std::span<const ColumnPtr> parts, size_t size) {
   }
   Buffer validity = bits::allSet(size);
   for (size_t start = 0; const ColumnPtr& part : parts) {
+    throwIfWorkCancelled();
     for (size_t row = 0; part->mayHaveNulls() && row < part->size(); ++row) {
       if (part->isNull(row)) {
         bits::clear(validity.as<uint64_t>(), start + row);
@@ -115,6 +117,7 @@ ColumnPtr concatenateNested(const Type& type, std::span<const ColumnPtr> parts, 
   const Buffer offsets = type.is(TypeKind::Struct) ? Buffer() : Buffer::zeroed<uint32_t>(size + 1);
   std::vector<std::vector<ColumnPtr>> childParts(fields.size());
   for (size_t start = 0; const ColumnPtr& encoded : parts) {
+    throwIfWorkCancelled();
     // Taking every row makes the part's offsets start at zero and cover its children.
     const ColumnPtr part = take(flatten(encoded), sequence(0, encoded->size()));
     for (size_t row = 1; offsets && row <= part->size(); ++row) {
@@ -227,6 +230,19 @@ Batch slice(const Batch& batch, size_t start, size_t count) {
   return count == batch.rows ? batch : take(batch, sequence(start, count));
 }
 
+ColumnPtr stretchOf(const ColumnPtr& column, size_t begin, size_t end) {
+  const size_t count = end - begin;
+  if (column->physical() == Physical::Nested) {
+    return take(column, sequence(begin, count));
+  }
+  const size_t width = widthOf(column->physical());
+  const Buffer& validity = column->validity();
+  return Column::flat(
+      column->type(), count, column->data().slice(begin * width, count * width),
+      validity ? validity.slice(begin / 8, bits::wordsFor(count) * sizeof(uint64_t)) : Buffer(),
+      column->strings());
+}
+
 Batch pick(const Batch& batch, std::span<const uint32_t> positions) {
   Batch result{.rows = batch.rows};
   result.columns.reserve(positions.size());
@@ -250,6 +266,7 @@ ColumnPtr concatenate(const Type& type, std::span<const ColumnPtr> parts) {
   const size_t width = widthOf(type.physical());
   const Buffer values = Buffer::allocate(size * width);
   for (std::byte* out = values.as(); const ColumnPtr& part : parts) {
+    throwIfWorkCancelled();
     out = std::copy_n(flatten(part)->data().as(), part->size() * width, out);
   }
   return Column::flat(type, size, values, concatenateValidity(parts, size), mergeOwners(parts));

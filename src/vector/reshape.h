@@ -24,6 +24,9 @@ ColumnPtr take(const ColumnPtr& column, Rows rows);
 Batch take(const Batch& batch, Rows rows);
 
 Batch slice(const Batch& batch, size_t start, size_t count);
+/// Part of a flat column at full width, which shares its memory where it can. `begin` is a multiple
+/// of 64, and so is `end` unless it is the column's.
+ColumnPtr stretchOf(const ColumnPtr& column, size_t begin, size_t end);
 
 /// The columns at the given positions.
 Batch pick(const Batch& batch, std::span<const uint32_t> positions);

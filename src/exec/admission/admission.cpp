@@ -1,6 +1,7 @@
 #include "exec/admission/admission.h"
 
 #include <algorithm>
+#include <utility>
 
 namespace tarn {
 namespace {
@@ -14,6 +15,8 @@ constexpr size_t kCommonSixteenths = 13;
 constexpr size_t kFewestAtOnce = 2;
 constexpr size_t kFewestShortAtOnce = 4;
 constexpr size_t kWorkingPart = 4;
+/// Any more long queries must leave this part of their share free.
+constexpr size_t kSparePart = 2;
 
 }  // namespace
 
@@ -21,9 +24,18 @@ Admission::Admission(size_t memoryLimit)
     : shortShare_(memoryLimit / 16 * kShortSixteenths),
       commonShare_(memoryLimit / 16 * kCommonSixteenths) {}
 
+bool Admission::hasRoomFor(const Promise& promise) const {
+  // Two queries keep the workers busy. A third that evicted the page cache, or made another spill,
+  // would only slow them all.
+  const size_t spare = promise.isShort_ || busy_ < kFewestAtOnce ? 0 : commonShare_ / kSparePart;
+  return promise.bytes_ + spare <= commonFree_;
+}
+
 bool Admission::tryStart(Promise& promise) {
-  if ((waiting_.empty() || waiting_.front() == &promise) && promise.bytes_ <= commonFree_) {
+  if ((waiting_.empty() || waiting_.front() == &promise) && hasRoomFor(promise)) {
     commonFree_ -= promise.bytes_;
+    promise.isBusy_ = !promise.isShort_;
+    busy_ += promise.isBusy_ ? 1 : 0;
     return true;
   }
   const size_t modest = std::min<size_t>(promise.bytes_, shortShare_ / kFewestShortAtOnce);
@@ -81,7 +93,9 @@ void Admission::Promise::lowerTo(size_t bytes) {
   fromShort_ -= freedShort;
   admission_.shortFree_ += freedShort;
   admission_.commonFree_ += freed - freedShort;
-  if (freed > 0) {
+  const bool wasBusy = std::exchange(isBusy_, false);
+  admission_.busy_ -= wasBusy ? 1 : 0;
+  if (freed > 0 || wasBusy) {
     admission_.changed_.notify_all();
   }
 }

@@ -38,6 +38,7 @@ class Admission {
     /// Whether the query may keep this much beside its working memory. Raises the promise if need
     /// be.
     bool covers(size_t keptBytes);
+    /// For a query that waits for its client. It no longer counts as keeping the workers busy.
     void lowerTo(size_t bytes);
 
    private:
@@ -50,9 +51,11 @@ class Admission {
     std::atomic<size_t> bytes_;
     /// How much of that comes from the short queries' share.
     size_t fromShort_ = 0;
+    bool isBusy_ = false;
   };
 
  private:
+  bool hasRoomFor(const Promise& promise) const;
   /// Takes a promise's bytes from a share, if it may start now.
   bool tryStart(Promise& promise);
   void enter(Promise& promise, Cancellation& cancellation);
@@ -63,6 +66,8 @@ class Admission {
   std::condition_variable changed_;
   size_t shortFree_ = shortShare_;
   size_t commonFree_ = commonShare_;
+  /// How many long queries run, apart from those that have had to wait for their clients.
+  size_t busy_ = 0;
   /// The long queries in line.
   std::list<const Promise*> waiting_;
 };

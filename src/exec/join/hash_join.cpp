@@ -56,6 +56,7 @@ class HashJoin {
     return node_.inputs[1]->schema.size();
   }
   size_t beginPreparation() const { return table_ ? 1 + filters_.size() : 0; }
+  size_t beginEncoding() const { return table_ ? table_->stretchCount() : 0; }
   size_t beginIndex() const { return table_ ? table_->index().jobCount() : 0; }
 
   void prepare(size_t job) {
@@ -135,6 +136,8 @@ void compileNode(const physical::Join& plan, const NodeSite& site) {
                [join](size_t column) { join->table().assembleColumn(column); });
   site.runJobs([join] { return join->beginPreparation(); },
                [join](size_t job) { join->prepare(job); });
+  site.runJobs([join] { return join->beginEncoding(); },
+               [join](size_t stretch) { join->table().encodeStretch(stretch); });
   site.runJobs([join] { return join->beginIndex(); },
                [join](size_t job) { join->table().index().runJob(job); });
   site.stream(0, [join] { return join->makeProbe(); });

@@ -5,6 +5,7 @@
 #include <bit>
 #include <utility>
 
+#include "base/work_scope.h"
 #include "exec/join/key_coder.h"
 #include "vector/hash.h"
 
@@ -21,39 +22,36 @@ class DenseIndex final : public JoinIndex {
   static constexpr uint64_t kFreeCodes = uint64_t{1} << 18;
 
   DenseIndex(Buffer buildCodes, uint64_t codeCount, MemoryReservation& memory)
-      : JoinIndex(std::move(buildCodes), memory), codeCount_(codeCount) {
-    memory.grow((blockCount() * sizeof(Block)) + (codes().size() * sizeof(uint32_t)));
+      : JoinIndex(std::move(buildCodes), blocksFor(codeCount) * sizeof(Block), memory),
+        codeCount_(codeCount) {
+    memory.grow(codes().size() * sizeof(uint32_t));
   }
 
   size_t jobCount() const override { return 1; }
 
   void runJob(size_t /*job*/) override {
-    blocks_ = Buffer::zeroed<Block>(blockCount());
-    auto* blocks = blocks_.as<Block>();
-    for (const uint64_t code : codes()) {
-      if (code != KeyCoder::kNoMatch) {
-        blocks[code / kBlockCodes].present |= bitOf(code);
-      }
-    }
+    auto* blocks = table<Block>();
+    forEachCode([=](uint32_t /*row*/, uint64_t code) {
+      blocks[code / kBlockCodes].present |= bitOf(code);
+    });
     uint32_t distinct = 0;
-    for (Block& block : std::span(blocks, blockCount())) {
+    for (Block& block : std::span(blocks, blocksFor(codeCount_))) {
       block.before = distinct;
       distinct += std::popcount(block.present);
     }
     // One more, because a miss reads the head after its place.
     heads_ = Buffer::allocate<uint32_t>(distinct + 1);
     auto* heads = heads_.as<uint32_t>();
-    std::fill_n(heads, distinct + 1, kNoRow);
-    for (uint32_t row = 0; const uint64_t code : codes()) {
-      if (code != KeyCoder::kNoMatch) {
-        link(row, std::exchange(heads[blocks[code / kBlockCodes].rank(code)], row));
-      }
-      ++row;
-    }
+    forEachStretch(distinct + 1, [=](size_t begin, size_t end) {
+      std::fill(heads + begin, heads + end, kNoRow);
+    });
+    forEachCode([=, this](uint32_t row, uint64_t code) {
+      link(row, std::exchange(heads[blocks[code / kBlockCodes].rank(code)], row));
+    });
   }
 
   void find(std::span<const uint64_t> probes, uint32_t* __restrict found) const override {
-    const auto* blocks = blocks_.as<Block>();
+    const auto* blocks = table<Block>();
     const auto* heads = heads_.as<uint32_t>();
     const uint64_t absent = codeCount_;
     for (size_t i = 0; i < probes.size(); ++i) {
@@ -78,10 +76,19 @@ class DenseIndex final : public JoinIndex {
     }
   };
 
-  size_t blockCount() const { return (codeCount_ / kBlockCodes) + 1; }
+  static size_t blocksFor(uint64_t codeCount) { return (codeCount / kBlockCodes) + 1; }
+
+  void forEachCode(auto visit) const {
+    forEachStretch(codes().size(), [all = codes(), visit](size_t begin, size_t end) {
+      for (size_t row = begin; row < end; ++row) {
+        if (all[row] != KeyCoder::kNoMatch) {
+          visit(row, all[row]);
+        }
+      }
+    });
+  }
 
   uint64_t codeCount_;
-  Buffer blocks_;
   Buffer heads_;
 };
 
@@ -89,12 +96,9 @@ class DenseIndex final : public JoinIndex {
 /// slot holds a chain's head and half of its hash, so a miss rarely looks at a row.
 class HashIndex final : public JoinIndex {
  public:
-  HashIndex(Buffer buildCodes, MemoryReservation& memory)
-      : JoinIndex(std::move(buildCodes), memory),
-        mask_(std::bit_ceil((codes().size() + 1) * 2) - 1) {
-    memory.grow((mask_ + 1) * sizeof(Slot));
-    slots_ = Buffer::zeroed<Slot>(mask_ + 1);
-  }
+  /// `slots` is a power of two, and more than the codes.
+  HashIndex(Buffer buildCodes, size_t slots, MemoryReservation& memory)
+      : JoinIndex(std::move(buildCodes), slots * sizeof(Slot), memory), mask_(slots - 1) {}
 
   size_t jobCount() const override { return (codes().size() + kJobRows - 1) / kJobRows; }
 
@@ -109,7 +113,7 @@ class HashIndex final : public JoinIndex {
   }
 
   void find(std::span<const uint64_t> probes, uint32_t* found) const override {
-    const auto* slots = slots_.as<Slot>();
+    const auto* slots = table<Slot>();
     const uint64_t* buildCodes = codes().data();
     // First by tag alone, so that the rows' codes are on their way when they are compared.
     forEachPrefetched(probes, [&](size_t i, uint64_t /*code*/, uint64_t hash) {
@@ -147,7 +151,7 @@ class HashIndex final : public JoinIndex {
       const size_t count = std::min(kPrefetchRows, someCodes.size() - start);
       for (size_t i = 0; i < count; ++i) {
         hashes[i] = hashWord(someCodes[start + i]);
-        __builtin_prefetch(slots_.as<Slot>() + (hashes[i] & mask_));
+        __builtin_prefetch(table<Slot>() + (hashes[i] & mask_));
       }
       for (size_t i = 0; i < count; ++i) {
         visit(start + i, someCodes[start + i], hashes[i]);
@@ -162,7 +166,7 @@ class HashIndex final : public JoinIndex {
   void insert(uint32_t row, uint64_t code, uint64_t hash) {
     const Slot mine{.tag = Slot::tagOf(hash), .headPlusOne = row + 1};
     for (size_t place = hash & mask_;; place = (place + 1) & mask_) {
-      const std::atomic_ref slot(slots_.as<Slot>()[place]);
+      const std::atomic_ref slot(table<Slot>()[place]);
       for (Slot seen = slot.load(std::memory_order_relaxed);
            seen.isEmpty() || holds(seen, code, hash);) {
         if (slot.compare_exchange_weak(seen, mine, std::memory_order_relaxed)) {
@@ -173,7 +177,7 @@ class HashIndex final : public JoinIndex {
   }
 
   uint32_t findExactly(uint64_t code) const {
-    const auto* slots = slots_.as<Slot>();
+    const auto* slots = table<Slot>();
     const uint64_t hash = hashWord(code);
     size_t place = hash & mask_;
     while (!slots[place].isEmpty() && !holds(slots[place], code, hash)) {
@@ -183,14 +187,20 @@ class HashIndex final : public JoinIndex {
   }
 
   size_t mask_;
-  Buffer slots_;
 };
 
 }  // namespace
 
-JoinIndex::JoinIndex(Buffer buildCodes, MemoryReservation& memory) : codes_(std::move(buildCodes)) {
-  memory.grow(codes().size() * sizeof(uint32_t));
+JoinIndex::JoinIndex(Buffer buildCodes, size_t tableBytes, MemoryReservation& memory)
+    : codes_(std::move(buildCodes)) {
+  memory.grow((codes().size() * sizeof(uint32_t)) + tableBytes);
   links_ = Buffer::allocate<uint32_t>(codes().size());
+  table_ = Buffer::allocate(tableBytes);
+}
+
+void JoinIndex::clear(size_t share, size_t shares) {
+  const auto startOf = [&](size_t part) { return table_.as() + (table_.size() * part / shares); };
+  std::fill(startOf(share), startOf(share + 1), std::byte{});
 }
 
 std::unique_ptr<JoinIndex> JoinIndex::make(Buffer codes, std::optional<uint64_t> denseCodes,
@@ -199,7 +209,7 @@ std::unique_ptr<JoinIndex> JoinIndex::make(Buffer codes, std::optional<uint64_t>
   if (denseCodes && *denseCodes <= (rows * DenseIndex::kCodesPerRow) + DenseIndex::kFreeCodes) {
     return std::make_unique<DenseIndex>(std::move(codes), *denseCodes, memory);
   }
-  return std::make_unique<HashIndex>(std::move(codes), memory);
+  return std::make_unique<HashIndex>(std::move(codes), std::bit_ceil((rows + 1) * 2), memory);
 }
 
 }  // namespace tarn

@@ -12,18 +12,19 @@
 
 namespace tarn {
 
-/// Filled once, by running each of its jobs on any thread, and then only read.
+/// Filled once, by clearing each share and then running each job, on any threads. Then only read.
 class JoinIndex {
  public:
   static constexpr uint32_t kNoRow = UINT32_MAX;
 
-  /// `codes` has each build row's, from a KeyCoder. If they are all below `denseCodes` and fill
-  /// enough of that range, they are indexed without hashing. The index's memory is added to
-  /// `memory`.
+  /// Before its jobs run, `codes` must have each build row's, from a KeyCoder. If they are all
+  /// below `denseCodes` and fill enough of that range, they are indexed without hashing. The
+  /// index's memory is added to `memory`.
   static std::unique_ptr<JoinIndex> make(Buffer codes, std::optional<uint64_t> denseCodes,
                                          MemoryReservation& memory);
   virtual ~JoinIndex() = default;
 
+  void clear(size_t share, size_t shares);
   virtual size_t jobCount() const = 0;
   virtual void runJob(size_t job) = 0;
 
@@ -35,7 +36,13 @@ class JoinIndex {
   bool isUnique() const { return !hasDuplicates_.load(std::memory_order_relaxed); }
 
  protected:
-  JoinIndex(Buffer codes, MemoryReservation& memory);
+  JoinIndex(Buffer codes, size_t tableBytes, MemoryReservation& memory);
+
+  /// What clear() sets to zero.
+  template <typename Entry>
+  Entry* table() const {
+    return table_.as<Entry>();
+  }
 
   std::span<const uint64_t> codes() const {
     return {codes_.as<uint64_t>(), codes_.size() / sizeof(uint64_t)};
@@ -51,6 +58,7 @@ class JoinIndex {
  private:
   Buffer codes_;
   Buffer links_;
+  Buffer table_;
   std::atomic<bool> hasDuplicates_ = false;
 };
 

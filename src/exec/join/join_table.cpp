@@ -4,6 +4,7 @@
 #include <ranges>
 #include <utility>
 
+#include "base/work_scope.h"
 #include "vector/reshape.h"
 
 namespace tarn {
@@ -35,21 +36,34 @@ void JoinTable::assembleColumn(size_t column) {
 
 void JoinTable::prepareIndex() {
   parts_.clear();
-  Batch keys{.rows = size()};
+  std::vector<ColumnPtr> keys;
   std::vector<bool> nullsEqual;
   for (const physical::JoinKey& key : plan_.keys) {
-    keys.columns.push_back(rows_.columns[key.right]);
+    keys.push_back(rows_.columns[key.right]);
     nullsEqual.push_back(key.nullsEqual);
   }
-  coder_ = std::make_unique<KeyCoder>(keys.columns, std::move(nullsEqual));
+  coder_ = std::make_unique<KeyCoder>(keys, std::move(nullsEqual));
   memory_.grow(size() * (sizeof(uint64_t) + (keepsMarks(plan_.kind) ? sizeof(bool) : 0)));
-  const Buffer codes = Buffer::allocate<uint64_t>(size());
-  coder_->encode(keys, codes.as<uint64_t>());
+  codes_ = Buffer::allocate<uint64_t>(size());
   index_ = JoinIndex::make(
-      codes, context_.settings().enableDenseKeys ? coder_->packedCodes() : std::nullopt, memory_);
+      codes_, context_.settings().enableDenseKeys ? coder_->packedCodes() : std::nullopt, memory_);
   if (keepsMarks(plan_.kind)) {
     marks_ = Buffer::zeroed<bool>(size());
   }
+}
+
+size_t JoinTable::stretchCount() const {
+  return (size() / kStretchRows) + 1;
+}
+
+void JoinTable::encodeStretch(size_t stretch) {
+  index_->clear(stretch, stretchCount());
+  const size_t begin = stretch * kStretchRows;
+  Batch keys{.rows = std::min(kStretchRows, size() - begin)};
+  for (const physical::JoinKey& key : plan_.keys) {
+    keys.columns.push_back(stretchOf(rows_.columns[key.right], begin, begin + keys.rows));
+  }
+  coder_->encode(keys, codes_.as<uint64_t>() + begin);
 }
 
 ColumnPtr JoinTable::gather(ColumnId column, Rows rows) const {

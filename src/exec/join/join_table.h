@@ -22,10 +22,12 @@ class JoinTable {
   JoinTable(const PhysicalNode& node, QueryContext& context, std::vector<Batch> batches,
             MemoryReservation memory);
 
-  /// It is built in three steps, and the calls of one step may run in parallel: assembleColumn()
-  /// for each column, prepareIndex(), and each job of the index.
+  /// It is built in four steps, and the calls of one step may run in parallel: assembleColumn()
+  /// for each column, prepareIndex(), encodeStretch() for each stretch, and each job of the index.
   void assembleColumn(size_t column);
   void prepareIndex();
+  size_t stretchCount() const;
+  void encodeStretch(size_t stretch);
   JoinIndex& index() { return *index_; }
 
   size_t size() const { return rows_.rows; }
@@ -55,6 +57,7 @@ class JoinTable {
 
   Batch rows_;
   std::unique_ptr<KeyCoder> coder_;
+  Buffer codes_;
   std::unique_ptr<JoinIndex> index_;
   Buffer marks_;
 };

@@ -152,6 +152,10 @@ std::shared_ptr<const JoinTable> SpilledJoin::load(std::span<const SpilledBatch>
     table->assembleColumn(column);
   }
   table->prepareIndex();
+  for (size_t stretch = 0; stretch < table->stretchCount(); ++stretch) {
+    context_.cancellation().throwIfCancelled();
+    table->encodeStretch(stretch);
+  }
   for (size_t job = 0; job < table->index().jobCount(); ++job) {
     context_.cancellation().throwIfCancelled();
     table->index().runJob(job);

@@ -4,6 +4,8 @@
 #include <bit>
 #include <concepts>
 
+#include <hwy/contrib/sort/vqsort.h>
+
 #include "vector/dispatch.h"
 #include "vector/ordering.h"
 #include "vector/reshape.h"
@@ -160,29 +162,32 @@ bool RowOrder::precedes(const Batch& left, uint32_t leftRow, const Batch& right,
 }
 
 SortedRun SortedRun::of(const Batch& batch, const RowOrder& order, uint64_t limit) {
-  struct Entry {
-    uint64_t prefix;
-    uint32_t row;
-  };
+  using Entry = hwy::K64V64;
   std::vector<Entry> entries;
   entries.reserve(batch.rows);
   for (const uint64_t prefix : order.prefixes(batch)) {
-    entries.push_back({prefix, static_cast<uint32_t>(entries.size())});
+    entries.push_back({.value = entries.size(), .key = prefix});
   }
   const auto precedes = [&](const Entry& left, const Entry& right) {
-    return left.prefix != right.prefix ? left.prefix < right.prefix
-                                       : order.precedes(batch, left.row, batch, right.row);
+    return left.key != right.key ? left.key < right.key
+                                 : order.precedes(batch, left.value, batch, right.value);
   };
   if (limit < entries.size()) {
     std::ranges::nth_element(entries, entries.begin() + static_cast<ptrdiff_t>(limit), precedes);
     entries.resize(limit);
   }
-  std::ranges::sort(entries, precedes);
+  hwy::VQSort(entries.data(), entries.size(), hwy::SortAscending());
+  const auto tie = [](const Entry& left, const Entry& right) { return left.key == right.key; };
+  for (const auto tied : entries | std::views::chunk_by(tie)) {
+    if (!std::ranges::is_sorted(tied, precedes)) {
+      std::ranges::sort(tied, precedes);
+    }
+  }
 
   SortedRun run{.prefixes = std::vector<uint64_t>(entries.size())};
   std::vector<uint32_t> rows(entries.size());
-  std::ranges::transform(entries, run.prefixes.begin(), &Entry::prefix);
-  std::ranges::transform(entries, rows.begin(), &Entry::row);
+  std::ranges::transform(entries, run.prefixes.begin(), &Entry::key);
+  std::ranges::transform(entries, rows.begin(), &Entry::value);
   run.rows = take(batch, rows);
   return run;
 }

@@ -27,16 +27,15 @@ std::optional<Batch> RunMerger::next(size_t mostRows) {
   // The batch ends where a cursor is drained, as its rows must be copied before it moves on.
   bool drained = false;
   for (; !drained && left_ > 0 && picks.size() < mostRows; --left_) {
-    std::ranges::pop_heap(
-        heap_, [this](const Head& left, const Head& right) { return follows(left, right); });
-    const uint32_t cursor = heap_.back().cursor;
-    heap_.pop_back();
+    const uint32_t cursor = heap_.front().cursor;
     picks.push_back(cursor);
     ++cursors_[cursor].row;
     drained = cursors_[cursor].isDrained();
-    if (!drained) {
-      enqueue(cursor);
+    heap_.front() = drained ? heap_.back() : headOf(cursor);
+    if (drained) {
+      heap_.pop_back();
     }
+    siftDown();
   }
   const uint32_t last = picks.back();
   Batch batch = assemble(starts, std::move(picks));
@@ -55,8 +54,23 @@ bool RunMerger::follows(const Head& left, const Head& right) const {
   return order_.precedes(first.run.inMemory.rows, first.row, second.run.inMemory.rows, second.row);
 }
 
+RunMerger::Head RunMerger::headOf(uint32_t cursor) const {
+  return {cursors_[cursor].run.inMemory.prefixes[cursors_[cursor].row], cursor};
+}
+
+/// It takes two comparisons while one run keeps the lead, as it does among equal keys.
+void RunMerger::siftDown() {
+  for (size_t parent = 0, child = 1; child < heap_.size(); child = (2 * parent) + 1) {
+    child += child + 1 < heap_.size() && follows(heap_[child], heap_[child + 1]) ? 1 : 0;
+    if (!follows(heap_[parent], heap_[child])) {
+      return;
+    }
+    std::swap(heap_[std::exchange(parent, child)], heap_[child]);
+  }
+}
+
 void RunMerger::enqueue(uint32_t cursor) {
-  heap_.push_back({cursors_[cursor].run.inMemory.prefixes[cursors_[cursor].row], cursor});
+  heap_.push_back(headOf(cursor));
   std::ranges::push_heap(
       heap_, [this](const Head& left, const Head& right) { return follows(left, right); });
 }

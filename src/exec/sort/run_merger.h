@@ -41,6 +41,8 @@ class RunMerger {
   };
 
   bool follows(const Head& left, const Head& right) const;
+  Head headOf(uint32_t cursor) const;
+  void siftDown();
   void enqueue(uint32_t cursor);
   /// Reads a drained cursor's next batch, if it has one.
   void refill(uint32_t cursor);

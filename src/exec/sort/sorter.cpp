@@ -88,7 +88,10 @@ class Sorter::Worker final : public Sink {
 
   void endRun() {
     if (unsortedRows_ > 0) {
-      runs_.push_back({.inMemory = sortUnsorted()});
+      SortedRun run = sortUnsorted();
+      // The merge then reads each run's strings in the order in which they lie.
+      run.rows = detach(run.rows);
+      runs_.push_back({.inMemory = std::move(run)});
       runMemory_.grow(bytesOf(runs_.back().inMemory));
     }
   }

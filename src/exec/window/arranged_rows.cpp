@@ -10,6 +10,7 @@
 
 #include <hwy/contrib/sort/vqsort.h>
 
+#include "base/work_scope.h"
 #include "exec/sort/row_order.h"
 #include "vector/dispatch.h"
 #include "vector/hash.h"
@@ -95,6 +96,9 @@ class RunSplitter {
       return;
     }
     const auto precedes = [&](uint32_t left, uint32_t right) {
+      if (++comparisons_ % kStretchRows == 0) {
+        throwIfWorkCancelled();
+      }
       return rowOrder_.precedes(key_, left, key_, right);
     };
     std::ranges::sort(rowsOf(range), precedes);
@@ -114,6 +118,7 @@ class RunSplitter {
   std::vector<uint64_t> prefixes_;
   std::vector<hwy::K64V64> entries_;
   std::vector<uint32_t> starts_;
+  size_t comparisons_ = 0;
 };
 
 ColumnPtr asScalar(const ColumnPtr& key) {
@@ -146,12 +151,12 @@ ColumnPtr hashPartitions(const Batch& rows, const physical::Window& window) {
   return Column::flat(TypeKind::BigInt, rows.rows, hashes);
 }
 
-ArrangedRows ArrangedRows::of(const Batch& rows, const physical::Window& window, ArraySpace& space,
-                              const Cancellation& cancellation) {
+ArrangedRows ArrangedRows::of(const Batch& rows, const physical::Window& window,
+                              ArraySpace& space) {
   std::vector<uint32_t> order = sequence(0, rows.rows);
   std::vector<uint32_t> starts = {0, static_cast<uint32_t>(rows.rows)};
   const auto sortBy = [&](const ColumnPtr& column, const SortKey& key) {
-    cancellation.throwIfCancelled();
+    throwIfWorkCancelled();
     starts = RunSplitter(asScalar(column), key, order).split(starts);
   };
   if (!window.partitionBy.empty()) {

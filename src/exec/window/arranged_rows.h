@@ -53,8 +53,7 @@ struct ArrangedRows {
   Runs peers;
 
   /// `rows` is flat, at full width and not empty. Partitions come in no particular order.
-  static ArrangedRows of(const Batch& rows, const physical::Window& window, ArraySpace& space,
-                         const Cancellation& cancellation);
+  static ArrangedRows of(const Batch& rows, const physical::Window& window, ArraySpace& space);
 };
 
 /// The hash of each row's partition, as a BIGINT column.

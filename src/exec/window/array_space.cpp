@@ -1,5 +1,7 @@
 #include "exec/window/array_space.h"
 
+#include "base/work_scope.h"
+
 namespace tarn {
 namespace {
 
@@ -16,7 +18,10 @@ ArraySpace::ArraySpace(QueryContext& context, Place place) : memory_(context.mem
 Buffer ArraySpace::zeroed(size_t bytes) {
   if (!file_) {
     memory_.grow(bytes);
-    return Buffer::zeroed(bytes);
+    Buffer buffer = Buffer::allocate(bytes);
+    forEachStretch(
+        bytes, [&](size_t begin, size_t end) { std::memset(buffer.as() + begin, 0, end - begin); });
+    return buffer;
   }
   mappings_.push_back(file_->map(bytes + Buffer::kPadding));
   return Buffer::adopt(mappings_.back().bytes, bytes);

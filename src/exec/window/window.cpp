@@ -1,7 +1,8 @@
 // Window functions in two phases. Workers scatter the rows into buckets by the hash of their
 // partition. Then each takes a bucket at a time, which is mostly small enough for its cache,
 // arranges it, and computes the calls batch by batch. One partition is one worker's. A bucket that
-// does not fit in memory, as when one partition dominates, goes through a sort on disk instead.
+// is very large, as when one partition dominates, goes through a merge sort instead, which can
+// yield and spill.
 #include <algorithm>
 #include <array>
 #include <numeric>
@@ -24,6 +25,8 @@ constexpr std::string_view kPurpose = "a window";
 constexpr size_t kScatteredRows = size_t{1} << 17;
 /// Row numbers have 32 bits, with room to spare for sums of them.
 constexpr size_t kMostArrangedRows = INT32_MAX;
+/// Arranging more in one step would hold up the worker for too long.
+constexpr size_t kMostRowsAtOnce = size_t{1} << 20;
 
 struct Windowing {
   Windowing(const physical::Window& window, const NodeSite& site)
@@ -121,12 +124,12 @@ class ShareWindow {
       throwError(ErrorKind::Resource, ErrorCode::General,
                  "A window's partition has more than {} rows", kMostArrangedRows);
     }
-    const size_t bytes = (2 * share_.bytes) + (share_.rows * ArrangedRows::kBytesPerRow);
-    if (context_.hasRoom(0, bytes - share_.memory.bytes())) {
-      share_.memory.resize(bytes);
-      arrangeInMemory();
+    if (share_.rows <= kMostRowsAtOnce &&
+        context_.hasRoom(0, arrangedBytes() - share_.memory.bytes())) {
+      share_.memory.resize(arrangedBytes());
+      arrangeAtOnce();
     } else {
-      co_yield std::ranges::elements_of(arrangeOnDisk());
+      co_yield std::ranges::elements_of(arrangeByMerging());
     }
     std::vector<std::unique_ptr<WindowFunction>> functions;
     for (const physical::WindowCall& call : shared_.plan.calls) {
@@ -144,18 +147,22 @@ class ShareWindow {
   }
 
  private:
-  void arrangeInMemory() {
+  size_t arrangedBytes() const {
+    return (2 * share_.bytes) + (share_.rows * ArrangedRows::kBytesPerRow);
+  }
+
+  void arrangeAtOnce() {
     std::vector<Batch> pieces;
     for (auto& piece : share_.pieces) {
       pieces.push_back(shared_.buckets.load(piece));
     }
     const Batch rows = concatenate(shared_.schema, std::exchange(pieces, {}));
     space_.emplace(context_, ArraySpace::Place::Memory);
-    arranged_ = ArrangedRows::of(rows, shared_.plan, *space_, context_.cancellation());
+    arranged_ = ArrangedRows::of(rows, shared_.plan, *space_);
   }
 
   /// It yields only empty batches.
-  std::generator<Batch> arrangeOnDisk() {
+  std::generator<Batch> arrangeByMerging() {
     Sorter sorter(context_, shared_.node, shared_.schema, SortedRowsWriter::keysOf(shared_.plan));
     const std::unique_ptr<Sink> sink = sorter.makeSink();
     for (auto& piece : share_.pieces) {
@@ -165,7 +172,8 @@ class ShareWindow {
       co_yield Batch();
     }
     sink->finish();
-    space_.emplace(context_, ArraySpace::Place::Disk);
+    space_.emplace(context_, context_.hasRoom(0, arrangedBytes()) ? ArraySpace::Place::Memory
+                                                                  : ArraySpace::Place::Disk);
     SortedRowsWriter writer(shared_.plan, shared_.schema, share_.rows, *space_, share_.memory);
     RunMerger merger = sorter.merge();
     while (const std::optional<Batch> batch = merger.next(context_.settings().batchSize)) {

@@ -3,7 +3,7 @@
 #include <chrono>
 
 #include "base/error.h"
-#include "base/pause.h"
+#include "base/work_scope.h"
 #include "function/families.h"
 
 namespace tarn::functions {

@@ -1,4 +1,4 @@
-#include "base/pause.h"
+#include "base/work_scope.h"
 
 #include <algorithm>
 #include <thread>
@@ -19,12 +19,16 @@ WorkScope::~WorkScope() {
   current = outer_;
 }
 
+void throwIfWorkCancelled() {
+  if (current != nullptr) {
+    current->throwIfCancelled();
+  }
+}
+
 void pauseFor(std::chrono::duration<double> span) {
   using Clock = std::chrono::steady_clock;
   for (const auto end = Clock::now() + span; Clock::now() < end;) {
-    if (current != nullptr) {
-      current->throwIfCancelled();
-    }
+    throwIfWorkCancelled();
     std::this_thread::sleep_for(std::min<decltype(span)>(kLongestNap, end - Clock::now()));
   }
 }
