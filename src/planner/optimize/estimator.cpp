@@ -34,10 +34,6 @@ std::vector<std::pair<ColumnId, ColumnId>> equatedColumns(const logical::Join& j
   return pairs;
 }
 
-bool ascendTogether(const ColumnGuess& first, const ColumnGuess& second) {
-  return first.ascends && second.ascends && first.origin == second.origin;
-}
-
 }  // namespace
 
 double MatchGuess::rowsPerLeftRow(JoinKind kind) const {

@@ -52,7 +52,7 @@ double JoinCost::shareKeptByBuild(size_t keyClass, const JoinTree& join, double 
   double distinct = buildIsFiltered ? buildRows / keptShares_[keyClass] : buildRows;
   double buildDomain = Estimator::kMaxRows;
   double probeDomain = Estimator::kMaxRows;
-  for (const auto& [relation, column, guess] : graph_.classes()[keyClass].members) {
+  for (const auto& [relation, column, guess, finerClass] : graph_.classes()[keyClass].members) {
     if (isSubset(only(relation), deciding(*join.build))) {
       distinct = std::min(distinct, guess.distinct);
       buildDomain = std::min(buildDomain, guess.domain);

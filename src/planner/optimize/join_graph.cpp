@@ -61,6 +61,7 @@ JoinGraph::JoinGraph(const LogicalPlan& plan,
     relation.work = estimator.work(relation.plan);
   }
   findCompositeKeys();
+  findFinerKeys();
 }
 
 /// Adds at most `room` relations. The first that it adds is never an attached one.
@@ -178,6 +179,32 @@ void JoinGraph::findCompositeKeys() {
   }
 }
 
+void JoinGraph::findFinerKeys() {
+  for (KeyClass& keyClass : classes_) {
+    for (KeyClass::Member& member : keyClass.members) {
+      const auto isFiner = [&](const KeyClass::Member& other) {
+        return other.relation == member.relation && ascendTogether(other.guess, member.guess) &&
+               other.guess.domain > member.guess.domain;
+      };
+      for (size_t i = 0; i < classes_.size(); ++i) {
+        member.finerClass =
+            std::ranges::any_of(classes_[i].members, isFiner) ? i : member.finerClass;
+      }
+    }
+  }
+}
+
+/// A join that leaves so many days leaves no more weeks than that.
+double JoinGraph::domainIn(RelationSet set, const KeyClass::Member& member) const {
+  double domain = member.guess.domain;
+  if (member.finerClass) {
+    for (const KeyClass::Member& finer : classes_[*member.finerClass].members) {
+      domain = isSubset(only(finer.relation), set) ? std::min(domain, finer.guess.domain) : domain;
+    }
+  }
+  return domain;
+}
+
 double JoinGraph::rows(RelationSet set) const {
   if (std::has_single_bit(set)) {
     return relations_[std::countr_zero(set)].rows;
@@ -191,10 +218,11 @@ double JoinGraph::rows(RelationSet set) const {
   for (const KeyClass& keyClass : classes_) {
     // The values of the smallest domain are taken to lie in all the others.
     double smallest = 0;
-    for (const auto& [relation, column, guess] : keyClass.members) {
-      if (isSubset(only(relation), set & ~attached_)) {
-        rows /= smallest == 0 ? 1 : std::max(smallest, guess.domain);
-        smallest = smallest == 0 ? guess.domain : std::min(smallest, guess.domain);
+    for (const KeyClass::Member& member : keyClass.members) {
+      if (isSubset(only(member.relation), set & ~attached_)) {
+        const double domain = domainIn(set & ~attached_, member);
+        rows /= smallest == 0 ? 1 : std::max(smallest, domain);
+        smallest = smallest == 0 ? domain : std::min(smallest, domain);
       }
     }
   }

@@ -44,6 +44,8 @@ struct KeyClass {
     size_t relation = 0;
     ColumnId column = 0;
     ColumnGuess guess;
+    /// The class of a column with more values that ascends with this one, as days do with weeks.
+    std::optional<size_t> finerClass;
   };
 
   /// At most one for a relation. That of an attached relation is its key to the others: it is not
@@ -101,6 +103,8 @@ class JoinGraph {
   void addClass(const ColumnSet& columns);
   void describeAttachment(size_t relation, Attachment& attachment, std::vector<ColumnSet>& classes);
   void findCompositeKeys();
+  void findFinerKeys();
+  double domainIn(RelationSet set, const KeyClass::Member& member) const;
 
   RelationSet relationsOf(const ColumnSet& columns) const;
   size_t relationOf(ColumnId column) const;

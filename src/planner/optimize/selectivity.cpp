@@ -117,6 +117,10 @@ ColumnGuess guessValues(const ExprPtr& expr, const ColumnGuesses& columns, doubl
   return guess;
 }
 
+bool ascendTogether(const ColumnGuess& first, const ColumnGuess& second) {
+  return first.ascends && second.ascends && first.origin == second.origin;
+}
+
 double distinctAmong(double distinct, double rows, double kept) {
   if (kept >= rows) {
     return distinct;

@@ -26,6 +26,9 @@ struct ColumnGuess {
   bool ascends = false;
 };
 
+/// Whether one scan gives both columns in order, so that a range of one is a range of the other.
+bool ascendTogether(const ColumnGuess& first, const ColumnGuess& second);
+
 using ColumnGuesses = std::function<ColumnGuess(ColumnId)>;
 
 /// A value as ColumnGuess::range holds it; nothing for NULL, strings and nested values.
