@@ -98,3 +98,10 @@ def test_spills_and_agrees(name, cursor, big, oracle):
         elif "spilled" in line:
             spillers.append(current)
     assert any(node in spiller or (node, spiller) == ("Sort", "TopN") for spiller in spillers)
+
+
+@pytest.mark.parametrize("name", ["full join on text", "sort", "window with a dominant key"])
+def test_what_is_done_in_stretches_agrees_in_ample_memory(name, cursor, big, oracle):
+    sql = QUERIES[name][1].format(t=f"'{big}'")
+    cursor.execute(sql.replace("SELECT", "SELECT /*+ SET_VAR(exec_mem_limit = 0) */", 1))
+    assert list(cursor.fetchall()) == oracle(sql)
