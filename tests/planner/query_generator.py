@@ -24,6 +24,8 @@ def for_duckdb(sql):
         ("<=>", "IS NOT DISTINCT FROM"),
         ("LEFT SEMI", "SEMI"),
         ("LEFT ANTI", "ANTI"),
+        # The two mean the same, but with the first, DuckDB sometimes leaves out a row's peers.
+        ("UNBOUNDED PRECEDING AND 0 PRECEDING", "UNBOUNDED PRECEDING AND CURRENT ROW"),
     ]:
         sql = sql.replace(ours, theirs)
     return sql

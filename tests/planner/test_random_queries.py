@@ -38,10 +38,11 @@ class Peer:
             self.connection.from_arrow(table).create(name)
 
     def rows(self, sql):
-        """None where it has no answer, as for some subqueries in and around outer joins."""
+        """None where it has no answer, as for some subqueries in and around outer joins, and
+        where it gives a UNION or a lag() too narrow a type for its own values."""
         try:
             return as_multiset(self.connection.execute(for_duckdb(sql)).fetchall())
-        except (duckdb.NotImplementedException, duckdb.BinderException):
+        except (duckdb.NotImplementedException, duckdb.BinderException, duckdb.ConversionException):
             return None
         except duckdb.InternalException:
             self.connect()
