@@ -1,9 +1,12 @@
 """TPC-H SF10 under a memory limit: alone, and from many clients at once."""
 
+import itertools
 import random
+import statistics
 import time
 from collections.abc import Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import ExitStack
 from pathlib import Path
 
 from bench.harness import engines, peers
@@ -11,11 +14,13 @@ from bench.harness.engines import Run
 from bench.limits.passes import seconds, timed_pass
 from bench.tpc import answers
 from bench.tpc.workload import TPCH
+from tools.server import Server
 
 MEGABYTE = 1024 * 1024
 LIMITS = ("1GB", "256MB")
 CLIENTS = 32
 MIX_ROUNDS = 3
+MIX_TRIALS = 6
 
 
 class Oracle:
@@ -35,24 +40,49 @@ def peak(runs: Mapping[int, Run]) -> int:
     return max(run.peak_bytes for run in runs.values()) // MEGABYTE
 
 
-def throughput(database: Path, threads: int, clients: int, oracle: Oracle) -> str:
-    mix = list(oracle.queries) * MIX_ROUNDS
-    random.Random(1).shuffle(mix)
-    with engines.serving(database, f"--threads={threads}", "--memory-limit=2GB") as server:
-        connections = [engines.Tarn(server, database, page_cache=True) for _ in range(clients)]
+class Crowd:
+    """Some clients of one server, who share out a shuffled mix of the queries."""
 
-        def work(tarn: engines.Tarn, numbers: Sequence[int]) -> int:
-            runs = [(number, tarn.run(oracle.queries[number])) for number in numbers]
-            for number, run in runs:
-                oracle.check(number, run)
-            return max(run.peak_bytes for _, run in runs)
+    def __init__(self, server: Server, database: Path, clients: int, oracle: Oracle) -> None:
+        self.oracle = oracle
+        self.clients = [engines.Tarn(server, database, page_cache=True) for _ in range(clients)]
+        self.rates: list[float] = []
+        self.peak_bytes = 0
+        self.ask(self.clients[0], list(oracle.queries))
 
-        work(connections[0], list(oracle.queries))
+    def ask(self, client: engines.Tarn, numbers: Sequence[int]) -> list[tuple[int, Run]]:
+        return [(number, client.run(self.oracle.queries[number])) for number in numbers]
+
+    def run_trial(self, seed: int) -> None:
+        mix = list(self.oracle.queries) * MIX_ROUNDS
+        random.Random(seed).shuffle(mix)
+        count = len(self.clients)
         start = time.perf_counter()
-        with ThreadPoolExecutor(clients) as pool:
-            most = max(pool.map(work, connections, (mix[i::clients] for i in range(clients))))
-        rate = len(mix) / (time.perf_counter() - start)
-    return f"{rate:.2f} queries a second, peak {most // MEGABYTE} MB"
+        with ThreadPoolExecutor(count) as pool:
+            shares = list(pool.map(self.ask, self.clients, (mix[i::count] for i in range(count))))
+        self.rates.append(len(mix) / (time.perf_counter() - start))
+        for number, run in itertools.chain(*shares):
+            self.oracle.check(number, run)
+            self.peak_bytes = max(self.peak_bytes, run.peak_bytes)
+
+
+def report_clients(database: Path, threads: int, oracle: Oracle) -> None:
+    flags = (f"--threads={threads}", "--memory-limit=2GB")
+    with ExitStack() as stack:
+        crowds = [
+            Crowd(stack.enter_context(engines.serving(database, *flags)), database, clients, oracle)
+            for clients in (1, CLIENTS)
+        ]
+        # Each goes first in turn, so that a drift in the machine's speed favours neither.
+        for seed in range(MIX_TRIALS):
+            for crowd in crowds[:: -1 if seed % 2 else 1]:
+                crowd.run_trial(seed)
+    for crowd in crowds:
+        print(
+            f"{len(crowd.clients)} at once under 2GB: {statistics.harmonic_mean(crowd.rates):.2f} "
+            f"queries a second (trials: {' '.join(f'{rate:.2f}' for rate in crowd.rates)}), "
+            f"peak {crowd.peak_bytes // MEGABYTE} MB; all answers are DuckDB's"
+        )
 
 
 def report(threads: int) -> None:
@@ -68,5 +98,4 @@ def report(threads: int) -> None:
             f"Under {limit}: {seconds(runs):.2f} s, {seconds(runs) / seconds(free):.2f} times as "
             f"long, peak {peak(runs)} MB; all answers are DuckDB's"
         )
-    for clients in (1, CLIENTS):
-        print(f"{clients} at once under 2GB: {throughput(database, threads, clients, oracle)}")
+    report_clients(database, threads, oracle)

@@ -31,9 +31,9 @@ void ThreadPool::submit(Job job, Urgency urgency) {
   changed_.notify_one();
 }
 
-bool ThreadPool::hasBacklog() const {
+bool ThreadPool::hasBacklog(Urgency least) const {
   const std::scoped_lock lock(mutex_);
-  return !ordinary_.empty() || !urgent_.empty();
+  return !urgent_.empty() || (least == Urgency::Ordinary && !ordinary_.empty());
 }
 
 ThreadPool::Job ThreadPool::takeNext() {

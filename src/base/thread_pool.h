@@ -23,8 +23,8 @@ class ThreadPool {
 
   /// A job must not throw.
   void submit(Job job, Urgency urgency = Urgency::Ordinary);
-  /// Whether a job is waiting for a thread.
-  bool hasBacklog() const;
+  /// Whether a job at least this urgent is waiting for a thread.
+  bool hasBacklog(Urgency least) const;
   size_t size() const { return threads_.size(); }
 
  private:

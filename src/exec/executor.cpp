@@ -19,8 +19,10 @@ namespace {
 
 using Clock = std::chrono::steady_clock;
 
-/// How long a task runs before it lets another have its worker.
+/// How long a task runs before it lets an urgent one have its worker.
 constexpr auto kTimeSlice = std::chrono::milliseconds(2);
+/// The same for any other. It is longer, since each change of task empties the processor's caches.
+constexpr auto kTurn = std::chrono::milliseconds(50);
 /// Until a query has had this much of the workers' time, its tasks go ahead of the others.
 constexpr auto kUrgentTime = std::chrono::milliseconds(50);
 /// How far a query runs ahead of its client.
@@ -119,6 +121,7 @@ class Execution : public std::enable_shared_from_this<Execution> {
   void run(size_t task) {
     const WorkScope scope(context_->cancellation());
     try {
+      const auto turnEnd = Clock::now() + kTurn;
       for (auto sliceEnd = Clock::now() + kTimeSlice; !context_->cancellation().cancelled();) {
         const Task::Progress progress = tasks_[task]->step();
         if (progress.done) {
@@ -130,7 +133,8 @@ class Execution : public std::enable_shared_from_this<Execution> {
         }
         if (Clock::now() >= sliceEnd) {
           slices_.fetch_add(1, std::memory_order_relaxed);
-          if (workers_.hasBacklog()) {
+          if (workers_.hasBacklog(sliceEnd < turnEnd ? ThreadPool::Urgency::Urgent
+                                                     : ThreadPool::Urgency::Ordinary)) {
             return schedule(task);
           }
           sliceEnd = Clock::now() + kTimeSlice;

@@ -15,8 +15,11 @@ constexpr size_t kCommonSixteenths = 13;
 constexpr size_t kFewestAtOnce = 2;
 constexpr size_t kFewestShortAtOnce = 4;
 constexpr size_t kWorkingPart = 4;
-/// Any more long queries must leave this part of their share free.
+/// One long query keeps the workers busy. Another that evicted the page cache, or made the first
+/// spill, would only slow both. So it waits unless it leaves this part of their share free...
 constexpr size_t kSparePart = 2;
+/// ...but only this long after the latest start, since that query may run for hours.
+constexpr std::chrono::seconds kPatience{2};
 
 }  // namespace
 
@@ -25,17 +28,18 @@ Admission::Admission(size_t memoryLimit)
       commonShare_(memoryLimit / 16 * kCommonSixteenths) {}
 
 bool Admission::hasRoomFor(const Promise& promise) const {
-  // Two queries keep the workers busy. A third that evicted the page cache, or made another spill,
-  // would only slow them all.
-  const size_t spare = promise.isShort_ || busy_ < kFewestAtOnce ? 0 : commonShare_ / kSparePart;
-  return promise.bytes_ + spare <= commonFree_;
+  const bool defers = !promise.isShort_ && busy_ > 0 && Clock::now() < patienceEnd_;
+  return promise.bytes_ + (defers ? commonShare_ / kSparePart : 0) <= commonFree_;
 }
 
 bool Admission::tryStart(Promise& promise) {
   if ((waiting_.empty() || waiting_.front() == &promise) && hasRoomFor(promise)) {
     commonFree_ -= promise.bytes_;
-    promise.isBusy_ = !promise.isShort_;
-    busy_ += promise.isBusy_ ? 1 : 0;
+    if (!promise.isShort_) {
+      promise.isBusy_ = true;
+      ++busy_;
+      patienceEnd_ = Clock::now() + kPatience;
+    }
     return true;
   }
   const size_t modest = std::min<size_t>(promise.bytes_, shortShare_ / kFewestShortAtOnce);
@@ -62,7 +66,19 @@ void Admission::enter(Promise& promise, Cancellation& cancellation) {
   });
   lock.lock();
   bool started = false;
-  changed_.wait(lock, [&] { return cancellation.cancelled() || (started = tryStart(promise)); });
+  while (!cancellation.cancelled()) {
+    // Asked first, so that patience cannot end unseen between a refusal and the wait.
+    const bool isPatient = Clock::now() < patienceEnd_;
+    started = tryStart(promise);
+    if (started) {
+      break;
+    }
+    if (isPatient) {
+      changed_.wait_until(lock, auto(patienceEnd_));
+    } else {
+      changed_.wait(lock);
+    }
+  }
   waiting_.remove(&promise);
   changed_.notify_all();
   if (!started) {

@@ -8,6 +8,7 @@
 #pragma once
 
 #include <atomic>
+#include <chrono>
 #include <condition_variable>
 #include <list>
 #include <mutex>
@@ -55,6 +56,8 @@ class Admission {
   };
 
  private:
+  using Clock = std::chrono::steady_clock;
+
   bool hasRoomFor(const Promise& promise) const;
   /// Takes a promise's bytes from a share, if it may start now.
   bool tryStart(Promise& promise);
@@ -68,6 +71,8 @@ class Admission {
   size_t commonFree_ = commonShare_;
   /// How many long queries run, apart from those that have had to wait for their clients.
   size_t busy_ = 0;
+  /// Until then, a large query lets those finish first.
+  Clock::time_point patienceEnd_;
   /// The long queries in line.
   std::list<const Promise*> waiting_;
 };

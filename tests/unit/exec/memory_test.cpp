@@ -31,16 +31,24 @@ class AdmissionTest : public testing::Test {
 
 TEST_F(AdmissionTest, ALongQueryWaitsForMemoryAndAShortOneDoesNot) {
   auto first = admit(kLarge);
-  const auto second = admit(kLarge);
-  auto third = admitLater(kLarge);
-  EXPECT_EQ(third.wait_for(kMoment), std::future_status::timeout);
+  ASSERT_TRUE(first->covers(1300));
+  auto second = admitLater(kLarge);
+  EXPECT_EQ(second.wait_for(kMoment), std::future_status::timeout);
   EXPECT_TRUE(admit({.keptBytes = 50, .isShort = true})->covers(50));
   first = nullptr;
-  EXPECT_TRUE(third.get()->covers(650));
+  EXPECT_TRUE(second.get()->covers(650));
+}
+
+TEST_F(AdmissionTest, ALargeQueryLetsARunningOneFinishButNotForEver) {
+  const auto running = admit({.keptBytes = 100});
+  auto large = admitLater(kLarge);
+  EXPECT_EQ(large.wait_for(kMoment), std::future_status::timeout);
+  EXPECT_TRUE(large.get()->covers(650));
 }
 
 TEST_F(AdmissionTest, ACancelEndsTheWait) {
-  const std::array running{admit(kLarge), admit(kLarge)};
+  const auto running = admit(kLarge);
+  ASSERT_TRUE(running->covers(1300));
   auto waiting = admitLater(kLarge);
   cancellation.interrupt();
   EXPECT_THROW(waiting.get(), Error);
