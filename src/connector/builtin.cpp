@@ -10,6 +10,7 @@
 #include "connector/internal/data_writer.h"
 #include "connector/internal/stored_catalog.h"
 #include "connector/numbers/numbers.h"
+#include "format/orc/orc_format.h"
 #include "format/page_cache.h"
 #include "format/parquet/parquet_format.h"
 #include "io/local_file_system.h"
@@ -21,15 +22,18 @@ void registerBuiltinSources(Extensions& extensions, const SourceOptions& options
                             MemoryBudget& memory, MetadataStore& metadata) {
   const auto fileSystem = makeLocalFileSystem({options.allowedFolders, options.deniedFolders});
   const auto parquet = parquet::makeFormat();
+  const auto orc = orc::makeFormat();
   const auto pageCache = std::make_shared<PageCache>(memory);
-  const auto store =
-      std::make_shared<FileStore>("files", fileSystem, std::vector{parquet}, memory, pageCache);
+  const auto store = std::make_shared<FileStore>("files", fileSystem, std::vector{parquet, orc},
+                                                 memory, pageCache);
 
   extensions.scanSources.emplace(store->name(), makeFileScanSource(store));
   extensions.pathTables = makePathTables(store);
   extensions.tableFunctions.emplace("local", makeLocalFunction(store));
   extensions.connectors.emplace("files", makeFilesConnector(store));
-  extensions.fileSinks.emplace(parquet->name(), makeFileSink(fileSystem, parquet));
+  for (const auto& format : store->formats()) {
+    extensions.fileSinks.emplace(format->name(), makeFileSink(fileSystem, format));
+  }
 
   const auto tableFiles = std::make_shared<FileStore>(
       "internal",

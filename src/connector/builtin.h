@@ -22,7 +22,7 @@ struct SourceOptions {
   std::optional<std::filesystem::path> warehouse;
 };
 
-/// Adds FROM 'path', local(), numbers(), the 'files' and internal catalogs and the Parquet sink.
+/// Adds FROM 'path', local(), numbers(), the 'files' and internal catalogs and the file sinks.
 /// Their caches reserve from `memory`. It and `metadata` must outlive `extensions`.
 void registerBuiltinSources(Extensions& extensions, const SourceOptions& options,
                             MemoryBudget& memory, MetadataStore& metadata);

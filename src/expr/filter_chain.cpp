@@ -1,6 +1,7 @@
 #include "expr/filter_chain.h"
 
 #include <algorithm>
+#include <functional>
 #include <map>
 #include <utility>
 
@@ -24,6 +25,7 @@ class FilterChain::State {
     std::map<std::vector<ColumnId>, std::vector<ExprPtr>> byColumns;
     for (const ExprPtr& predicate : predicates) {
       byColumns[columnsOf(*predicate)].push_back(predicate);
+      noteRequiredValues(*predicate);
     }
     for (auto& [columns, group] : byColumns) {
       filters_.emplace_back(makeAnd(std::move(group)), settings.enableDictionaryExecution);
@@ -41,6 +43,11 @@ class FilterChain::State {
 
   std::span<const ColumnId> columns() const { return columns_; }
   std::span<ScanFilter> filters() { return filters_; }
+
+  std::span<const Value> requiredValues(ColumnId column) const {
+    const auto found = requiredValues_.find(column);
+    return found == requiredValues_.end() ? std::span<const Value>() : found->second;
+  }
 
   Batch read(ColumnLoader& loader, size_t windowRows, std::span<const ColumnId> output) {
     beginWindow(windowRows, output);
@@ -64,6 +71,18 @@ class FilterChain::State {
   }
 
  private:
+  void noteRequiredValues(const Expr& predicate) {
+    const auto note = [this](ColumnId column, std::vector<Value> values) {
+      std::erase_if(values, std::mem_fn(&Value::isNull));
+      requiredValues_.emplace(column, std::move(values));
+    };
+    if (const auto test = asColumnComparison(predicate); test && test->comparison == op::kEqual) {
+      note(test->column, {test->value});
+    } else if (predicate.is(ExprKind::In) && predicate.children[0]->is(ExprKind::Column)) {
+      note(predicate.children[0]->column, predicate.list);
+    }
+  }
+
   void beginWindow(size_t rows, std::span<const ColumnId> output) {
     if (++windows_ % kWindowsBetweenReorders == 0) {
       std::ranges::stable_sort(order_, {}, &ScanFilter::rank);
@@ -135,6 +154,7 @@ class FilterChain::State {
   bool lateMaterialization_;
   std::vector<ScanFilter> filters_;
   std::vector<ColumnId> columns_;
+  std::map<ColumnId, std::vector<Value>> requiredValues_;
   std::vector<ScanFilter*> order_;
   uint64_t windows_ = 0;
 
@@ -180,6 +200,10 @@ bool FilterChain::mayMatchDictionary(ColumnId column, const ColumnPtr& entries) 
     return batch.rows > 0;
   };
   return anyPasses(entries) || anyPasses(Column::constant(Value::null(entries->type()), 1));
+}
+
+std::span<const Value> FilterChain::requiredValues(ColumnId column) const {
+  return state_->requiredValues(column);
 }
 
 Batch FilterChain::read(ColumnLoader& loader, size_t windowRows, std::span<const ColumnId> output) {

@@ -65,6 +65,9 @@ class FilterChain {
   /// alone.
   bool mayMatchDictionary(ColumnId column, const ColumnPtr& entries);
 
+  /// Values of which a column must equal one for its row to pass; none if the predicates list none.
+  std::span<const Value> requiredValues(ColumnId column) const;
+
   /// The `output` columns at the rows of one window that pass. With no such rows it has no columns.
   Batch read(ColumnLoader& loader, size_t windowRows, std::span<const ColumnId> output);
 

@@ -11,15 +11,15 @@
 #include <vector>
 
 #include "base/counters.h"
+#include "base/error.h"
 #include "base/memory_budget.h"
 #include "base/settings.h"
 #include "expr/bounds.h"
+#include "format/page_cache.h"
 #include "io/file_system.h"
 #include "vector/column.h"
 
 namespace tarn {
-
-class PageCache;
 
 /// What a reader works with. All of it outlives the reader.
 struct ReadContext {
@@ -29,7 +29,15 @@ struct ReadContext {
   Counters& counters;
   /// May be null.
   PageCache* pageCache = nullptr;
+
+  /// As PageCache::open(), if there is a cache and the settings allow it.
+  PageCache::Chunk openCached(size_t column, ByteRange extent) const;
 };
+
+/// These throw `error` again, and if it is a data error, say in it what could not be read.
+[[noreturn]] void throwWithinFile(const Error& error, const InputFile& file);
+[[noreturn]] void throwWithinColumn(const Error& error, const InputFile& file,
+                                    std::string_view column);
 
 /// One column in one row group.
 struct ChunkId {
@@ -130,6 +138,8 @@ class FileFormat {
 
   /// In lower case. It is also the usual file extension.
   virtual std::string_view name() const = 0;
+  /// The bytes with which its files begin.
+  virtual std::string_view magic() const = 0;
 
   /// Blocks. Throws a data error that names the file and the cause.
   virtual std::shared_ptr<const FileMetadata> readMetadata(const InputFile& file,

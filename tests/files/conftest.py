@@ -1,14 +1,52 @@
 import pyarrow.parquet as pq
+import pymysql
 import pytest
 
 
 @pytest.fixture
-def exported(query, tmp_path):
-    """A query's rows as pyarrow reads its export. Unlike a client, it gets nested values whole."""
+def exported_table(query, tmp_path):
+    """A result as pyarrow reads its export. Unlike a client, it gets nested values whole."""
 
     def run(select):
         ((*_, url),) = query(f"{select} INTO OUTFILE 'exported/' FORMAT AS PARQUET")
         (path,) = tmp_path.glob(url)
-        return [tuple(row.values()) for row in pq.read_table(path).to_pylist()]
+        return pq.read_table(path)
 
     return run
+
+
+@pytest.fixture
+def exported(exported_table):
+    """The same, as rows."""
+    return lambda select: [tuple(row.values()) for row in exported_table(select).to_pylist()]
+
+
+@pytest.fixture
+def check_mutations(server):
+    """Queries copies of a file with a few bytes changed. Each gives rows or a named error."""
+
+    def check(rng, path, conditions):
+        original = path.read_bytes()
+        # Text that is no longer UTF-8 is passed on as it is, so the client must not decode it.
+        cursor = server.connect(use_unicode=False, conv={}, autocommit=None).cursor()
+        rows = cursor.execute(f"SELECT * FROM '{path.name}'")
+        refused = 0
+        for attempt in range(250):
+            mutated = bytearray(original)
+            for _ in range(rng.choice([1, 1, 4])):
+                mutated[rng.randrange(len(mutated))] = rng.choice([0, 0xFF, rng.randrange(256)])
+            name = f"m{attempt}{path.suffix}"
+            (path.parent / name).write_bytes(mutated)
+            try:
+                for condition in conditions:
+                    cursor.execute(f"SELECT * FROM '{name}' WHERE {condition}")
+            except pymysql.MySQLError as error:
+                refused += 1
+                # A change in the schema may also rename the column that a condition tests.
+                causes = [name, "cannot read", "Unknown column 'id'"]
+                assert any(cause in str(error) for cause in causes), error
+                assert "Internal error" not in str(error)
+        assert refused > 0
+        assert cursor.execute(f"SELECT * FROM '{path.name}'") == rows > 0
+
+    return check

@@ -79,10 +79,10 @@ LEAF_TYPES = [
 ]
 
 
-def random_nested_type(rng, depth=3):
+def random_nested_type(rng, leaves=LEAF_TYPES, depth=3):
     def child(name):
         nests = depth > 1 and rng.random() < 0.5
-        kind = random_nested_type(rng, depth - 1) if nests else rng.choice(LEAF_TYPES)
+        kind = random_nested_type(rng, leaves, depth - 1) if nests else rng.choice(leaves)
         return pa.field(name, kind, nullable=rng.random() < 0.7)
 
     return rng.choice(

@@ -112,7 +112,7 @@ def test_a_replaced_file_is_read_anew(good, query, tmp_path):
 
 
 @pytest.mark.parametrize("seed", range(12))
-def test_mutated_files_give_rows_or_a_named_error(seed, server, tmp_path):
+def test_mutated_files_give_rows_or_a_named_error(seed, check_mutations, tmp_path):
     rng = random.Random(seed)
     path = tmp_path / "t.parquet"
     flat = random_table(rng, rng.sample(FLAT_TYPES, 6), 60)
@@ -125,20 +125,4 @@ def test_mutated_files_give_rows_or_a_named_error(seed, server, tmp_path):
         data_page_version=rng.choice(["1.0", "2.0"]),
         store_schema=False,
     )
-    original = path.read_bytes()
-    # Text that is no longer UTF-8 is passed on as it is, so the client must not decode it.
-    cursor = server.connect(use_unicode=False, conv={}, autocommit=None).cursor()
-    refused = 0
-    for attempt in range(250):
-        mutated = bytearray(original)
-        for _ in range(rng.choice([1, 1, 4])):
-            mutated[rng.randrange(len(mutated))] = rng.choice([0, 0xFF, rng.randrange(256)])
-        (tmp_path / f"m{attempt}.parquet").write_bytes(mutated)
-        try:
-            cursor.execute(f"SELECT * FROM 'm{attempt}.parquet'")
-        except pymysql.MySQLError as error:
-            refused += 1
-            assert f"m{attempt}.parquet" in str(error) or "cannot read" in str(error)
-            assert "Internal error" not in str(error)
-    assert refused > 0
-    assert cursor.execute("SELECT * FROM 't.parquet'") == 60
+    check_mutations(rng, path, ["TRUE"])

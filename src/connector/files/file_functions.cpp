@@ -10,20 +10,13 @@
 namespace tarn {
 namespace {
 
-TablePtr openPattern(const FileStorePtr& store, const FileFormat& format, std::string_view pattern,
-                     const Settings& settings) {
-  return openFileTable(
-      store, std::string(pattern),
-      {.format = std::string(format.name()), .files = findFiles(store->fileSystem(), pattern)},
-      settings);
-}
-
 class FilePaths final : public PathTables {
  public:
   explicit FilePaths(FileStorePtr store) : store_(std::move(store)) {}
 
   TablePtr open(std::string_view path, const Settings& settings) const override {
-    return openPattern(store_, store_->defaultFormat(), path, settings);
+    return openFileTable(store_, std::string(path), findFiles(store_->fileSystem(), path),
+                         settings);
   }
 
  private:
@@ -39,7 +32,9 @@ class LocalFunction final : public TableFunction {
     const PropertyReader properties(arguments, "local()",
                                     {"file_path", "format", "backend_id", "shared_storage"});
     const std::string path = properties.requiredText("file_path");
-    return openPattern(store_, store_->format(properties.requiredText("format")), path, settings);
+    const std::string format(store_->format(properties.requiredText("format")).name());
+    return openFileTable(
+        store_, path, {.format = format, .files = findFiles(store_->fileSystem(), path)}, settings);
   }
 
  private:

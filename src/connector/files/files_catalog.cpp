@@ -31,11 +31,11 @@ void requireWarehouse(const FileSystem& fileSystem, std::string_view warehouse) 
 class FilesCatalog final : public Catalog {
  public:
   FilesCatalog(FileStorePtr store, std::string name, std::string warehouse)
-      : store_(std::move(store)),
-        name_(std::move(name)),
-        warehouse_(std::move(warehouse)),
-        format_(store_->defaultFormat().name()),
-        extension_("." + format_) {}
+      : store_(std::move(store)), name_(std::move(name)), warehouse_(std::move(warehouse)) {
+    for (const auto& format : store_->formats()) {
+      extensions_.push_back(fmt::format(".{}", format->name()));
+    }
+  }
 
   std::vector<std::string> databases() const override {
     std::vector<std::string> names;
@@ -54,8 +54,10 @@ class FilesCatalog final : public Catalog {
         continue;
       }
       // Spark writes folders that are named like files.
-      if (entry.name.ends_with(extension_)) {
-        names.insert(entry.name.substr(0, entry.name.size() - extension_.size()));
+      const auto extension = std::ranges::find_if(
+          extensions_, [&](const auto& end) { return entry.name.ends_with(end); });
+      if (extension != extensions_.end()) {
+        names.insert(entry.name.substr(0, entry.name.size() - extension->size()));
       } else if (entry.kind == EntryKind::Folder) {
         names.insert(entry.name);
       }
@@ -70,28 +72,27 @@ class FilesCatalog final : public Catalog {
     }
     const FileSystem& fileSystem = store_->fileSystem();
     const std::string bare = joinPath(joinPath(warehouse_, database), table);
-    const std::string extended = bare + extension_;
+    const auto extension = std::ranges::find_if(
+        extensions_, [&](const auto& end) { return fileSystem.status(bare + end).has_value(); });
     const bool hasBare = holds(fileSystem, bare, EntryKind::Folder);
-    const bool hasExtended = fileSystem.status(extended).has_value();
-    if (hasBare && hasExtended) {
+    // Only the first format's file rivals a folder. Another's gives way to both.
+    if (hasBare && extension == extensions_.begin()) {
       throwUser(ErrorCode::General, "Table '{}' could be '{}' or '{}'; rename one of them", table,
-                bare, extended);
+                bare, bare + *extension);
     }
-    if (!hasBare && !hasExtended) {
+    if (!hasBare && extension == extensions_.end()) {
       requireWarehouse(fileSystem, warehouse_);
       return nullptr;
     }
-    return openFileTable(
-        store_, fmt::format("{}.{}.{}", name_, database, table),
-        {.format = format_, .files = findFiles(fileSystem, hasBare ? bare : extended)}, settings);
+    return openFileTable(store_, fmt::format("{}.{}.{}", name_, database, table),
+                         findFiles(fileSystem, hasBare ? bare : bare + *extension), settings);
   }
 
  private:
   FileStorePtr store_;
   std::string name_;
   std::string warehouse_;
-  std::string format_;
-  std::string extension_;
+  std::vector<std::string> extensions_;
 };
 
 class FilesConnector final : public Connector {

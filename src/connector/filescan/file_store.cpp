@@ -15,6 +15,7 @@ namespace {
 /// The cache takes at most this much, and at most this part of the node's memory.
 constexpr size_t kLargestCache = size_t{512} << 20;
 constexpr size_t kMemoryShare = 16;
+constexpr uint64_t kLongestMagic = 8;
 
 std::string footerKey(std::string_view format, const FileVersion& file) {
   return fmt::format("footer {} {}", format, file.tag);
@@ -60,6 +61,19 @@ const FileFormat& FileStore::format(std::string_view name) const {
               fmt::join(formats_ | std::views::transform(&FileFormat::name), ", "));
   }
   return **found;
+}
+
+const FileFormat& FileStore::formatOf(const FileVersion& file) {
+  for (const auto& format : formats_) {
+    if (cache_.find<FileMetadata>(footerKey(format->name(), file))) {
+      return *format;
+    }
+  }
+  std::string head(std::min(file.size, kLongestMagic), '\0');
+  fileSystem_->open(file)->read(0, std::as_writable_bytes(std::span(head)));
+  const auto found = std::ranges::find_if(
+      formats_, [&](const auto& format) { return head.starts_with(format->magic()); });
+  return found == formats_.end() ? defaultFormat() : **found;
 }
 
 FileMetadataPtr FileStore::footer(std::string_view format, const FileVersion& file) {

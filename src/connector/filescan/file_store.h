@@ -3,6 +3,7 @@
 
 #include <memory>
 #include <optional>
+#include <span>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -27,8 +28,8 @@ using FileMetadataPtr = std::shared_ptr<const FileMetadata>;
 /// Thread-safe.
 class FileStore {
  public:
-  /// Its ScanSource is registered as `name`. The first format is the one assumed where the user
-  /// names none. `memory` outlives the store.
+  /// Its ScanSource is registered as `name`. The first format is the one assumed for a file that is
+  /// of none. `memory` outlives the store.
   FileStore(std::string name, std::shared_ptr<const FileSystem> fileSystem,
             std::vector<std::shared_ptr<const FileFormat>> formats, MemoryBudget& memory,
             std::shared_ptr<PageCache> pageCache);
@@ -40,6 +41,9 @@ class FileStore {
   PageCache& pageCache() const { return *pageCache_; }
 
   const FileFormat& defaultFormat() const { return *formats_.front(); }
+  std::span<const std::shared_ptr<const FileFormat>> formats() const { return formats_; }
+  /// By the file's first bytes, whatever its name. It blocks unless the footer is cached.
+  const FileFormat& formatOf(const FileVersion& file);
   /// By its name in any case. Throws a user error if there is none.
   const FileFormat& format(std::string_view name) const;
 

@@ -98,4 +98,12 @@ TablePtr openFileTable(const FileStorePtr& store, std::string name, PinnedFiles 
   return std::make_shared<FileTable>(store, std::move(name), std::move(pinned), settings);
 }
 
+TablePtr openFileTable(const FileStorePtr& store, std::string name, std::vector<FileVersion> files,
+                       const Settings& settings) {
+  std::string format(store->formatOf(files.front()).name());
+  return openFileTable(store, std::move(name),
+                       PinnedFiles{.format = std::move(format), .files = std::move(files)},
+                       settings);
+}
+
 }  // namespace tarn

@@ -9,12 +9,11 @@ namespace {
 /// A batch keeps alive all the pages that its strings lie in.
 constexpr uint64_t kWindowBytes = uint64_t{4} << 20;
 
-}  // namespace
-
-bool enterRowGroup(const MappedFile& file, size_t rowGroup, const ScanEnvironment& environment) {
-  const std::span<const ColumnId> tested = environment.filters.columns();
+std::vector<ColumnBounds> boundsOf(const MappedFile& file, size_t rowGroup,
+                                   const FilterChain& filters, const Settings& settings) {
+  const std::span<const ColumnId> tested = filters.columns();
   std::vector<ColumnBounds> bounds(tested.empty() ? 0 : tested.back() + 1);
-  if (environment.settings.enableStatisticsPruning) {
+  if (settings.enableStatisticsPruning) {
     for (const ColumnId column : tested) {
       if (column == file.rowIdColumn) {
         bounds[column] = {.min = Value::bigInt(file.firstRowId(rowGroup)),
@@ -23,11 +22,18 @@ bool enterRowGroup(const MappedFile& file, size_t rowGroup, const ScanEnvironmen
       }
       const std::optional<size_t> position = file.positions[column];
       bounds[column] = position ? file.metadata->bounds({.rowGroup = rowGroup, .column = *position},
-                                                        environment.settings.timeZone)
+                                                        settings.timeZone)
                                 : ColumnBounds{.mayHaveValues = false};
     }
   }
-  return environment.filters.enter(bounds);
+  return bounds;
+}
+
+}  // namespace
+
+bool enterRowGroup(const MappedFile& file, size_t rowGroup, const ScanEnvironment& environment) {
+  return environment.filters.enter(
+      boundsOf(file, rowGroup, environment.filters, environment.settings));
 }
 
 RowGroupScan::RowGroupScan(const MappedFile& file, RowRange& rows, const InputFile& input,
@@ -45,7 +51,7 @@ RowGroupScan::RowGroupScan(const MappedFile& file, RowRange& rows, const InputFi
   rowGroup_ = std::ranges::upper_bound(starts, rows.begin) - starts.begin() - 1;
   first_ = next_ = rows.begin - starts[rowGroup_];
   rows.begin = std::min(rows.end, starts[rowGroup_ + 1]);
-  end_ = rows.begin - starts[rowGroup_];
+  stretchEnd_ = end_ = rows.begin - starts[rowGroup_];
   uint64_t bytes = 0;
   for (const ChunkId chunk : chunks()) {
     bytes += file.metadata->decodedBytes(chunk);
@@ -69,13 +75,25 @@ std::vector<ChunkId> RowGroupScan::chunks() const {
   return found;
 }
 
+std::optional<ChunkId> RowGroupScan::indexedChunk(ColumnId column) const {
+  if (!context_.settings.enableStatisticsPruning || !file_.positions[column]) {
+    return std::nullopt;
+  }
+  const ChunkId chunk{.rowGroup = rowGroup_, .column = *file_.positions[column]};
+  return file_.metadata->indexExtents(chunk).empty() ? std::nullopt : std::optional(chunk);
+}
+
 std::vector<ByteRange> RowGroupScan::missingBytes() const {
   std::vector<ByteRange> missing;
   for (const ChunkId chunk : done() ? std::vector<ChunkId>() : chunks()) {
-    if (const ByteRange extent = file_.metadata->extent(chunk); !context_.file.isAtHand(extent)) {
-      missing.push_back(extent);
+    missing.push_back(file_.metadata->extent(chunk));
+  }
+  for (const ColumnId column : done() ? std::span<const ColumnId>() : filters_.columns()) {
+    if (const std::optional<ChunkId> chunk = indexedChunk(column)) {
+      missing.append_range(file_.metadata->indexExtents(*chunk));
     }
   }
+  std::erase_if(missing, [this](ByteRange extent) { return context_.file.isAtHand(extent); });
   return missing;
 }
 
@@ -83,11 +101,13 @@ Batch RowGroupScan::read(uint64_t rows) {
   if (next_ == first_ && !done()) {
     if (!dictionariesMayMatch()) {
       prune("row groups pruned by dictionary");
-    } else if (first_ == 0) {
-      context_.counters.add("row groups read", 1);
+    } else {
+      context_.counters.add("row groups read", first_ == 0 ? 1 : 0);
+      openIndexes();
     }
   }
-  const uint64_t window = std::min({rows, windowRows_, end_ - next_});
+  skipStretches();
+  const uint64_t window = done() ? 0 : std::min({rows, windowRows_, stretchEnd_ - next_});
   Batch batch = window == 0 ? Batch() : filters_.read(*this, window, output_);
   next_ += window;
   return batch;
@@ -126,6 +146,29 @@ bool RowGroupScan::dictionariesMayMatch() {
     const ColumnPtr entries = reader != nullptr ? reader->completeDictionary() : nullptr;
     return !entries || filters_.mayMatchDictionary(column, entries);
   });
+}
+
+void RowGroupScan::openIndexes() {
+  for (const ColumnId column : filters_.columns()) {
+    if (const std::optional<ChunkId> chunk = indexedChunk(column)) {
+      if (!pruning_) {
+        pruning_.emplace(filters_, boundsOf(file_, rowGroup_, filters_, context_.settings));
+        stretchEnd_ = next_;
+      }
+      pruning_->add(column, file_.metadata->openIndex(*chunk, context_));
+    }
+  }
+}
+
+void RowGroupScan::skipStretches() {
+  while (!done() && next_ == stretchEnd_) {
+    const IndexPruning::Stretch stretch = pruning_->enter(next_);
+    stretchEnd_ = std::min(stretch.end, end_);
+    if (!stretch.mayMatch) {
+      context_.counters.add("rows pruned by index", stretchEnd_ - next_);
+      next_ = stretchEnd_;
+    }
+  }
 }
 
 /// A row group that several workers share is counted by the one that has its start.

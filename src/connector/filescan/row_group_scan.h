@@ -9,6 +9,7 @@
 
 #include "catalog/scan_source.h"
 #include "connector/filescan/file_store.h"
+#include "connector/filescan/index_pruning.h"
 #include "connector/filescan/row_ranges.h"
 
 namespace tarn {
@@ -59,7 +60,12 @@ class RowGroupScan final : private ColumnLoader {
   ChunkReader* readerOf(ColumnId column);
   /// Those that the filters or the output need.
   std::vector<ChunkId> chunks() const;
+  /// Of a column that a filter tests, if its index may skip rows.
+  std::optional<ChunkId> indexedChunk(ColumnId column) const;
   bool dictionariesMayMatch();
+  void openIndexes();
+  /// Moves on to the next rows that the indexes leave.
+  void skipStretches();
   void prune(std::string_view counter);
 
   const MappedFile& file_;
@@ -72,6 +78,9 @@ class RowGroupScan final : private ColumnLoader {
   uint64_t next_;
   uint64_t end_;
   uint64_t windowRows_;
+  std::optional<IndexPruning> pruning_;
+  /// The filters have been told the bounds of the rows up to here.
+  uint64_t stretchEnd_;
   /// By column id.
   std::vector<std::unique_ptr<ChunkReader>> readers_;
 };

@@ -3,7 +3,9 @@
 #include <bit>
 #include <memory>
 #include <new>
+#include <optional>
 #include <string_view>
+#include <utility>
 
 #include <brotli/decode.h>
 #include <lz4.h>
@@ -16,24 +18,34 @@
 namespace tarn {
 namespace {
 
-bool decompressZstd(Bytes input, std::span<uint8_t> output) {
+/// How much was written; nothing if the input is corrupt, or too large.
+using Written = std::optional<size_t>;
+
+Written decompressSizedSnappy(Bytes input, std::span<uint8_t> output) {
+  const uint64_t size = ByteReader(input, "its Snappy data").varint();
+  return size <= output.size() && decompressSnappy(input, output.first(size)) ? Written(size)
+                                                                              : std::nullopt;
+}
+
+Written decompressZstd(Bytes input, std::span<uint8_t> output) {
   // Making a context costs more than decoding a small page. It keeps nothing between calls.
   thread_local const std::unique_ptr<ZSTD_DCtx, decltype(&ZSTD_freeDCtx)> context(ZSTD_createDCtx(),
                                                                                   ZSTD_freeDCtx);
   if (!context) {
     throw std::bad_alloc();
   }
-  return ZSTD_decompressDCtx(context.get(), output.data(), output.size(), input.data(),
-                             input.size()) == output.size();
+  const size_t size =
+      ZSTD_decompressDCtx(context.get(), output.data(), output.size(), input.data(), input.size());
+  return ZSTD_isError(size) == 0 ? Written(size) : std::nullopt;
 }
 
-bool decompressGzip(Bytes input, std::span<uint8_t> output) {
-  constexpr int kGzipOrZlibHeader = 32;
+/// `windowBits` is as for inflateInit2().
+Written inflateAll(int windowBits, Bytes input, std::span<uint8_t> output) {
   z_stream stream{.next_in = input.data(),
                   .avail_in = static_cast<uInt>(input.size()),
                   .next_out = output.data(),
                   .avail_out = static_cast<uInt>(output.size())};
-  if (inflateInit2(&stream, MAX_WBITS + kGzipOrZlibHeader) != Z_OK) {
+  if (inflateInit2(&stream, windowBits) != Z_OK) {
     throw std::bad_alloc();
   }
   int status = inflate(&stream, Z_FINISH);
@@ -43,21 +55,22 @@ bool decompressGzip(Bytes input, std::span<uint8_t> output) {
     status = inflate(&stream, Z_FINISH);
   }
   inflateEnd(&stream);
-  return status == Z_STREAM_END && stream.avail_out == 0;
+  return status == Z_STREAM_END ? Written(output.size() - stream.avail_out) : std::nullopt;
 }
 
-bool decompressBrotli(Bytes input, std::span<uint8_t> output) {
+Written decompressBrotli(Bytes input, std::span<uint8_t> output) {
   size_t size = output.size();
   return BrotliDecoderDecompress(input.size(), input.data(), &size, output.data()) ==
-             BROTLI_DECODER_RESULT_SUCCESS &&
-         size == output.size();
+                 BROTLI_DECODER_RESULT_SUCCESS
+             ? Written(size)
+             : std::nullopt;
 }
 
-bool decompressLz4(Bytes input, std::span<uint8_t> output) {
-  const auto size = static_cast<int>(output.size());
-  return LZ4_decompress_safe(reinterpret_cast<const char*>(input.data()),
-                             reinterpret_cast<char*>(output.data()), static_cast<int>(input.size()),
-                             size) == size;
+Written decompressLz4(Bytes input, std::span<uint8_t> output) {
+  const int size = LZ4_decompress_safe(
+      reinterpret_cast<const char*>(input.data()), reinterpret_cast<char*>(output.data()),
+      static_cast<int>(input.size()), static_cast<int>(output.size()));
+  return size >= 0 ? Written(size) : std::nullopt;
 }
 
 /// Each frame is its size, its compressed size (both 32 bits, big-endian) and one block.
@@ -68,7 +81,7 @@ bool decompressHadoopFrames(Bytes input, std::span<uint8_t> output) {
     const size_t stored = std::byteswap(loadUnaligned<uint32_t>(input.data() + sizeof(uint32_t)));
     input = input.subspan(kHeaderSize);
     if (stored > input.size() || size > output.size() ||
-        !decompressLz4(input.first(stored), output.first(size))) {
+        decompressLz4(input.first(stored), output.first(size)) != size) {
       return false;
     }
     input = input.subspan(stored);
@@ -77,35 +90,44 @@ bool decompressHadoopFrames(Bytes input, std::span<uint8_t> output) {
   return input.empty() && output.empty();
 }
 
-void require(bool succeeded, std::string_view codec) {
-  if (!succeeded) {
-    throwData("its {} data is corrupt", codec);
+/// With the codec's name.
+std::pair<Written, std::string_view> tryDecompress(Codec codec, Bytes input,
+                                                   std::span<uint8_t> output) {
+  constexpr int kGzipOrZlibHeader = 32;
+  switch (codec) {
+    case Codec::Snappy:
+      return {decompressSizedSnappy(input, output), "Snappy"};
+    case Codec::Gzip:
+      return {inflateAll(MAX_WBITS + kGzipOrZlibHeader, input, output), "gzip"};
+    case Codec::Deflate:
+      return {inflateAll(-MAX_WBITS, input, output), "zlib"};
+    case Codec::Brotli:
+      return {decompressBrotli(input, output), "Brotli"};
+    case Codec::Zstd:
+      return {decompressZstd(input, output), "ZSTD"};
+    case Codec::Lz4:
+      return {decompressLz4(input, output), "LZ4"};
+    case Codec::HadoopLz4:
+      return {decompressHadoopFrames(input, output) ? output.size() : decompressLz4(input, output),
+              "LZ4"};
   }
+  std::unreachable();
 }
 
 }  // namespace
 
 void decompress(Codec codec, Bytes input, std::span<uint8_t> output) {
-  switch (codec) {
-    case Codec::Snappy:
-      require(decompressSnappy(input, output), "Snappy");
-      break;
-    case Codec::Gzip:
-      require(decompressGzip(input, output), "gzip");
-      break;
-    case Codec::Brotli:
-      require(decompressBrotli(input, output), "Brotli");
-      break;
-    case Codec::Zstd:
-      require(decompressZstd(input, output), "ZSTD");
-      break;
-    case Codec::Lz4:
-      require(decompressLz4(input, output), "LZ4");
-      break;
-    case Codec::HadoopLz4:
-      require(decompressHadoopFrames(input, output) || decompressLz4(input, output), "LZ4");
-      break;
+  if (const auto [written, name] = tryDecompress(codec, input, output); written != output.size()) {
+    throwData("its {} data is corrupt", name);
   }
+}
+
+size_t decompressWithin(Codec codec, Bytes input, std::span<uint8_t> output) {
+  const auto [written, name] = tryDecompress(codec, input, output);
+  if (!written) {
+    throwData("its {} data is corrupt", name);
+  }
+  return *written;
 }
 
 }  // namespace tarn

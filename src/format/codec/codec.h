@@ -1,4 +1,4 @@
-// Decompressing blocks whose size is known beforehand.
+// Decompressing blocks whose size is known, or bounded, beforehand.
 #pragma once
 
 #include <cstdint>
@@ -11,6 +11,7 @@ namespace tarn {
 enum class Codec : uint8_t {
   Snappy,
   Gzip,
+  Deflate,  ///< Without a header.
   Brotli,
   Zstd,
   Lz4,        ///< One bare block.
@@ -20,5 +21,7 @@ enum class Codec : uint8_t {
 /// Fills exactly `output`, or throws a data error. Both spans lie in Buffers: their padding may be
 /// read, and that of `output` written. Thread-safe.
 void decompress(Codec codec, Bytes input, std::span<uint8_t> output);
+/// The same for a block that fills at most `output`. Returns its size.
+size_t decompressWithin(Codec codec, Bytes input, std::span<uint8_t> output);
 
 }  // namespace tarn

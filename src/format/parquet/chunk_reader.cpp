@@ -92,7 +92,7 @@ class ParquetChunkReader final : public ChunkReader {
     try {
       return work();
     } catch (const Error& error) {
-      throwWithin(error, context_.file, column_);
+      throwWithinColumn(error, context_.file, column_.field.name);
     }
   }
 
@@ -262,7 +262,7 @@ std::unique_ptr<ChunkReader> makeChunkReader(const ColumnLayout& column, const C
   try {
     return std::make_unique<ParquetChunkReader>(column, chunk, context);
   } catch (const Error& error) {
-    throwWithin(error, context.file, column);
+    throwWithinColumn(error, context.file, column.field.name);
   }
 }
 

@@ -14,7 +14,6 @@
 namespace tarn::parquet {
 namespace {
 
-constexpr std::string_view kMagic = "PAR1";
 constexpr std::string_view kEncryptedMagic = "PARE";
 constexpr size_t kTailSize = sizeof(uint32_t) + kMagic.size();
 constexpr uint64_t kLargestFooter = uint64_t{512} << 20;
@@ -183,10 +182,7 @@ std::shared_ptr<const FileMetadata> readMetadata(const InputFile& file, MemoryBu
     return std::make_shared<ParquetMetadata>(readText(file, footer.offset, footer.size),
                                              footer.offset);
   } catch (const Error& error) {
-    if (error.kind() != ErrorKind::Data) {
-      throw;
-    }
-    throw error.within(fmt::format("Cannot read '{}'", file.version().path));
+    throwWithinFile(error, file);
   }
 }
 

@@ -11,6 +11,8 @@
 
 namespace tarn::parquet {
 
+inline constexpr std::string_view kMagic = "PAR1";
+
 /// As FileFormat::readMetadata().
 std::shared_ptr<const FileMetadata> readMetadata(const InputFile& file, MemoryBudget& memory);
 

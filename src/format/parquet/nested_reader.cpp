@@ -87,7 +87,7 @@ class NestedReader final : public ChunkReader {
       }
       return assemble(column_, leaves, 0, rows.size());
     } catch (const Error& error) {
-      throwWithin(error, file_, column_);
+      throwWithinColumn(error, file_, column_.field.name);
     }
   }
 
@@ -125,7 +125,7 @@ std::unique_ptr<ChunkReader> makeNestedReader(const ColumnLayout& column, const 
   try {
     return std::make_unique<NestedReader>(column, group, context);
   } catch (const Error& error) {
-    throwWithin(error, context.file, column);
+    throwWithinColumn(error, context.file, column.field.name);
   }
 }
 

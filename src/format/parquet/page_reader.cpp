@@ -48,10 +48,7 @@ PageReader::PageReader(size_t leaf, const ColumnChunk& chunk, const ReadContext&
     : chunk_(chunk),
       context_(context),
       codec_(codecOf(chunk.compression)),
-      cache_(context.pageCache != nullptr && context.settings.enablePageCache
-                 ? context.pageCache->open(context.file.version(), leaf,
-                                           {chunk.offset, chunk.compressedSize})
-                 : PageCache::Chunk()),
+      cache_(context.openCached(leaf, {chunk.offset, chunk.compressedSize})),
       position_(chunk.offset),
       end_(chunk.offset + chunk.compressedSize) {}
 

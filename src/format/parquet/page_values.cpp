@@ -8,14 +8,6 @@
 
 namespace tarn::parquet {
 
-void throwWithin(const Error& error, const InputFile& file, const ColumnLayout& column) {
-  if (error.kind() != ErrorKind::Data) {
-    throw Error(error);
-  }
-  throw error.within(
-      fmt::format("Cannot read column '{}' of '{}'", column.field.name, file.version().path));
-}
-
 void refuseEncoding(PageEncoding encoding, std::string_view use) {
   throwError(ErrorKind::Data, ErrorCode::NotSupported, "encoding {} is not supported for {}",
              nameOf(encoding), use);

@@ -9,6 +9,7 @@ namespace {
 class ParquetFormat final : public FileFormat {
  public:
   std::string_view name() const override { return "parquet"; }
+  std::string_view magic() const override { return kMagic; }
 
   std::shared_ptr<const FileMetadata> readMetadata(const InputFile& file,
                                                    MemoryBudget& memory) const override {

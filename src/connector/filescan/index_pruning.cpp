@@ -1,0 +1,39 @@
+#include "connector/filescan/index_pruning.h"
+
+#include <algorithm>
+
+namespace tarn {
+namespace {
+
+/// Of so many values, one would pass the usual Bloom filter anyway.
+constexpr size_t kMostProbedValues = 100;
+
+size_t runOf(const ChunkIndex& index, uint64_t row) {
+  return std::ranges::upper_bound(index.runStarts(), row) - index.runStarts().begin() - 1;
+}
+
+}  // namespace
+
+void IndexPruning::add(ColumnId column, std::unique_ptr<ChunkIndex> index) {
+  indexes_.emplace_back(column, std::move(index));
+}
+
+IndexPruning::Stretch IndexPruning::enter(uint64_t row) {
+  uint64_t end = UINT64_MAX;
+  for (const auto& [column, index] : indexes_) {
+    const size_t run = runOf(*index, row);
+    bounds_[column] = index->bounds(run);
+    end = std::min(end, index->runStarts()[run + 1]);
+  }
+  const auto mayHoldValue = [&](const auto& entry) {
+    const auto& [column, index] = entry;
+    const std::span<const Value> values = filters_.requiredValues(column);
+    return values.empty() || values.size() > kMostProbedValues ||
+           std::ranges::any_of(values, [&](const Value& value) {
+             return index->mayContain(runOf(*index, row), value);
+           });
+  };
+  return {end, filters_.enter(bounds_) && std::ranges::all_of(indexes_, mayHoldValue)};
+}
+
+}  // namespace tarn

@@ -1,0 +1,28 @@
+#include "format/file_format.h"
+
+#include "base/error.h"
+
+namespace tarn {
+namespace {
+
+[[noreturn]] void throwWithin(const Error& error, std::string_view context) {
+  throw error.kind() == ErrorKind::Data ? error.within(context) : error;
+}
+
+}  // namespace
+
+PageCache::Chunk ReadContext::openCached(size_t column, ByteRange extent) const {
+  return pageCache != nullptr && settings.enablePageCache
+             ? pageCache->open(file.version(), column, extent)
+             : PageCache::Chunk();
+}
+
+void throwWithinFile(const Error& error, const InputFile& file) {
+  throwWithin(error, fmt::format("Cannot read '{}'", file.version().path));
+}
+
+void throwWithinColumn(const Error& error, const InputFile& file, std::string_view column) {
+  throwWithin(error, fmt::format("Cannot read column '{}' of '{}'", column, file.version().path));
+}
+
+}  // namespace tarn

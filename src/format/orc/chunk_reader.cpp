@@ -1,0 +1,128 @@
+// Reading one column of one stripe at chosen rows. It jumps by the row index where it can, and
+// otherwise passes over the rows in between.
+#include "format/orc/chunk_reader.h"
+
+#include <algorithm>
+#include <map>
+
+#include "base/work_scope.h"
+#include "format/orc/column_decoder.h"
+#include "vector/reshape.h"
+
+namespace tarn::orc {
+namespace {
+
+/// One field of the root, as the values of the root. Even a whole row may be NULL.
+class FieldDecoder final : public ValueDecoder {
+ public:
+  FieldDecoder(const ColumnLayout& column, StripeReader& stripe) : field_(column, stripe) {}
+
+  ColumnPtr read(size_t count, Rows wanted) override { return field_.read(count, wanted); }
+  void seek(Positions& /*own*/, const IndexPositions& others) override { field_.seek(others); }
+  ColumnPtr dictionary() override { return field_.dictionary(); }
+
+ private:
+  ColumnDecoder field_;
+};
+
+class OrcChunkReader final : public ChunkReader {
+ public:
+  OrcChunkReader(const FileLayout& file, const Stripe& stripe, const ColumnLayout& column,
+                 const ReadContext& context)
+      : column_(column),
+        stripe_(file, stripe, column, context),
+        isWithinRoot_(column.id > 0 && stripe.columns[0].has(StreamKind::Present)),
+        decoder_(stripe_.namingColumn([this] { return makeDecoder(); })) {}
+
+  ColumnPtr read(uint64_t start, Rows rows, bool /*keepDictionary*/) override {
+    ColumnPtr values = stripe_.namingColumn([&] { return readRows(start, rows); });
+    return stripe_.context().settings.enableDictionaryExecution ? values : decode(values);
+  }
+
+  ColumnPtr completeDictionary() override {
+    return stripe_.namingColumn([this] { return decoder_.dictionary(); });
+  }
+
+ private:
+  ColumnDecoder makeDecoder() {
+    if (isWithinRoot_) {
+      return {0, column_.field.type, std::make_unique<FieldDecoder>(column_, stripe_), stripe_};
+    }
+    return {column_, stripe_};
+  }
+
+  ColumnPtr readRows(uint64_t start, Rows rows) {
+    std::vector<ColumnPtr> parts;
+    while (!rows.empty()) {
+      const uint32_t first = rows.front();
+      moveTo(start + first);
+      Rows wanted = {rows.begin(), std::ranges::lower_bound(rows, first + kMostDecodedRows)};
+      rows = rows.subspan(wanted.size());
+      if (first > 0) {
+        shifted_.resize(wanted.size());
+        std::ranges::transform(wanted, shifted_.begin(),
+                               [first](uint32_t row) { return row - first; });
+        wanted = shifted_;
+      }
+      parts.push_back(decoder_.read(wanted.back() + 1, wanted));
+      next_ += wanted.back() + 1;
+    }
+    return parts.size() == 1 ? parts.front() : concatenate(column_.field.type, parts);
+  }
+
+  void moveTo(uint64_t row) {
+    const uint64_t stride = stripe_.file().indexStride;
+    if (stride > 0 && row / stride > next_ / stride && row - next_ >= kShortestJump && hasIndex()) {
+      const uint64_t entry = row / stride;
+      decoder_.seek([&](size_t id) { return Positions(index_->at(id)[entry].positions); });
+      next_ = entry * stride;
+    }
+    while (next_ < row) {
+      throwIfWorkCancelled();
+      const size_t count = std::min(row - next_, kMostDecodedRows);
+      decoder_.read(count, {});
+      next_ += count;
+    }
+  }
+
+  bool hasIndex() {
+    if (!index_) {
+      index_.emplace();
+      for (size_t id = column_.id; id < column_.endId; ++id) {
+        (*index_)[id] = parseRowIndex(stripe_.readWhole(id, StreamKind::RowIndex));
+      }
+      if (isWithinRoot_) {
+        (*index_)[0] = parseRowIndex(stripe_.readWhole(0, StreamKind::RowIndex));
+      }
+      const uint64_t entries = ((stripe_.stripe().rows - 1) / stripe_.file().indexStride) + 1;
+      if (!std::ranges::all_of(*index_,
+                               [&](const auto& of) { return of.second.size() == entries; })) {
+        index_->clear();
+      }
+    }
+    return !index_->empty();
+  }
+
+  /// Passing over fewer rows costs less than reading the index, or a run's start again.
+  static constexpr uint64_t kShortestJump = 512;
+
+  const ColumnLayout& column_;
+  StripeReader stripe_;
+  bool isWithinRoot_;
+  ColumnDecoder decoder_;
+  /// The row at which the decoder stands.
+  uint64_t next_ = 0;
+  std::vector<uint32_t> shifted_;
+  /// By column id, once it has been read. Empty if some column has none.
+  std::optional<std::map<size_t, std::vector<IndexEntry>>> index_;
+};
+
+}  // namespace
+
+std::unique_ptr<ChunkReader> makeChunkReader(const FileLayout& file, const Stripe& stripe,
+                                             const ColumnLayout& column,
+                                             const ReadContext& context) {
+  return std::make_unique<OrcChunkReader>(file, stripe, column, context);
+}
+
+}  // namespace tarn::orc
