@@ -32,6 +32,11 @@ bool Admission::hasRoomFor(const Promise& promise) const {
   return promise.bytes_ + (defers ? commonShare_ / kSparePart : 0) <= commonFree_;
 }
 
+size_t Admission::unclaimedBytes() const {
+  const size_t next = waiting_.empty() ? 0 : waiting_.front()->bytes_.load();
+  return next <= commonFree_ ? commonFree_ - next : commonFree_;
+}
+
 bool Admission::tryStart(Promise& promise) {
   if ((waiting_.empty() || waiting_.front() == &promise) && hasRoomFor(promise)) {
     commonFree_ -= promise.bytes_;
@@ -123,7 +128,7 @@ bool Admission::Promise::covers(size_t keptBytes) {
   }
   const std::scoped_lock lock(admission_.mutex_);
   const size_t more = needed - std::min<size_t>(needed, bytes_);
-  if (needed > limit_ || more > admission_.commonFree_) {
+  if (needed > limit_ || more > admission_.unclaimedBytes()) {
     return false;
   }
   admission_.commonFree_ -= more;

@@ -59,6 +59,9 @@ class Admission {
   using Clock = std::chrono::steady_clock;
 
   bool hasRoomFor(const Promise& promise) const;
+  /// What promises may be raised by. A query that fits, and waits only out of patience, keeps its
+  /// claim.
+  size_t unclaimedBytes() const;
   /// Takes a promise's bytes from a share, if it may start now.
   bool tryStart(Promise& promise);
   void enter(Promise& promise, Cancellation& cancellation);
