@@ -25,11 +25,12 @@ def exported(exported_table):
 def check_mutations(server):
     """Queries copies of a file with a few bytes changed. Each gives rows or a named error."""
 
-    def check(rng, path, conditions):
+    def check(rng, path, rows, conditions=()):
         original = path.read_bytes()
         # Text that is no longer UTF-8 is passed on as it is, so the client must not decode it.
         cursor = server.connect(use_unicode=False, conv={}, autocommit=None).cursor()
-        rows = cursor.execute(f"SELECT * FROM '{path.name}'")
+        # A change in the schema may also rename the column that a condition tests.
+        causes = ["cannot read", *(["Unknown column 'id'"] if conditions else [])]
         refused = 0
         for attempt in range(250):
             mutated = bytearray(original)
@@ -38,15 +39,14 @@ def check_mutations(server):
             name = f"m{attempt}{path.suffix}"
             (path.parent / name).write_bytes(mutated)
             try:
+                cursor.execute(f"SELECT * FROM '{name}'")
                 for condition in conditions:
                     cursor.execute(f"SELECT * FROM '{name}' WHERE {condition}")
             except pymysql.MySQLError as error:
                 refused += 1
-                # A change in the schema may also rename the column that a condition tests.
-                causes = [name, "cannot read", "Unknown column 'id'"]
-                assert any(cause in str(error) for cause in causes), error
+                assert any(cause in str(error) for cause in [name, *causes]), error
                 assert "Internal error" not in str(error)
         assert refused > 0
-        assert cursor.execute(f"SELECT * FROM '{path.name}'") == rows > 0
+        assert cursor.execute(f"SELECT * FROM '{path.name}'") == rows
 
     return check

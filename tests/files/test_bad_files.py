@@ -125,4 +125,4 @@ def test_mutated_files_give_rows_or_a_named_error(seed, check_mutations, tmp_pat
         data_page_version=rng.choice(["1.0", "2.0"]),
         store_schema=False,
     )
-    check_mutations(rng, path, ["TRUE"])
+    check_mutations(rng, path, 60)

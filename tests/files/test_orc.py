@@ -171,7 +171,7 @@ def test_mutated_files_give_rows_or_a_named_error(seed, check_mutations, tmp_pat
         dictionary_key_size_threshold=seed % 2,
         bloom_filter_columns=[1],
     )
-    check_mutations(rng, tmp_path / "t.orc", ["TRUE", "id IN (1, 699)"])
+    check_mutations(rng, tmp_path / "t.orc", 700, ["id IN (1, 699)"])
 
 
 @pytest.mark.parametrize("codec", ["zlib", "zstd", "snappy", "lz4", "plain"])
