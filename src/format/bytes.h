@@ -34,6 +34,12 @@ inline Int128 reverseBytes(Int128 value) {
   return static_cast<Int128>((high << 64) | std::byteswap(static_cast<uint64_t>(value >> 64)));
 }
 
+/// 0, 1, 2, 3 stand for 0, -1, 1, -2. The result is in two's complement.
+template <typename Unsigned>
+constexpr Unsigned fromZigzag(Unsigned stored) {
+  return (stored >> 1) ^ -(stored & 1);
+}
+
 /// Takes bytes off the front of a span, and throws a data error where there are too few.
 class ByteReader {
  public:
@@ -70,11 +76,7 @@ class ByteReader {
     fail("holds a number of over 64 bits");
   }
 
-  /// A varint in which 0, 1, 2, 3 stand for 0, -1, 1, -2.
-  int64_t zigzag() {
-    const uint64_t value = varint();
-    return static_cast<int64_t>((value >> 1) ^ -(value & 1));
-  }
+  int64_t zigzag() { return static_cast<int64_t>(fromZigzag(varint())); }
 
   [[noreturn]] void fail(std::string_view fault) const { throwData("{} {}", subject_, fault); }
 

@@ -1,5 +1,7 @@
 #include "format/file_format.h"
 
+#include <set>
+
 #include "base/error.h"
 
 namespace tarn {
@@ -23,6 +25,19 @@ void throwWithinFile(const Error& error, const InputFile& file) {
 
 void throwWithinColumn(const Error& error, const InputFile& file, std::string_view column) {
   throwWithin(error, fmt::format("Cannot read column '{}' of '{}'", column, file.version().path));
+}
+
+void throwOutOfRange(const Type& type) {
+  throwData("it holds a value that is out of range for {}", type.toString());
+}
+
+void requireDistinctNames(std::span<const Field> fields) {
+  for (std::set<std::string_view> names; const Field& field : fields) {
+    if (!names.insert(field.name).second) {
+      throwUser(ErrorCode::DuplicateColumn,
+                "Cannot write two columns named '{}' to one file; rename one with AS", field.name);
+    }
+  }
 }
 
 }  // namespace tarn

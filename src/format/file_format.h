@@ -39,6 +39,14 @@ struct ReadContext {
 [[noreturn]] void throwWithinColumn(const Error& error, const InputFile& file,
                                     std::string_view column);
 
+/// A data error, for a stored value that `type` cannot hold.
+[[noreturn]] void throwOutOfRange(const Type& type);
+/// For writers: a user error if two of the fields have one name.
+void requireDistinctNames(std::span<const Field> fields);
+
+/// Far above any real file, and low enough that sums over a table's files cannot overflow.
+inline constexpr uint64_t kMostFileRows = uint64_t{1} << 42;
+
 /// One column in one row group.
 struct ChunkId {
   size_t rowGroup = 0;

@@ -4,6 +4,7 @@
 // bytes or throws.
 #pragma once
 
+#include <algorithm>
 #include <cstddef>
 #include <cstdint>
 #include <memory>
@@ -57,6 +58,13 @@ class InputFile {
   virtual bool isAtHand(ByteRange range) const = 0;
   /// Blocks until the range is at hand.
   virtual void fetch(ByteRange range) const = 0;
+
+  /// As read(), but it stops at the file's end.
+  std::string readText(uint64_t offset, uint64_t size) const {
+    std::string text(std::min(size, version().size - offset), '\0');
+    read(offset, std::as_writable_bytes(std::span(text)));
+    return text;
+  }
 };
 
 /// A new file, which nobody sees before publish(). Destroying it earlier leaves nothing behind.

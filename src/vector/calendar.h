@@ -6,6 +6,8 @@
 
 namespace tarn {
 
+inline constexpr int64_t kNanosPerMicro = 1000;
+inline constexpr int64_t kMicrosPerMilli = 1000;
 inline constexpr int64_t kMicrosPerSecond = 1'000'000;
 inline constexpr int64_t kMicrosPerMinute = 60 * kMicrosPerSecond;
 inline constexpr int64_t kMicrosPerHour = 60 * kMicrosPerMinute;

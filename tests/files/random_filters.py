@@ -72,3 +72,16 @@ def check_random_filters(rng, query, path, table):
             sql = f"SELECT {', '.join(columns)} FROM '{path}' WHERE {where} ORDER BY id"
             print(off, sql)
             assert_rows_equal(query(sql), expected)
+
+
+def check_nested_rows(rng, query, exported, path, table, middle):
+    """Reads all rows, scattered ones, and only the row `middle` and the last."""
+    query(f"SET batch_size = {rng.choice([33, 4096])}")
+    ids = range(table.num_rows)
+    for where, rows in {
+        "TRUE": ids,
+        "id % 7 > 3": [row for row in ids if row % 7 > 3],
+        f"id IN ({middle}, {ids[-1]})": [middle, ids[-1]],
+    }.items():
+        select = f"SELECT * FROM '{path}' WHERE {where} ORDER BY id"
+        assert_rows_equal(exported(select), table.take(list(rows)))

@@ -10,7 +10,7 @@ import pymysql
 import pytest
 from pyarrow import orc
 
-from tests.files.random_filters import check_random_filters
+from tests.files.random_filters import check_nested_rows, check_random_filters
 from tests.files.random_tables import (
     FLAT_TYPES,
     assert_rows_equal,
@@ -80,14 +80,7 @@ def test_nested_values(seed, query, exported, tmp_path):
     table = random_table(rng, kinds, 1500, random_nested_array)
     columns = [with_null_fields(column.combine_chunks()) for column in table.columns]
     write(rng, pa.table(columns, names=table.column_names), tmp_path / "t.orc")
-    query(f"SET batch_size = {rng.choice([33, 4096])}")
-    for where, rows in {
-        "TRUE": range(1500),
-        "id % 7 > 3": [row for row in range(1500) if row % 7 > 3],
-        "id IN (750, 1499)": [750, 1499],
-    }.items():
-        select = f"SELECT * FROM 't.orc' WHERE {where} ORDER BY id"
-        assert_rows_equal(exported(select), table.take(list(rows)))
+    check_nested_rows(rng, query, exported, "t.orc", table, middle=750)
 
 
 @pytest.mark.parametrize("codec", CODECS)
@@ -192,6 +185,15 @@ def test_pyarrow_reads_an_export(codec, query, tmp_path):
         )
         (path,) = (tmp_path / name).glob("*.orc")
         assert_rows_equal([tuple(row.values()) for row in orc.read_table(path).to_pylist()], table)
+
+
+def test_an_export_writes_largeint_as_text(query, tmp_path):
+    query(
+        f"SELECT CAST(nullif(number, 1) AS LARGEINT) * {10**30} n FROM numbers('number' = '3')"
+        " ORDER BY number INTO OUTFILE 'out/' FORMAT AS ORC"
+    )
+    (path,) = tmp_path.glob("out/*")
+    assert orc.read_table(path)["n"].to_pylist() == ["0", None, str(2 * 10**30)]
 
 
 def test_an_export_refuses_the_second_that_orc_cannot_hold(query, tmp_path):

@@ -9,7 +9,7 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
 
-from tests.files.random_filters import check_random_filters
+from tests.files.random_filters import check_nested_rows, check_random_filters
 from tests.files.random_tables import (
     FLAT_TYPES,
     assert_rows_equal,
@@ -88,14 +88,7 @@ def test_nested_values(write, seed, query, exported, tmp_path):
     kinds = [random_nested_type(rng) for _ in range(5)]
     table = random_table(rng, kinds, 400, random_nested_array)
     write(rng, table, tmp_path / "t.parquet")
-    query(f"SET batch_size = {rng.choice([33, 4096])}")
-    for where, rows in {
-        "TRUE": range(400),
-        "id % 7 > 3": [row for row in range(400) if row % 7 > 3],
-        "id IN (250, 399)": [250, 399],
-    }.items():
-        select = f"SELECT * FROM 't.parquet' WHERE {where} ORDER BY id"
-        assert_rows_equal(exported(select), table.take(list(rows)))
+    check_nested_rows(rng, query, exported, "t.parquet", table, middle=250)
 
 
 def test_nested_values_reach_a_client_as_text(query, tmp_path):

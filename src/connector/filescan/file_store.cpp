@@ -69,8 +69,7 @@ const FileFormat& FileStore::formatOf(const FileVersion& file) {
       return *format;
     }
   }
-  std::string head(std::min(file.size, kLongestMagic), '\0');
-  fileSystem_->open(file)->read(0, std::as_writable_bytes(std::span(head)));
+  const std::string head = fileSystem_->open(file)->readText(0, kLongestMagic);
   const auto found = std::ranges::find_if(
       formats_, [&](const auto& format) { return head.starts_with(format->magic()); });
   return found == formats_.end() ? defaultFormat() : **found;

@@ -28,10 +28,10 @@ IndexPruning::Stretch IndexPruning::enter(uint64_t row) {
   const auto mayHoldValue = [&](const auto& entry) {
     const auto& [column, index] = entry;
     const std::span<const Value> values = filters_.requiredValues(column);
+    const size_t run = runOf(*index, row);
     return values.empty() || values.size() > kMostProbedValues ||
-           std::ranges::any_of(values, [&](const Value& value) {
-             return index->mayContain(runOf(*index, row), value);
-           });
+           std::ranges::any_of(values,
+                               [&](const Value& value) { return index->mayContain(run, value); });
   };
   return {end, filters_.enter(bounds_) && std::ranges::all_of(indexes_, mayHoldValue)};
 }

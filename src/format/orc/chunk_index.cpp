@@ -25,7 +25,7 @@ class OrcChunkIndex final : public ChunkIndex {
         entries_(stripe_.namingColumn(
             [this] { return parseRowIndex(stripe_.readWhole(column_.id, StreamKind::RowIndex)); })),
         hasUnreadFilters_(hasBloomFilters(file, stripe.columns[column.id], column.kind)) {
-    if (entries_.size() != ((stripe.rows - 1) / file.indexStride) + 1) {
+    if (entries_.size() != file.indexEntries(stripe)) {
       entries_ = {{.statistics = stripe.columns[column.id].statistics}};
       hasUnreadFilters_ = false;
     }

@@ -94,7 +94,7 @@ class OrcChunkReader final : public ChunkReader {
       if (isWithinRoot_) {
         (*index_)[0] = parseRowIndex(stripe_.readWhole(0, StreamKind::RowIndex));
       }
-      const uint64_t entries = ((stripe_.stripe().rows - 1) / stripe_.file().indexStride) + 1;
+      const uint64_t entries = stripe_.file().indexEntries(stripe_.stripe());
       if (!std::ranges::all_of(*index_,
                                [&](const auto& of) { return of.second.size() == entries; })) {
         index_->clear();

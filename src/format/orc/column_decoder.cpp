@@ -88,10 +88,6 @@ void ColumnDecoder::seek(const IndexPositions& positions) {
   own.requireEnd();
 }
 
-void throwOutOfRange(const Type& type) {
-  throwData("it holds a value that is out of range for {}", type.toString());
-}
-
 void requireWithin(const Buffer& numbers, int64_t low, int64_t high, const Type& type) {
   // The top bit of the one difference or the other shows a number that is outside.
   uint64_t outside = 0;

@@ -63,8 +63,7 @@ ValueDecoderPtr decodeTimes(const ColumnLayout& column, StripeReader& stripe);
 ValueDecoderPtr decodeStrings(const ColumnLayout& column, StripeReader& stripe);
 ValueDecoderPtr decodeNested(const ColumnLayout& column, StripeReader& stripe);
 
-[[noreturn]] void throwOutOfRange(const Type& type);
-/// Throws that unless every number is from `low` to `high`.
+/// Calls throwOutOfRange() unless every number is from `low` to `high`.
 void requireWithin(const Buffer& numbers, int64_t low, int64_t high, const Type& type);
 
 }  // namespace tarn::orc

@@ -31,7 +31,7 @@ class Varints {
       unsigned start = 0;
       for (uint64_t ends = ~word & kHighBits; ends != 0 && count < most; ends &= ends - 1) {
         const uint64_t stored = squeeze((word & (ends ^ (ends - 1))) >> start);
-        out[count++] = static_cast<int64_t>((stored >> 1) ^ -(stored & 1));
+        out[count++] = static_cast<int64_t>(fromZigzag(stored));
         start = std::countr_zero(ends) + 1;
       }
       if (start == 0) {
@@ -53,7 +53,7 @@ class Varints {
       fits = fits && (bits == 0 || (shift < 128 && (bits << shift) >> shift == bits));
       stored |= shift < 128 ? bits << shift : 0;
     }
-    return fits ? std::optional(static_cast<Int128>((stored >> 1) ^ -(stored & 1))) : std::nullopt;
+    return fits ? std::optional(static_cast<Int128>(fromZigzag(stored))) : std::nullopt;
   }
 
   void skip(size_t count) {

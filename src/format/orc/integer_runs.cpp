@@ -23,10 +23,6 @@ size_t packedSize(unsigned width, size_t count) {
   return ((width * count) + 7) / 8;
 }
 
-uint64_t fromZigzag(uint64_t stored) {
-  return (stored >> 1) ^ -(stored & 1);
-}
-
 /// Eight values take `kWidth` whole bytes, so within eight, every shift is a constant.
 template <unsigned kWidth>
 void unpackWidth(const uint8_t* __restrict packed, size_t count, uint64_t* __restrict out) {
@@ -140,7 +136,7 @@ void IntegerRuns::decodeRun(size_t length, uint64_t* out) {
     case Direct:
       unpack(kWidths[widthCodeOf(header_)], length, out);
       if (isSigned_) {
-        std::transform(out, out + length, out, fromZigzag);
+        std::transform(out, out + length, out, fromZigzag<uint64_t>);
       }
       return;
     case Patched:

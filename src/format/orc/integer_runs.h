@@ -8,8 +8,8 @@
 //
 //   0 repeat   bytes-1 (3) length-3 (3) | the value
 //   1 direct   width (5) length-1 (9)   | packed values
-//   2 patched  width (5) length-1 (9) base's bytes-1 (3) patch width (5) gap width-1 (3) patches
-//   (5)
+//   2 patched  width (5) length-1 (9)
+//              base's bytes-1 (3) patch width (5) gap width-1 (3) patches (5)
 //              | the base, as sign and magnitude | packed distances from it
 //              | packed patches: the gap from the last one, then a distance's higher bits
 //   3 delta    width (5) length-1 (9)   | varint start | signed varint step | packed further steps

@@ -2,14 +2,14 @@
 
 #include <algorithm>
 
+#include "format/file_format.h"
+
 namespace tarn::orc {
 namespace {
 
 constexpr size_t kLongestPostScript = 255;
 /// A block's header has 23 bits for its size.
 constexpr uint64_t kLargestBlock = uint64_t{1} << 23;
-/// Far above any real file, and low enough that sums over a table's files cannot overflow.
-constexpr uint64_t kMostRows = uint64_t{1} << 42;
 /// Parsed, a footer takes about this many times its size.
 constexpr size_t kFooterExpansion = 8;
 
@@ -17,12 +17,6 @@ constexpr size_t kFooterExpansion = 8;
 /// Java's writer had wrong in the version before.
 constexpr uint64_t kFirstWithRightExtremes = 1;
 constexpr uint64_t kJavaWithWrongDecimals = 6;
-
-std::string readText(const InputFile& file, uint64_t offset, uint64_t size) {
-  std::string text(std::min(size, file.version().size - offset), '\0');
-  file.read(offset, std::as_writable_bytes(std::span(text)));
-  return text;
-}
 
 std::optional<Codec> codecOf(CompressionKind kind) {
   switch (kind) {
@@ -91,13 +85,13 @@ class LayoutReader {
       throwData("the file is empty");
     }
     const std::string tail =
-        readText(file_, end_ - std::min(end_, kLongestPostScript + 1), kLongestPostScript + 1);
+        file_.readText(end_ - std::min(end_, kLongestPostScript + 1), kLongestPostScript + 1);
     const size_t size = static_cast<uint8_t>(tail.back());
     const bool fits = size > 0 && size + 1 + kMagic.size() <= end_;
     const auto text = fits ? std::string_view(tail).substr(tail.size() - 1 - size, size) : "";
     // Hive 0.11 put the magic only at the start.
     endsWithMagic_ = text.ends_with(kMagic);
-    if (!endsWithMagic_ && readText(file_, 0, kMagic.size()) != kMagic) {
+    if (!endsWithMagic_ && file_.readText(0, kMagic.size()) != kMagic) {
       throwData("it is not an ORC file: it neither starts nor ends with \"ORC\"");
     }
     PostScript script;
@@ -136,8 +130,8 @@ class LayoutReader {
     const auto statistics = parseStripeStatistics(bytesOf(layout_.statistics));
     uint64_t rows = 0;
     for (size_t i = 0; i < footer.stripes.size(); ++i) {
-      if (footer.stripes[i].rows > kMostRows - rows) {
-        throwData("its footer claims more than {} rows", kMostRows);
+      if (footer.stripes[i].rows > kMostFileRows - rows) {
+        throwData("its footer claims more than {} rows", kMostFileRows);
       }
       rows += footer.stripes[i].rows;
       if (footer.stripes[i].rows == 0) {

@@ -56,6 +56,11 @@ struct FileLayout {
 
   /// What the stripes' statistics point into.
   Buffer statistics;
+
+  /// How many entries a whole row index has. There is a stride.
+  uint64_t indexEntries(const Stripe& stripe) const {
+    return ((stripe.rows - 1) / indexStride) + 1;
+  }
 };
 
 /// Reads the file's tail and the footer of every stripe. Its data errors do not name the file.

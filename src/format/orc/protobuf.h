@@ -17,7 +17,7 @@ struct ProtoField {
   Bytes bytes;
   bool hasBytes = false;
 
-  int64_t zigzag() const { return static_cast<int64_t>((number >> 1) ^ -(number & 1)); }
+  int64_t zigzag() const { return static_cast<int64_t>(fromZigzag(number)); }
   double real() const { return std::bit_cast<double>(number); }
   std::string_view text() const {
     return {reinterpret_cast<const char*>(bytes.data()), bytes.size()};

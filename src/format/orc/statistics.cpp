@@ -11,8 +11,6 @@ namespace {
 
 using Range = std::optional<std::pair<Value, Value>>;
 
-constexpr int64_t kMicrosPerMilli = 1000;
-
 Range integerRange(const Type& type, Extremes<int64_t> extremes, int64_t low, int64_t high) {
   if (!extremes.min || !extremes.max || *extremes.min < low || *extremes.max > high) {
     return std::nullopt;

@@ -12,7 +12,6 @@ namespace {
 
 using enum IntegerRuns::Sign;
 
-constexpr int64_t kNanosPerMicro = 1000;
 constexpr int64_t kNanosPerMilli = 1'000'000;
 constexpr int64_t kNanosPerSecond = 1'000'000'000;
 constexpr int64_t kSecondsPerDay = kMicrosPerDay / kMicrosPerSecond;

@@ -27,11 +27,10 @@ void readExtremes(Bytes bytes, uint64_t minId, T (ProtoField::*read)() const, Ex
   });
 }
 
-template <typename T>
-std::optional<T> sumIn(Bytes bytes, T (ProtoField::*read)() const) {
-  std::optional<T> sum;
+std::optional<double> readRealSum(Bytes bytes) {
+  std::optional<double> sum;
   forEachField(bytes, "a column's statistics",
-               [&](const ProtoField& field) { sum = field.id == 3 ? (field.*read)() : sum; });
+               [&](const ProtoField& field) { sum = field.id == 3 ? field.real() : sum; });
   return sum;
 }
 
@@ -252,12 +251,9 @@ Statistics parseStatistics(Bytes bytes) {
         break;
       case 3:
         readExtremes(field.bytes, 1, &ProtoField::real, statistics.reals);
-        statistics.realSum = sumIn(field.bytes, &ProtoField::real);
+        statistics.realSum = readRealSum(field.bytes);
         break;
       case 4:
-        readExtremes(field.bytes, 1, &ProtoField::text, statistics.texts);
-        statistics.textBytes = sumIn(field.bytes, &ProtoField::zigzag).value_or(0);
-        break;
       case 6:
         readExtremes(field.bytes, 1, &ProtoField::text, statistics.texts);
         break;

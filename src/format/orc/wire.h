@@ -124,7 +124,6 @@ struct Statistics {
   std::optional<double> realSum;
   /// Of strings, or of decimals.
   Extremes<std::string_view> texts;
-  uint64_t textBytes = 0;
 };
 
 struct IndexEntry {

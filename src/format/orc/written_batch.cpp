@@ -1,20 +1,16 @@
 #include "format/orc/written_batch.h"
 
 #include <algorithm>
-#include <set>
 
 #include "base/error.h"
+#include "format/file_format.h"
+#include "function/cast.h"
 #include "vector/calendar.h"
 #include "vector/dispatch.h"
 #include "vector/reshape.h"
-#include "vector/string_arena.h"
-#include "vector/value_text.h"
 
 namespace tarn::orc {
 namespace {
-
-constexpr int64_t kMicrosPerMilli = 1000;
-constexpr int64_t kNanosPerMicro = 1000;
 
 library::TypeKind scalarKind(TypeKind kind) {
   switch (kind) {
@@ -62,19 +58,6 @@ std::unique_ptr<library::Type> typeOf(const Type& type) {
   }
 }
 
-ColumnPtr asText(const Column& column) {
-  const Buffer views = Buffer::allocate<StringView>(column.size());
-  StringArena arena;
-  std::string text;
-  for (size_t row = 0; row < column.size(); ++row, text.clear()) {
-    if (!column.isNull(row)) {
-      appendText(column, row, text);
-    }
-    views.as<StringView>()[row] = arena.store(text);
-  }
-  return Column::flat(TypeKind::String, column.size(), views, {}, arena.owners());
-}
-
 class BatchFiller {
  public:
   /// `validity` is that of the struct around it. The library skips a field's row only if the field
@@ -83,6 +66,10 @@ class BatchFiller {
     ColumnPtr column = flatten(encoded);
     if (validity) {
       column = column->withValidity(bits::intersect(validity, column->validity(), column->size()));
+    }
+    if (dynamic_cast<library::StringVectorBatch*>(&target) != nullptr &&
+        !column->type().isBytes()) {
+      column = flatten(castColumn(column, TypeKind::String));
     }
     kept_.push_back(column);
     target.resize(column->size());
@@ -107,7 +94,7 @@ class BatchFiller {
     } else if (auto* maps = dynamic_cast<library::MapVectorBatch*>(&target)) {
       fillItems(column, maps->offsets.data(), {maps->keys.get(), maps->elements.get()});
     } else if (auto* strings = dynamic_cast<library::StringVectorBatch*>(&target)) {
-      fillStrings(column.type().isBytes() ? column : *kept_.emplace_back(asText(column)), *strings);
+      fillStrings(column, *strings);
     } else if (auto* times = dynamic_cast<library::TimestampVectorBatch*>(&target)) {
       fillTimes(column, *times);
     } else if (auto* wide = dynamic_cast<library::Decimal128VectorBatch*>(&target)) {
@@ -175,12 +162,9 @@ class BatchFiller {
 }  // namespace
 
 std::unique_ptr<library::Type> typeToWrite(std::span<const Field> fields) {
+  requireDistinctNames(fields);
   std::unique_ptr<library::Type> type = library::createStructType();
-  for (std::set<std::string_view> names; const Field& field : fields) {
-    if (!names.insert(field.name).second) {
-      throwUser(ErrorCode::DuplicateColumn,
-                "Cannot write two columns named '{}' to one file; rename one with AS", field.name);
-    }
+  for (const Field& field : fields) {
     type->addStructField(field.name, typeOf(field.type));
   }
   return type;

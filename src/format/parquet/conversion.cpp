@@ -9,6 +9,7 @@
 #include <hwy/base.h>
 
 #include "base/int128.h"
+#include "format/file_format.h"
 #include "format/parquet/encoding/kernels.h"
 #include "vector/calendar.h"
 
@@ -17,10 +18,6 @@ namespace {
 
 constexpr int64_t kJulianDayOfEpoch = 2'440'588;
 constexpr int64_t kThousand = 1000;
-
-[[noreturn]] void throwOutOfRange(const Type& type) {
-  throwData("it holds a value that is out of range for {}", type.toString());
-}
 
 template <typename T>
 void requireWithin(const Buffer& values, size_t count, T low, T high, const Type& type) {

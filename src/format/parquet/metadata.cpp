@@ -19,18 +19,10 @@ constexpr size_t kTailSize = sizeof(uint32_t) + kMagic.size();
 constexpr uint64_t kLargestFooter = uint64_t{512} << 20;
 /// Parsed, a footer takes about this many times its size in the file.
 constexpr size_t kFooterExpansion = 4;
-/// Far above any real file, and low enough that sums over a table's files cannot overflow.
-constexpr uint64_t kMostRows = uint64_t{1} << 42;
 
 [[noreturn]] void refuseEncrypted() {
   throwError(ErrorKind::Data, ErrorCode::NotSupported,
              "it is encrypted, and encrypted Parquet is not supported");
-}
-
-std::string readText(const InputFile& file, uint64_t offset, uint64_t size) {
-  std::string text(std::min(size, file.version().size - offset), '\0');
-  file.read(offset, std::as_writable_bytes(std::span(text)));
-  return text;
 }
 
 /// Where the footer lies. If there is none, the error says what the file is instead.
@@ -39,12 +31,12 @@ ByteRange locateFooter(const InputFile& file) {
   if (size == 0) {
     throwData("the file is empty");
   }
-  const std::string tail = readText(file, size - std::min(size, kTailSize), kTailSize);
+  const std::string tail = file.readText(size - std::min(size, kTailSize), kTailSize);
   if (tail.ends_with(kEncryptedMagic)) {
     refuseEncrypted();
   }
   if (!tail.ends_with(kMagic) || size < kMagic.size() + kTailSize) {
-    if (readText(file, 0, kMagic.size()) == kMagic) {
+    if (file.readText(0, kMagic.size()) == kMagic) {
       throwData("the Parquet file is truncated or still being written: its footer is missing");
     }
     throwData("it is not a Parquet file: it neither starts nor ends with \"PAR1\"");
@@ -138,7 +130,7 @@ class ParquetMetadata final : public FileMetadata {
 
   /// COUNT(*) reads no page, so the row count must agree with every chunk's own.
   void validate(const RowGroup& group, uint64_t dataEnd) const {
-    if (group.chunks.size() != layout_.leaves || group.rows > kMostRows - starts_.back() ||
+    if (group.chunks.size() != layout_.leaves || group.rows > kMostFileRows - starts_.back() ||
         std::ranges::any_of(group.chunks,
                             [&](const ColumnChunk& part) { return part.values < group.rows; })) {
       throwData("the footer has a row group that does not match its columns");
@@ -179,7 +171,7 @@ std::shared_ptr<const FileMetadata> readMetadata(const InputFile& file, MemoryBu
     const ByteRange footer = locateFooter(file);
     MemoryReservation reservation(memory, "a Parquet footer");
     reservation.resize(footer.size * kFooterExpansion);
-    return std::make_shared<ParquetMetadata>(readText(file, footer.offset, footer.size),
+    return std::make_shared<ParquetMetadata>(file.readText(footer.offset, footer.size),
                                              footer.offset);
   } catch (const Error& error) {
     throwWithinFile(error, file);

@@ -1,10 +1,10 @@
 #include "format/parquet/written_schema.h"
 
-#include <set>
 #include <span>
 
 #include "base/error.h"
 #include "base/int128.h"
+#include "format/file_format.h"
 #include "format/parquet/leaf_types.h"
 
 namespace tarn::parquet {
@@ -82,13 +82,9 @@ class SchemaBuilder {
   explicit SchemaBuilder(std::span<const int32_t> fieldIds) : fieldIds_(fieldIds) {}
 
   NodeVector nodesFor(std::span<const Field> fields) {
+    requireDistinctNames(fields);
     NodeVector nodes;
-    for (std::set<std::string_view> names; const Field& field : fields) {
-      if (!names.insert(field.name).second) {
-        throwUser(ErrorCode::DuplicateColumn,
-                  "Cannot write two columns named '{}' to one file; rename one with AS",
-                  field.name);
-      }
+    for (const Field& field : fields) {
       nodes.push_back(nodeFor(field, library::Repetition::OPTIONAL));
     }
     return nodes;
