@@ -30,18 +30,15 @@ class OpenRows {
   /// Closes the rows for which a condition is TRUE, and returns them.
   std::vector<uint32_t> closeWhere(EvalNode& condition) {
     Frame open = frame();
-    const Buffer buffer = Buffer::allocate<uint32_t>(rows_.size() + 1);
-    auto* selected = buffer.as<uint32_t>();
-    const size_t count = condition.select(open, selected);
-    selected[count] = UINT32_MAX;
-    std::vector<uint32_t> closed(count);
-    std::ranges::transform(Rows(selected, count), closed.begin(),
-                           [&](uint32_t i) { return rows_[i]; });
-    close([&](size_t index, uint32_t /*row*/) {
-      const bool chosen = *selected == index;
-      selected += chosen ? 1 : 0;
-      return chosen;
-    });
+    const Buffer selected = Buffer::allocate<uint32_t>(rows_.size());
+    std::vector<uint32_t> closed(condition.select(open, selected.as<uint32_t>()));
+    if (closed.empty()) {
+      return closed;
+    }
+    constexpr uint32_t kClosed = UINT32_MAX;
+    std::ranges::transform(Rows(selected.as<uint32_t>(), closed.size()), closed.begin(),
+                           [&](uint32_t i) { return std::exchange(rows_[i], kClosed); });
+    close([](size_t /*index*/, uint32_t row) { return row == kClosed; });
     return closed;
   }
 

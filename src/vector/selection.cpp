@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 #include <limits>
+#include <span>
 
 #include "vector/dispatch.h"
 
@@ -84,6 +85,38 @@ size_t selectInRange(const Column& column, Int128 low, Int128 high, uint32_t* se
   });
 }
 
+/// A small dictionary's truths are the bits of one register, where all lanes look them up at once.
+size_t selectTrueEntries(const Column& column, uint32_t* selected) {
+  constexpr size_t kStep = 32;
+  constexpr size_t kMostLanes = 8;
+  const hn::CappedTag<uint32_t, kMostLanes> tag;
+  const std::span truths(column.base()->values<uint8_t>(), column.base()->size());
+  const uint32_t* indices = column.indices();
+  const size_t size = column.size();
+  if (truths.size() > std::min(size, 32 * hn::Lanes(tag))) {
+    return selectRows(size, selected, [=](size_t row) { return truths[indices[row]] != 0; });
+  }
+  std::array<uint32_t, kMostLanes> words{};
+  for (size_t entry = 0; entry < truths.size(); ++entry) {
+    words[entry / 32] |= static_cast<uint32_t>(truths[entry] != 0) << (entry % 32);
+  }
+  const auto table = hn::LoadU(tag, words.data());
+  uint32_t* out = selected;
+  // The last step reads the padding, which may hold any index.
+  for (size_t row = 0; row < size; row += kStep) {
+    uint32_t passed = 0;
+    for (size_t lane = 0; lane < kStep; lane += hn::Lanes(tag)) {
+      const auto entry = hn::LoadU(tag, indices + row + lane);
+      const auto word = hn::And(hn::ShiftRight<5>(entry), hn::Set(tag, hn::Lanes(tag) - 1));
+      const auto bit = hn::Shl(hn::Set(tag, 1), hn::And(entry, hn::Set(tag, 31)));
+      const auto truth = hn::TableLookupLanes(table, hn::IndicesFromVec(tag, word));
+      passed |= hn::BitsFromMask(tag, hn::TestBit(truth, bit)) << lane;
+    }
+    out = appendSetBits(passed & (~0U >> (kStep - std::min(kStep, size - row))), row, out);
+  }
+  return out - selected;
+}
+
 }  // namespace
 }  // namespace tarn::HWY_NAMESPACE
 HWY_AFTER_NAMESPACE();
@@ -92,6 +125,7 @@ HWY_AFTER_NAMESPACE();
 namespace tarn {
 
 HWY_EXPORT(selectInRange);
+HWY_EXPORT(selectTrueEntries);
 
 size_t selectRange(const Column& column, Int128 low, Int128 high, uint32_t* selected) {
   const size_t count = HWY_DYNAMIC_DISPATCH(selectInRange)(column, low, high, selected);
@@ -103,12 +137,10 @@ size_t selectTrue(const ColumnPtr& column, uint32_t* selected) {
     return selectRange(*column, 1, 1, selected);
   }
   const auto* truths = column->base()->values<uint8_t>();
-  const uint32_t* indices = column->indices();
   const size_t count =
       column->isConstant()
           ? selectRows(column->size(), selected, [=](size_t /*row*/) { return truths[0] != 0; })
-          : selectRows(column->size(), selected,
-                       [=](size_t row) { return truths[indices[row]] != 0; });
+          : HWY_DYNAMIC_DISPATCH(selectTrueEntries)(*column, selected);
   return dropNulls(column->validity(), count, selected);
 }
 

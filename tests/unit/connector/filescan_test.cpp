@@ -83,8 +83,15 @@ TEST(DistinctEstimate, IsNearTheTruthForSortedAndShuffledColumns) {
   constexpr uint64_t kRows = 10'000'000;
   constexpr uint64_t kStretchRows = 65'536;
   std::mt19937_64 random(1);
-  for (const auto& [distinct, sorted] : std::initializer_list<std::pair<uint64_t, bool>>{
-           {10, false}, {1000, false}, {100'000, false}, {500'000, true}, {2'500'000, true}}) {
+  for (const auto& [distinct, sorted] :
+       std::initializer_list<std::pair<uint64_t, bool>>{{10, false},
+                                                        {1000, false},
+                                                        {100'000, false},
+                                                        {8, true},
+                                                        {2000, true},
+                                                        {70'000, true},
+                                                        {500'000, true},
+                                                        {2'500'000, true}}) {
     std::vector<SampledValue> sample;
     for (uint32_t stretch = 0; stretch < 8; ++stretch) {
       std::set<uint64_t> rows;

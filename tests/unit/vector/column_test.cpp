@@ -113,6 +113,29 @@ TEST(Selection, ARangeSelectsTheRowsWithinIt) {
   }
 }
 
+TEST(Selection, ADictionaryOfAnySizeSelectsItsTrueRows) {
+  RandomColumns random(6);
+  for (size_t entries = 1; entries < 300; ++entries) {
+    const Buffer truths = Buffer::allocate<bool>(entries);
+    std::generate_n(truths.as<bool>(), entries, [&] { return random.below(2) == 0; });
+    const size_t size = random.below(2000);
+    const Buffer indices = Buffer::allocate<uint32_t>(size);
+    std::memset(indices.as(), 0xff, indices.size() + Buffer::kPadding);
+    std::vector<uint32_t> expected;
+    for (uint32_t row = 0; row < size; ++row) {
+      indices.as<uint32_t>()[row] = random.below(entries);
+      if (truths.as<bool>()[indices.as<uint32_t>()[row]]) {
+        expected.push_back(row);
+      }
+    }
+    const ColumnPtr column =
+        Column::dictionary(Column::flat(TypeKind::Boolean, entries, truths), size, indices);
+    const Buffer rows = Buffer::allocate<uint32_t>(size);
+    const size_t count = selectTrue(column, rows.as<uint32_t>());
+    ASSERT_THAT(Rows(rows.as<uint32_t>(), count), testing::ElementsAreArray(expected)) << entries;
+  }
+}
+
 TEST(StringView, ComparesAsBytes) {
   RandomColumns random(5);
   const auto text = [&] {
