@@ -169,3 +169,14 @@ def test_analyze_has_estimates_rows_times_and_what_was_pruned(explain):
     assert 250 <= int(estimate) <= 1000
     assert "row groups pruned 9" in plan
     assert re.search(r"^Total [\d.]+ \w+, peak memory", plan, re.MULTILINE)
+
+
+def test_weekly_facts_are_estimated_to_touch_every_week_that_they_span(explain, tmp_path):
+    pq.write_table(pa.table({"day": list(range(0, 1400, 7)) * 50}), tmp_path / "stock.parquet")
+    days = {"day": range(7000), "week": [day // 7 for day in range(7000)]}
+    pq.write_table(pa.table(days), tmp_path / "days.parquet")
+    plan = explain(
+        "ANALYZE SELECT week FROM 'stock.parquet' JOIN 'days.parquet' USING (day) GROUP BY week"
+    )
+    estimate = re.search(r"Aggregate by week  \(estimated (\d+), actual 200,", plan).group(1)
+    assert 100 <= int(estimate) <= 400

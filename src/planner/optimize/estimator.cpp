@@ -34,6 +34,14 @@ std::vector<std::pair<ColumnId, ColumnId>> equatedColumns(const logical::Join& j
   return pairs;
 }
 
+/// The length of one column's range over that of another's, or 0 if it is not known.
+double spanShare(const ColumnGuess& part, const ColumnGuess& whole) {
+  if (!part.range || !whole.range || whole.range->first >= whole.range->second) {
+    return 0;
+  }
+  return (part.range->second - part.range->first) / (whole.range->second - whole.range->first);
+}
+
 }  // namespace
 
 double MatchGuess::rowsPerLeftRow(JoinKind kind) const {
@@ -336,7 +344,9 @@ void Estimator::narrowByJoin(const logical::Join& join, const LogicalPlan& plan,
         const ColumnGuess other =
             isLeft ? this->column(plan->right(), right) : this->column(plan->left(), left);
         const ColumnGuess before = this->column(*input, column);
-        const double share = std::min(1.0, other.domain / key.domain);
+        // Keys with gaps between them, as one day of each week, still touch all that they span.
+        const double spanned = std::min(spanShare(other, key), other.domain / before.domain);
+        const double share = std::min(1.0, std::max(other.domain / key.domain, spanned));
         guess.distinct = std::min(guess.distinct, before.distinct * share);
         guess.domain = std::min(guess.domain, before.domain * share);
       }
