@@ -1,15 +1,62 @@
-// Who may log in. There is one user, root, who has no password; so servers listen only on loopback.
+// Who may log in.
 #pragma once
 
+#include <cstdint>
+#include <map>
+#include <mutex>
+#include <optional>
+#include <string>
 #include <string_view>
 
 #include "access/identity.h"
+#include "base/secret.h"
+#include "meta/access_records.h"
 
 namespace tarn {
 
+class MetadataStore;
+
 inline constexpr std::string_view kRootUser = "root";
 
-/// Throws an access-denied error unless the login is good.
-void authenticate(const Identity& claimed, bool gavePassword);
+/// Who a client says that it is.
+struct Claim {
+  std::string user;
+  /// Its IP address, as text.
+  std::string host;
+  bool isOnLoopback = false;
+};
+
+/// Thread-safe. A login that fails throws ErrorCode::AccessDenied, alike for an unknown user and a
+/// wrong password. Root logs in without a password only from loopback.
+class Authenticator {
+ public:
+  /// `store` must outlive it. Without `keepsChallengeKeys`, new passwords are stored only as salted
+  /// hashes, so each first login to a node must send the password itself.
+  Authenticator(MetadataStore& store, bool keepsChallengeKeys)
+      : store_(store), keepsChallengeKeys_(keepsChallengeKeys) {}
+
+  /// An empty password is none.
+  Identity byPassword(const Claim& claim, const Secret& password);
+  /// By the answer of MySQL's caching_sha2_password to `nonce`, which is not empty. Nothing if only
+  /// the password itself can tell.
+  std::optional<Identity> byChallenge(const Claim& claim, std::string_view nonce,
+                                      std::string_view answer);
+
+  /// What to store for a new password.
+  PasswordRecord recordOf(const Secret& password) const;
+  bool rootHasPassword();
+
+ private:
+  std::optional<GranteeRecord> accountOf(const Claim& claim);
+  /// Empty if it is neither stored nor remembered.
+  std::string knownKeyOf(const GranteeRecord& account);
+
+  MetadataStore& store_;
+  const bool keepsChallengeKeys_;
+
+  std::mutex mutex_;
+  /// By account, the password that last met its salted hash, which is slow to check.
+  std::map<int64_t, PasswordRecord> verified_;
+};
 
 }  // namespace tarn

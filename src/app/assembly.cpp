@@ -10,6 +10,7 @@
 #include <unistd.h>
 
 #include "app/cluster_flags.h"
+#include "app/flag_files.h"
 #include "app/signals.h"
 #include "base/error.h"
 #include "connector/builtin.h"
@@ -63,6 +64,12 @@ std::unique_ptr<Engine> assemble(const EngineFlags& flags, SourceOptions sources
   sources.java.heapBytes = flags.javaHeap.value_or(sources.java.heapBytes);
   if (flags.retentionSeconds) {
     sources.retention = std::chrono::seconds(*flags.retentionSeconds);
+  }
+  options.java = sources.java;
+  sources.deniedFolders.append_range(flags.secretKeyFiles);
+  options.secretKeys = secretKeysIn(flags.secretKeyFiles);
+  if (const Secret& shared = options.transport.credentials.secret; !shared.empty()) {
+    options.secretKeys.push_back(shared);
   }
   options.memoryLimit = flags.memoryLimit.value_or(availableMemory() / 100 * kDefaultMemoryPercent);
   options.workers = flags.threads.value_or(std::max(1U, std::thread::hardware_concurrency()));

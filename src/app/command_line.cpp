@@ -32,6 +32,16 @@ void addSize(CLI::App& command, const std::string& flag, std::optional<uint64_t>
   command.add_option_function<std::string>(flag, set, help)->type_name("SIZE");
 }
 
+void addSecretKeys(CLI::App& command, std::vector<std::filesystem::path>& files) {
+  const auto set = [&files](const std::vector<std::string>& paths) {
+    files.assign(paths.begin(), paths.end());
+  };
+  command
+      .add_option_function<std::vector<std::string>>(
+          "--secret-key-file", set, "Holds the key to stored secrets; repeat it for earlier keys")
+      ->type_name("FILE");
+}
+
 void addEngineFlags(CLI::App& command, EngineFlags& flags) {
   const auto setDataDirectory = [&flags](const std::string& path) { flags.dataDirectory = path; };
   command
@@ -76,6 +86,7 @@ void addEngineFlags(CLI::App& command, EngineFlags& flags) {
   addSize(command, "--java-heap", flags.javaHeap,
           "For Java, if anything needs it, beyond --memory-limit; by default, 1GB",
           JavaOptions::kLeastHeapBytes);
+  addSecretKeys(command, flags.secretKeyFiles);
 }
 
 CLI::App* addSql(CLI::App& app, SqlCommand& sql) {
@@ -219,6 +230,7 @@ CLI::App* addMigrate(CLI::App& app, MigrateCommand& migrate) {
   command->add_option("--metadata-url", migrate.metadataUrl, "A database that Tarn has not used")
       ->type_name("URL")
       ->required();
+  addSecretKeys(*command, migrate.secretKeyFiles);
   return command;
 }
 

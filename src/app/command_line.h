@@ -25,6 +25,7 @@ struct EngineFlags {
   std::optional<uint32_t> retentionSeconds;
   std::optional<std::filesystem::path> driversDirectory;
   std::optional<uint64_t> javaHeap;
+  std::vector<std::filesystem::path> secretKeyFiles;
 };
 
 /// With neither `statements` nor `file`, it reads standard input.
@@ -67,6 +68,7 @@ struct ServeCommand {
 struct MigrateCommand {
   std::filesystem::path dataDirectory;
   std::string metadataUrl;
+  std::vector<std::filesystem::path> secretKeyFiles;
 };
 
 /// Help, the version or a mistake has been printed, and nothing is left to do.

@@ -5,7 +5,6 @@
 #include <cstdio>
 #include <utility>
 
-#include "access/authentication.h"
 #include "app/output/terminal_text.h"
 #include "app/signals.h"
 #include "base/counters.h"
@@ -43,7 +42,7 @@ std::string describeRows(uint64_t rows) {
 
 Console::Console(Engine& engine, const ConsoleOptions& options)
     : jobs_(engine.jobs()), options_(options), session_(engine, [this] { killed_ = true; }) {
-  session_.logIn({.user = std::string(kRootUser), .host = "localhost"});
+  session_.actFor(localRoot());
 }
 
 bool Console::run(std::string_view script) {

@@ -9,6 +9,7 @@
 #endif
 
 #include "app/command_line.h"
+#include "app/flag_files.h"
 #include "app/serve_command.h"
 #include "app/sql_command.h"
 #include "base/error.h"
@@ -27,7 +28,8 @@ void tuneAllocator() {
 }
 
 int runMigrate(const tarn::MigrateCommand& command) {
-  fmt::println("{}", tarn::moveToPostgres(command.dataDirectory, command.metadataUrl));
+  fmt::println("{}", tarn::moveToPostgres(command.dataDirectory, command.metadataUrl,
+                                          tarn::secretKeysIn(command.secretKeyFiles)));
   return 0;
 }
 

@@ -4,6 +4,8 @@
 #include <new>
 #include <system_error>
 
+#include "base/refusals.h"
+
 namespace tarn {
 
 Error Error::current() {
@@ -24,6 +26,12 @@ Error Error::current() {
 }
 
 std::string_view Error::sqlState() const {
+  if (code_ == refusal_code::kKill) {
+    return "HY000";
+  }
+  if (isDenial(*this) || code_ == refusal_code::kNoSuchGrant || code_ == refusal_code::kUserLimit) {
+    return "42000";
+  }
   switch (code_) {
     case ErrorCode::OutOfMemory:
       return "HY001";
@@ -52,7 +60,6 @@ std::string_view Error::sqlState() const {
     case ErrorCode::Syntax:
     case ErrorCode::EmptyQuery:
     case ErrorCode::DuplicateAlias:
-    case ErrorCode::PrivilegeNeeded:
     case ErrorCode::WrongValueForVariable:
     case ErrorCode::NotSupported:
     case ErrorCode::UnknownFunction:

@@ -50,6 +50,22 @@ CatalogSet::Entry internalEntry(const Extensions& extensions) {
           .catalog = extensions.internalCatalog};
 }
 
+Properties takeControllerProperties(Properties& properties) {
+  Properties taken;
+  std::erase_if(properties, [&](const auto& property) {
+    // The rest of a name is the controller's own, and so is its case.
+    const std::string_view name = property.first;
+    const bool isTaken =
+        equalsIgnoreCase(name.substr(0, kControllerPrefix.size()), kControllerPrefix);
+    if (isTaken) {
+      taken[std::string(kControllerPrefix).append(name.substr(kControllerPrefix.size()))] =
+          property.second;
+    }
+    return isTaken;
+  });
+  return taken;
+}
+
 void repeatRefreshes(std::span<const RefreshRecord> refreshes, const CatalogSet::Entry& entry) {
   for (const RefreshRecord& refresh : refreshes) {
     if (refresh.catalog == entry.record.id) {
@@ -149,7 +165,9 @@ void CatalogManager::announceRefresh(const CatalogSet::Entry& catalog, const std
 Properties CatalogManager::validate(Properties properties) const {
   const std::string type = properties["type"] = toLowerAscii(properties["type"]);
   const DatabaseFilter filter = DatabaseFilter::takeFrom(properties);
+  Properties controller = takeControllerProperties(properties);
   Properties stored = connector(type).validate(properties);
+  stored.merge(controller);
   stored.insert_range(filter.properties());
   stored["type"] = type;
   return stored;
@@ -187,6 +205,7 @@ std::shared_ptr<const Catalog> CatalogManager::open(const CatalogRecord& record)
   }
   try {
     Properties own = record.properties;
+    takeControllerProperties(own);
     const DatabaseFilter filter = DatabaseFilter::takeFrom(own);
     return filter.applyTo(connector(own.at("type")).open(record.name, own));
   } catch (const Error& error) {

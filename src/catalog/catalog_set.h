@@ -14,6 +14,9 @@ namespace tarn {
 /// The catalog of Tarn's own tables, in which every session starts.
 inline constexpr std::string_view kInternalCatalog = "internal";
 
+/// How the properties begin that name a catalog's access controller. No connector sees them.
+inline constexpr std::string_view kControllerPrefix = "access_controller.";
+
 /// All catalogs at one moment. Immutable once shared.
 struct CatalogSet {
   struct Entry {

@@ -1,6 +1,7 @@
 // What a source implements to answer requests under one path of the HTTP port.
 #pragma once
 
+#include <functional>
 #include <string>
 
 #include "base/properties.h"
@@ -9,7 +10,10 @@ namespace tarn {
 
 /// From a user who has logged in.
 struct HttpRequest {
-  std::string user;
+  /// Whether listings may show the user a database of Tarn's own or, unless it is empty, its table.
+  std::function<bool(const std::string& database, const std::string& table)> sees;
+  /// Throws a denial unless the user may read all the rows of such a table, as they are.
+  std::function<void(const std::string& database, const std::string& table)> requireAllRows;
   /// In upper case.
   std::string method;
   /// What follows the service's name, as it was sent: with its slash and its % escapes.

@@ -13,7 +13,9 @@
 
 namespace tarn {
 
+class AccessStore;
 class Coordination;
+class Secret;
 class NodeStore;
 class ScheduleStore;
 class StatisticsStore;
@@ -64,6 +66,7 @@ class MetadataStore {
   virtual bool changeWarehouse(std::string_view before, std::string_view after) = 0;
 
   virtual TableStore& tables() = 0;
+  virtual AccessStore access() = 0;
   virtual ScheduleStore schedules() = 0;
   virtual ViewStore views() = 0;
   virtual StatisticsStore statistics() = 0;
@@ -77,5 +80,8 @@ class MetadataStore {
 /// another process has it open.
 std::unique_ptr<MetadataStore> openSqliteStore(
     const std::optional<std::filesystem::path>& dataDirectory);
+/// `keys` are those of secret_box.h, and come before the directory's own.
+std::unique_ptr<MetadataStore> openSqliteStore(
+    const std::optional<std::filesystem::path>& dataDirectory, std::vector<Secret> keys);
 
 }  // namespace tarn

@@ -321,6 +321,65 @@ inline constexpr std::array kMigrations = {
         error TEXT NOT NULL
       );
     )sql",
+    // 7
+    R"sql(
+      ALTER TABLE store ADD COLUMN access_count BIGINT NOT NULL DEFAULT 0;
+      CREATE TABLE store_key (value TEXT NOT NULL);
+
+      CREATE TABLE grantees (
+        id BIGINT PRIMARY KEY,
+        name TEXT NOT NULL,
+        host TEXT NOT NULL,
+        comment TEXT NOT NULL DEFAULT '',
+        salted_hash TEXT NOT NULL DEFAULT '',
+        challenge_key TEXT NOT NULL DEFAULT '',
+        is_locked BIGINT NOT NULL DEFAULT 0,
+        most_connections BIGINT NOT NULL DEFAULT 0,
+        most_memory BIGINT NOT NULL DEFAULT 0,
+        most_seconds BIGINT NOT NULL DEFAULT 0,
+        UNIQUE (name, host)
+      );
+
+      CREATE TABLE memberships (
+        account_id BIGINT NOT NULL REFERENCES grantees (id) ON DELETE CASCADE,
+        role_id BIGINT NOT NULL REFERENCES grantees (id) ON DELETE CASCADE,
+        PRIMARY KEY (account_id, role_id)
+      );
+      CREATE INDEX members_of_role ON memberships (role_id);
+
+      CREATE TABLE grants (
+        grantee_id BIGINT NOT NULL REFERENCES grantees (id) ON DELETE CASCADE,
+        catalog_name TEXT NOT NULL,
+        database_name TEXT NOT NULL,
+        table_name TEXT NOT NULL,
+        column_name TEXT NOT NULL,
+        privileges BIGINT NOT NULL,
+        PRIMARY KEY (grantee_id, catalog_name, database_name, table_name, column_name)
+      );
+
+      CREATE TABLE row_policies (
+        grantee_id BIGINT NOT NULL REFERENCES grantees (id) ON DELETE CASCADE,
+        catalog_name TEXT NOT NULL,
+        database_name TEXT NOT NULL,
+        table_name TEXT NOT NULL,
+        name TEXT NOT NULL,
+        is_restrictive BIGINT NOT NULL,
+        predicate TEXT NOT NULL,
+        sql_mode TEXT NOT NULL,
+        home_catalog TEXT NOT NULL,
+        home_database TEXT NOT NULL,
+        PRIMARY KEY (grantee_id, catalog_name, database_name, table_name, name)
+      );
+
+      -- Root has NODE_PRIV and ADMIN_PRIV, and is the author of all that came before.
+      INSERT INTO grantees (id, name, host)
+        VALUES (-1, 'root', '%'), (-2, 'operator', ''), (-3, 'admin', '');
+      INSERT INTO memberships VALUES (-1, -2);
+      INSERT INTO grants VALUES (-2, '', '', '', '', 3), (-3, '', '', '', '', 2);
+      ALTER TABLE views ADD COLUMN definer_id BIGINT NOT NULL DEFAULT -1;
+      ALTER TABLE materialized_views ADD COLUMN definer_id BIGINT NOT NULL DEFAULT -1;
+      ALTER TABLE jobs ADD COLUMN account_id BIGINT NOT NULL DEFAULT -1;
+    )sql",
 };
 
 inline constexpr int64_t kFormatVersion = kMigrations.size();

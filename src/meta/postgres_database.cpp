@@ -61,8 +61,8 @@ int64_t beginChange(SqlConnection& database, std::string_view token) {
 
 }  // namespace
 
-PostgresDatabase::PostgresDatabase(const PostgresAddress& address)
-    : pool_(address, kMostConnections) {
+PostgresDatabase::PostgresDatabase(const PostgresAddress& address, const std::vector<Secret>& keys)
+    : SqlDatabase(keys), pool_(address, kMostConnections) {
   pool_.use(migrateSchema);
 }
 

@@ -19,7 +19,7 @@ class PostgresDatabase final : public SqlDatabase {
  public:
   /// Creates or migrates the schema. It throws, and changes nothing, if a later release of Tarn
   /// wrote it.
-  explicit PostgresDatabase(const PostgresAddress& address);
+  explicit PostgresDatabase(const PostgresAddress& address, const std::vector<Secret>& keys = {});
 
   SqlRows query(std::string_view sql, SqlParameters parameters = {}) override {
     return pool_.query(sql, parameters);

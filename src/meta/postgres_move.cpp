@@ -2,12 +2,10 @@
 //
 // No transaction spans both stores. So the old one is marked as gone just before the new one
 // commits: whatever cuts the move off, the two are never both in use, and it can be run again.
-#include <cstdio>
 #include <system_error>
 #include <utility>
 
 #include <fmt/ranges.h>
-#include <unistd.h>
 
 #include "meta/data_directory.h"
 #include "meta/departure.h"
@@ -30,19 +28,22 @@ struct Contents {
 };
 
 /// In this release's format, in which both stores have the same columns in the same order.
-Contents contentsOf(const fs::path& file) {
-  SqliteFile source(file.string());
+Contents contentsOf(const fs::path& file, const std::vector<Secret>& keys) {
+  SqliteFile source(file.string(), keys);
   const SqlRow store = source.query("SELECT last_id, identity, warehouse FROM store").at(0);
   Contents contents{
       .lastId = store.integer(0), .identity = store.text(1), .warehouse = store.text(2)};
   // A store that was restored from a dump may list its tables in another order than a new one.
   for (const SqlRow& table :
        SqliteFile(":memory:")
-           .query("SELECT name FROM sqlite_schema WHERE type = 'table' AND name <> 'store' "
-                  "ORDER BY rowid")) {
+           .query("SELECT name FROM sqlite_schema WHERE type = 'table' AND name NOT IN "
+                  "('store', 'store_key') ORDER BY rowid")) {
     contents.tables.emplace_back(table.text(0),
                                  source.query(fmt::format("SELECT * FROM {}", table.text(0))));
   }
+  // The first node that has a key closes it again.
+  const std::string key = source.read(std::bind_front(&SecretBox::bareKey, &source.secrets()));
+  contents.tables.emplace_back("store_key", SqlRows(key.empty() ? 0 : 1, {.cells = {key}}));
   return contents;
 }
 
@@ -51,13 +52,7 @@ std::string detachWarehouse(const fs::path& dataDirectory, std::string_view iden
   const fs::path folder = fs::canonical(dataDirectory) / kWarehouseFolder;
   std::error_code seenBelow;
   fs::create_directory(folder, seenBelow);
-  const fs::path path = folder / kWarehouseMarker;
-  const std::unique_ptr<FILE, int (*)(FILE*)> marker(std::fopen(path.c_str(), "we"), std::fclose);
-  if (!marker || std::fwrite(identity.data(), identity.size(), 1, marker.get()) != 1 ||
-      std::fflush(marker.get()) != 0 || ::fsync(::fileno(marker.get())) != 0) {
-    throwError(ErrorKind::External, ErrorCode::General, "Cannot write '{}': {}", path.string(),
-               std::generic_category().message(errno));
-  }
+  writeDurably(folder / kWarehouseMarker, identity, DEFFILEMODE);
   return folder.string();
 }
 
@@ -74,12 +69,14 @@ void insertRow(SqlConnection& target, std::string_view table, const SqlRow& row)
 void copyInto(SqlConnection& target, const Contents& contents) {
   const SqlRows claimed = target.run(
       "UPDATE store SET last_id = ?, identity = ?, warehouse = ? "
-      "WHERE last_id = 0 AND warehouse = '' RETURNING 1",
+      "WHERE last_id = 0 AND access_count = 0 AND warehouse = '' RETURNING 1",
       {contents.lastId, contents.identity, contents.warehouse});
   if (claimed.empty()) {
     throwUser(ErrorCode::General,
               "{} is the metadata store of a cluster already. Name an empty one", target.name());
   }
+  // Both have the built-in ones.
+  target.run("DELETE FROM grantees");
   for (const auto& [table, rows] : contents.tables) {
     for (const SqlRow& row : rows) {
       insertRow(target, table, row);
@@ -108,7 +105,8 @@ bool hasMoved(Sqlite& source, SqlDatabase& target, std::string_view destination)
 
 }  // namespace
 
-std::string moveToPostgres(const fs::path& dataDirectory, const std::string& url) {
+std::string moveToPostgres(const fs::path& dataDirectory, const std::string& url,
+                           std::vector<Secret> keys) {
   const PostgresAddress address = PostgresAddress::parse(url);
   const FolderLock lock = lockDataDirectory(dataDirectory);
   const fs::path file = storeFileIn(dataDirectory);
@@ -119,7 +117,8 @@ std::string moveToPostgres(const fs::path& dataDirectory, const std::string& url
   PostgresDatabase target(address);
   Sqlite source(file.string());
   if (!hasMoved(source, target, address.name)) {
-    Contents contents = contentsOf(file);
+    keys.push_back(keyOfDataDirectory(dataDirectory));
+    Contents contents = contentsOf(file, keys);
     if (contents.warehouse.empty()) {
       contents.warehouse = detachWarehouse(dataDirectory, contents.identity);
     }

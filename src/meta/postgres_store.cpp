@@ -10,7 +10,10 @@ namespace {
 
 class PostgresStore final : public SqlStore {
  public:
-  explicit PostgresStore(const PostgresAddress& address) : database_(address), nodes_(address) {}
+  PostgresStore(const PostgresAddress& address, const std::vector<Secret>& keys)
+      : database_(address, keys), nodes_(address) {
+    database_.secrets().bringUpToDate(database_);
+  }
 
   TableStore& tables() override { return *tables_; }
   NodeStore* nodes() override { return &nodes_; }
@@ -27,8 +30,9 @@ class PostgresStore final : public SqlStore {
 
 }  // namespace
 
-std::unique_ptr<MetadataStore> openPostgresStore(const std::string& url) {
-  return std::make_unique<PostgresStore>(PostgresAddress::parse(url));
+std::unique_ptr<MetadataStore> openPostgresStore(const std::string& url,
+                                                 const std::vector<Secret>& keys) {
+  return std::make_unique<PostgresStore>(PostgresAddress::parse(url), keys);
 }
 
 }  // namespace tarn

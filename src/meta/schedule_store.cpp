@@ -38,6 +38,7 @@ ScheduledJob jobIn(const SqlRow& row) {
           .sql = row.text(7),
           .user = row.text(8),
           .host = row.text(9),
+          .account = row.integer(17),
           .catalog = row.text(10),
           .database = row.text(11),
           .dueAt = row.integer(12),
@@ -65,13 +66,14 @@ int64_t Schedule::firstAfter(int64_t time) const {
 }
 
 std::vector<ScheduledJob> ScheduleStore::jobs() {
-  return database_.read([](SqlConnection& connection) {
+  return database_.read([&](SqlConnection& connection) {
     std::vector<ScheduledJob> jobs;
     for (const SqlRow& row : connection.run(
              "SELECT id, name, comment, starts_at, repeats_after, ends_at, created_at, statement, "
              "user_name, user_host, catalog_name, database_name, due_at, is_paused, successes, "
-             "failures, cancellations FROM jobs ORDER BY id")) {
+             "failures, cancellations, account_id FROM jobs ORDER BY id")) {
       jobs.push_back(jobIn(row));
+      jobs.back().sql = database_.secrets().open(connection, jobs.back().sql);
     }
     auto job = jobs.begin();
     for (const SqlRow& row :
@@ -98,10 +100,11 @@ bool ScheduleStore::add(const ScheduledJob& job) {
       return false;
     }
     const int64_t id = newId(connection);
-    connection.run("INSERT INTO jobs VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, 0, 0, 0, 0)",
-                   {id, job.name, job.comment, job.schedule.startsAt, job.schedule.interval,
-                    job.schedule.endsAt, job.createdAt, job.sql, job.user, job.host, job.catalog,
-                    job.database, job.dueAt});
+    connection.run(
+        "INSERT INTO jobs VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, 0, 0, 0, 0, ?)",
+        {id, job.name, job.comment, job.schedule.startsAt, job.schedule.interval,
+         job.schedule.endsAt, job.createdAt, database_.secrets().sealIfSecret(connection, job.sql),
+         job.user, job.host, job.catalog, job.database, job.dueAt, job.account});
     for (const auto& [name, value] : job.variables) {
       connection.run("INSERT INTO job_variables VALUES (?, ?, ?)", {id, name, value});
     }

@@ -36,6 +36,7 @@ struct ScheduledJob {
   std::string sql;
   std::string user;
   std::string host;
+  int64_t account = 0;
   std::string catalog;
   std::string database;
   Properties variables;

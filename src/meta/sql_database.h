@@ -10,6 +10,7 @@
 #include <vector>
 
 #include "base/error.h"
+#include "meta/secret_box.h"
 #include "meta/sql_connection.h"
 
 namespace tarn {
@@ -20,7 +21,10 @@ class SqlDatabase {
   /// Gives false to have what it did rolled back.
   using Change = std::function<bool(SqlConnection&)>;
 
+  explicit SqlDatabase(const std::vector<Secret>& keys) : secrets_(keys) {}
   virtual ~SqlDatabase() = default;
+
+  const SecretBox& secrets() const { return secrets_; }
 
   /// Runs one statement by itself.
   virtual SqlRows query(std::string_view sql, SqlParameters parameters = {}) = 0;
@@ -54,6 +58,7 @@ class SqlDatabase {
   void commitAll(std::span<Request* const> requests);
   static void applyAmongOthers(Request& request, SqlConnection& database);
 
+  const SecretBox secrets_;
   std::mutex mutex_;
   std::condition_variable committed_;
   bool isCommitting_ = false;

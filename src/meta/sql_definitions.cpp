@@ -99,7 +99,8 @@ bool isNameTaken(SqlConnection& database, int64_t databaseId, std::string_view n
               .empty();
 }
 
-void storeDefinition(SqlConnection& database, int64_t table, const TableRecord& record) {
+void storeDefinition(SqlConnection& database, const SecretBox& secrets, int64_t table,
+                     const TableRecord& record) {
   for (const char* clear :
        {"DELETE FROM fields WHERE table_id = ?", "DELETE FROM table_keys WHERE table_id = ?",
         "DELETE FROM table_properties WHERE table_id = ?", "DELETE FROM views WHERE table_id = ?",
@@ -130,12 +131,12 @@ void storeDefinition(SqlConnection& database, int64_t table, const TableRecord& 
   if (const std::optional<ViewSource>& view = record.options.view) {
     database.run(
         "INSERT INTO views (table_id, query, sql_mode, catalog_name, database_name, "
-        "renames_columns) VALUES (?, ?, ?, ?, ?, ?)",
-        {table, view->sql, view->sqlMode, view->catalog, view->database,
-         view->renamesColumns ? 1 : 0});
+        "renames_columns, definer_id) VALUES (?, ?, ?, ?, ?, ?, ?)",
+        {table, secrets.sealIfSecret(database, view->sql), view->sqlMode, view->catalog,
+         view->database, view->renamesColumns ? 1 : 0, view->definer});
   }
   if (record.options.materialization) {
-    insertMaterialization(database, table, *record.options.materialization);
+    insertMaterialization(database, secrets, table, *record.options.materialization);
   }
 }
 
@@ -174,7 +175,7 @@ void changePartitions(SqlConnection& database, TableVersion version,
   }
 }
 
-TableRecord selectDefinition(SqlConnection& database, int64_t table) {
+TableRecord selectDefinition(SqlConnection& database, const SecretBox& secrets, int64_t table) {
   const SqlRow own =
       database
           .run("SELECT comment, last_field_id, version, definition_count FROM tables WHERE id = ?",
@@ -183,7 +184,7 @@ TableRecord selectDefinition(SqlConnection& database, int64_t table) {
   TableRecord record{.fields = selectFields(database, table),
                      .options = {.comment = own.text(0),
                                  .keys = selectKeys(database, table),
-                                 .materialization = selectMaterialization(database, table),
+                                 .materialization = selectMaterialization(database, secrets, table),
                                  .lastFieldId = static_cast<int32_t>(own.integer(1))},
                      .partitions = selectPartitions(database, table),
                      .state = {{table, own.integer(2)}, own.integer(3)}};
@@ -192,14 +193,15 @@ TableRecord selectDefinition(SqlConnection& database, int64_t table) {
     record.options.properties.emplace(row.text(0), row.text(1));
   }
   for (const SqlRow& row :
-       database.run("SELECT query, sql_mode, catalog_name, database_name, renames_columns "
-                    "FROM views WHERE table_id = ?",
+       database.run("SELECT query, sql_mode, catalog_name, database_name, renames_columns, "
+                    "definer_id FROM views WHERE table_id = ?",
                     {table})) {
-    record.options.view = {.sql = row.text(0),
+    record.options.view = {.sql = secrets.open(database, row.text(0)),
                            .sqlMode = row.text(1),
                            .catalog = row.text(2),
                            .database = row.text(3),
-                           .renamesColumns = row.integer(4) != 0};
+                           .renamesColumns = row.integer(4) != 0,
+                           .definer = row.integer(5)};
   }
   return record;
 }

@@ -3,6 +3,7 @@
 
 #include <span>
 
+#include "meta/secret_box.h"
 #include "meta/sql_connection.h"
 #include "meta/table_records.h"
 
@@ -11,8 +12,9 @@ namespace tarn {
 bool isNameTaken(SqlConnection& database, int64_t databaseId, std::string_view name);
 
 /// In place of any that the table had. It has its own row already.
-void storeDefinition(SqlConnection& database, int64_t table, const TableRecord& record);
-TableRecord selectDefinition(SqlConnection& database, int64_t table);
+void storeDefinition(SqlConnection& database, const SecretBox& secrets, int64_t table,
+                     const TableRecord& record);
+TableRecord selectDefinition(SqlConnection& database, const SecretBox& secrets, int64_t table);
 
 /// storeDefinition() leaves the partitions to these two.
 void insertPartition(SqlConnection& database, int64_t table, const PartitionRecord& partition);

@@ -3,26 +3,27 @@
 #include <algorithm>
 
 #include "base/error.h"
+#include "base/secret_names.h"
 #include "meta/statistics_store.h"
 
 namespace tarn {
 namespace {
 
-/// One statement, so one snapshot. Every catalog has a property, its type.
+/// Every catalog has a property, its type.
 constexpr std::string_view kSelectCatalogs =
     "SELECT id, c.name, comment, created_at, p.name, value FROM catalogs c "
     "JOIN catalog_properties p ON catalog_id = id ORDER BY id";
 
-std::vector<CatalogRecord> catalogsIn(const SqlRows& rows) {
+std::vector<CatalogRecord> selectCatalogs(SqlConnection& database, const SecretBox& secrets) {
   std::vector<CatalogRecord> records;
-  for (const SqlRow& row : rows) {
+  for (const SqlRow& row : database.run(kSelectCatalogs)) {
     if (records.empty() || records.back().id != row.integer(0)) {
       records.push_back({.id = row.integer(0),
                          .name = row.text(1),
                          .comment = row.text(2),
                          .createdAt = row.integer(3)});
     }
-    records.back().properties.emplace(row.text(4), row.text(5));
+    records.back().properties.emplace(row.text(4), secrets.open(database, row.text(5)));
   }
   return records;
 }
@@ -31,10 +32,11 @@ bool hasCatalog(SqlConnection& database, std::string_view name) {
   return !database.run("SELECT 1 FROM catalogs WHERE name = ?", {name}).empty();
 }
 
-void addProperties(SqlConnection& database, int64_t catalog, const Properties& properties) {
+void addProperties(SqlConnection& database, const SecretBox& secrets, int64_t catalog,
+                   const Properties& properties) {
   for (const auto& [name, value] : properties) {
     database.run("INSERT INTO catalog_properties (catalog_id, name, value) VALUES (?, ?, ?)",
-                 {catalog, name, value});
+                 {catalog, name, mentionsSecret(name) ? secrets.seal(database, value) : value});
   }
 }
 
@@ -45,7 +47,8 @@ int64_t SqlStore::changeCount() {
 }
 
 std::vector<CatalogRecord> SqlStore::catalogs() {
-  return catalogsIn(store().query(kSelectCatalogs));
+  return store().read(
+      [&](SqlConnection& database) { return selectCatalogs(database, store().secrets()); });
 }
 
 bool SqlStore::addCatalog(const CatalogRecord& catalog) {
@@ -57,21 +60,21 @@ bool SqlStore::addCatalog(const CatalogRecord& catalog) {
     const int64_t id = newId(database);
     database.run("INSERT INTO catalogs (id, name, comment, created_at) VALUES (?, ?, ?, ?)",
                  {id, catalog.name, catalog.comment, catalog.createdAt});
-    addProperties(database, id, catalog.properties);
+    addProperties(database, store().secrets(), id, catalog.properties);
     return true;
   });
 }
 
 bool SqlStore::changeCatalog(const CatalogRecord& before, const CatalogRecord& after) {
   return store().change([&](SqlConnection& database) {
-    if (!std::ranges::contains(catalogsIn(database.run(kSelectCatalogs)), before) ||
+    if (!std::ranges::contains(selectCatalogs(database, store().secrets()), before) ||
         (after.name != before.name && hasCatalog(database, after.name))) {
       return false;
     }
     database.run("UPDATE catalogs SET name = ?, comment = ? WHERE id = ?",
                  {after.name, after.comment, before.id});
     database.run("DELETE FROM catalog_properties WHERE catalog_id = ?", {before.id});
-    addProperties(database, before.id, after.properties);
+    addProperties(database, store().secrets(), before.id, after.properties);
     return true;
   });
 }

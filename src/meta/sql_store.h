@@ -3,6 +3,7 @@
 
 #include <memory>
 
+#include "meta/access_store.h"
 #include "meta/metadata_store.h"
 #include "meta/schedule_store.h"
 #include "meta/sql_table_store.h"
@@ -23,6 +24,7 @@ class SqlStore : public MetadataStore {
   std::string warehouse() override;
   bool changeWarehouse(std::string_view before, std::string_view after) override;
 
+  AccessStore access() override { return AccessStore(store()); }
   ScheduleStore schedules() override { return ScheduleStore(store()); }
   ViewStore views() override { return ViewStore(store()); }
   StatisticsStore statistics() override;

@@ -162,7 +162,7 @@ class SqlTableStore final : public TableStore {
       if (claim != NameClaim::Later) {
         database.run("INSERT INTO table_versions VALUES (?, 0, ?, 'create')", {*id, now});
       }
-      storeDefinition(database, *id, table);
+      storeDefinition(database, store_.secrets(), *id, table);
       for (const PartitionRecord& partition : table.partitions) {
         insertPartition(database, *id, partition);
       }
@@ -185,7 +185,7 @@ class SqlTableStore final : public TableStore {
       if (!next || stateOf(database, id).definitionCount != state.definitionCount) {
         return false;
       }
-      storeDefinition(database, id, table);
+      storeDefinition(database, store_.secrets(), id, table);
       changePartitions(database, *next, table.partitions, now);
       return true;
     });
@@ -233,7 +233,7 @@ class SqlTableStore final : public TableStore {
   TableRecord definition(int64_t table) override {
     return store_.read([&](SqlConnection& database) {
       stateOf(database, table);
-      return selectDefinition(database, table);
+      return selectDefinition(database, store_.secrets(), table);
     });
   }
 

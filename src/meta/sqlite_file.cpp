@@ -7,13 +7,18 @@
 
 namespace tarn {
 
-SqliteFile::SqliteFile(std::string path) : database_(std::move(path)) {
+SqliteFile::SqliteFile(std::string path, const std::vector<Secret>& keys)
+    : SqlDatabase(keys), database_(std::move(path)) {
   Sqlite::Transaction transaction(database_, Sqlite::Access::Write);
   if (const std::optional<Departure> departure = findDeparture(database_)) {
     throwDeparted(database_, *departure);
   }
   migrate(database_, "store", database_.run("SELECT 1 FROM sqlite_schema").empty(), kMigrations);
   transaction.commit();
+  if (secrets().bringUpToDate(*this)) {
+    // Free pages would keep what has just been encrypted.
+    database_.script("VACUUM; PRAGMA wal_checkpoint(TRUNCATE)");
+  }
   database_.useWriteAheadLog();
 }
 

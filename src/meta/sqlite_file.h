@@ -13,7 +13,7 @@ class SqliteFile final : public SqlDatabase {
  public:
   /// Creates or migrates it. It throws, and changes nothing, if a later release of Tarn wrote it,
   /// or if it has moved to PostgreSQL.
-  explicit SqliteFile(std::string path);
+  explicit SqliteFile(std::string path, const std::vector<Secret>& keys = {});
 
   SqlRows query(std::string_view sql, SqlParameters parameters = {}) override;
   bool changeUnsynced(const Change& apply) override;

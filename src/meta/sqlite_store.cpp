@@ -10,7 +10,8 @@ namespace {
 
 class SqliteStore final : public SqlStore {
  public:
-  SqliteStore(FolderLock lock, std::string path) : lock_(std::move(lock)), file_(std::move(path)) {}
+  SqliteStore(FolderLock lock, std::string path, const std::vector<Secret>& keys)
+      : lock_(std::move(lock)), file_(std::move(path), keys) {}
 
   TableStore& tables() override { return *tables_; }
 
@@ -26,12 +27,18 @@ class SqliteStore final : public SqlStore {
 
 std::unique_ptr<MetadataStore> openSqliteStore(
     const std::optional<std::filesystem::path>& dataDirectory) {
+  return openSqliteStore(dataDirectory, {});
+}
+
+std::unique_ptr<MetadataStore> openSqliteStore(
+    const std::optional<std::filesystem::path>& dataDirectory, std::vector<Secret> keys) {
   if (!dataDirectory) {
-    return std::make_unique<SqliteStore>(FolderLock(nullptr, ::closedir), ":memory:");
+    return std::make_unique<SqliteStore>(FolderLock(nullptr, ::closedir), ":memory:", keys);
   }
   createDataDirectory(*dataDirectory);
-  return std::make_unique<SqliteStore>(lockDataDirectory(*dataDirectory),
-                                       storeFileIn(*dataDirectory).string());
+  FolderLock lock = lockDataDirectory(*dataDirectory);
+  keys.push_back(keyOfDataDirectory(*dataDirectory));
+  return std::make_unique<SqliteStore>(std::move(lock), storeFileIn(*dataDirectory).string(), keys);
 }
 
 }  // namespace tarn

@@ -48,6 +48,8 @@ struct ViewSource {
   /// The view lists names for the query's columns in order. Otherwise it picks them by their
   /// labels.
   bool renamesColumns = false;
+  /// The account with whose privileges the query reads. Zero is nobody's.
+  int64_t definer = 0;
 };
 
 /// When a materialized view is brought up to date, other than by hand. The numbers are stored.
@@ -71,7 +73,7 @@ struct Materialization {
   /// A synchronous view's table, whose commits write both, and with which it is dropped. Zero for
   /// any other view.
   int64_t base = 0;
-  /// TableReference::name of each table that the query read when the view was made.
+  /// TableReference::name of each table that the query read when it was last planned.
   std::vector<std::string> sources;
   /// The view's column by whose values it is refreshed in part; may be empty.
   std::string partitionColumn;

@@ -61,36 +61,40 @@ void ViewStore::noteRefresh(int64_t view, const ViewRefresh& refresh) {
   });
 }
 
-void insertMaterialization(SqlConnection& database, int64_t table, const Materialization& view) {
+void insertMaterialization(SqlConnection& database, const SecretBox& secrets, int64_t table,
+                           const Materialization& view) {
   const RefreshPolicy& refresh = view.refresh;
   database.run(
       "INSERT INTO materialized_views (table_id, query, sql_mode, catalog_name, database_name, "
       "time_zone, base_id, partition_column, refreshes_on, is_complete, starts_at, repeats_after, "
-      "is_paused) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
-      {table, view.query.sql, view.query.sqlMode, view.query.catalog, view.query.database,
-       view.timeZone, view.base, view.partitionColumn, std::to_underlying(refresh.trigger),
-       refresh.isComplete ? 1 : 0, refresh.startsAt, refresh.interval, refresh.isPaused ? 1 : 0});
+      "is_paused, definer_id) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+      {table, secrets.sealIfSecret(database, view.query.sql), view.query.sqlMode,
+       view.query.catalog, view.query.database, view.timeZone, view.base, view.partitionColumn,
+       std::to_underlying(refresh.trigger), refresh.isComplete ? 1 : 0, refresh.startsAt,
+       refresh.interval, refresh.isPaused ? 1 : 0, view.query.definer});
   for (const auto& [position, name] : std::views::enumerate(view.sources)) {
     database.run("INSERT INTO view_sources (table_id, position, name) VALUES (?, ?, ?)",
                  {table, position, name});
   }
 }
 
-std::optional<Materialization> selectMaterialization(SqlConnection& database, int64_t table) {
+std::optional<Materialization> selectMaterialization(SqlConnection& database,
+                                                     const SecretBox& secrets, int64_t table) {
   const SqlRows found = database.run(
       "SELECT refreshes_on, is_complete, starts_at, repeats_after, is_paused, query, sql_mode, "
-      "catalog_name, database_name, time_zone, base_id, partition_column "
+      "catalog_name, database_name, time_zone, base_id, partition_column, definer_id "
       "FROM materialized_views WHERE table_id = ?",
       {table});
   if (found.empty()) {
     return std::nullopt;
   }
   const SqlRow& row = found.front();
-  Materialization view{.query = {.sql = row.text(5),
+  Materialization view{.query = {.sql = secrets.open(database, row.text(5)),
                                  .sqlMode = row.text(6),
                                  .catalog = row.text(7),
                                  .database = row.text(8),
-                                 .renamesColumns = true},
+                                 .renamesColumns = true,
+                                 .definer = row.integer(12)},
                        .timeZone = row.text(9),
                        .base = row.integer(10),
                        .partitionColumn = row.text(11),

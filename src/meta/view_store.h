@@ -11,6 +11,7 @@
 
 namespace tarn {
 
+class SecretBox;
 class SqlConnection;
 class SqlDatabase;
 
@@ -53,7 +54,9 @@ class ViewStore {
 };
 
 /// These two are for a transaction that stores or reads a table's definition.
-void insertMaterialization(SqlConnection& database, int64_t table, const Materialization& view);
-std::optional<Materialization> selectMaterialization(SqlConnection& database, int64_t table);
+void insertMaterialization(SqlConnection& database, const SecretBox& secrets, int64_t table,
+                           const Materialization& view);
+std::optional<Materialization> selectMaterialization(SqlConnection& database,
+                                                     const SecretBox& secrets, int64_t table);
 
 }  // namespace tarn

@@ -6,7 +6,6 @@
 #include <string_view>
 #include <vector>
 
-#include "access/identity.h"
 #include "base/cancellation.h"
 #include "base/settings.h"
 #include "catalog/table_resolver.h"
@@ -16,6 +15,7 @@
 
 namespace tarn {
 
+class Authorizer;
 class StatisticsSource;
 class ViewOffers;
 
@@ -35,7 +35,7 @@ class SessionValues {
 
 /// All that planning one statement may look at.
 struct PlanningContext {
-  const Identity& identity;
+  const Authorizer& access;
   const Settings& settings;
   const SessionValues& session;
   TableResolver& tables;
@@ -46,7 +46,10 @@ struct PlanningContext {
   ViewOffers* views = nullptr;
 
   PlanningContext with(TableResolver& other) const {
-    return {identity, settings, session, other, cancellation, statistics, views};
+    return {access, settings, session, other, cancellation, statistics, views};
+  }
+  PlanningContext with(const Authorizer& other) const {
+    return {other, settings, session, tables, cancellation, statistics, views};
   }
 };
 

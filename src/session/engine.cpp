@@ -3,6 +3,7 @@
 #include "catalog/statistics/observations.h"
 #include "cluster/cluster_node.h"
 #include "meta/postgres_store.h"
+#include "session/access/access_control.h"
 #include "session/jobs.h"
 #include "session/load/load_logs.h"
 #include "session/local_time.h"
@@ -14,7 +15,6 @@
 #include "session/version.h"
 #include "session/views/view_directory.h"
 #include "session/views/view_keeper.h"
-#include "session/views/view_listing.h"
 
 namespace tarn {
 namespace {
@@ -28,11 +28,9 @@ NodeRecord recordOf(const EngineOptions& options) {
           .startedAt = presentInstant()};
 }
 
-Extensions extensionsOf(const EngineOptions& options, MemoryBudget& memory, MetadataStore& store,
-                        Engine& engine) {
+Extensions extensionsOf(const EngineOptions& options, MemoryBudget& memory, MetadataStore& store) {
   Extensions extensions = options.makeExtensions(memory, store);
   addJobListings(extensions, store);
-  addViewListing(extensions, engine);
   extensions.tableSinks.emplace(kObservingSink, makeObservingSink());
   return extensions;
 }
@@ -45,10 +43,11 @@ Engine::Engine(const EngineOptions& options)
       sharedFolders_(options.sharedFolders),
       self_(recordOf(options)),
       memory_("--memory-limit", options.memoryLimit),
-      store_(options.metadataUrl ? openPostgresStore(*options.metadataUrl)
-                                 : openSqliteStore(options.dataDirectory)),
-      extensions_(extensionsOf(options, memory_, *store_, *this)),
+      store_(options.metadataUrl ? openPostgresStore(*options.metadataUrl, options.secretKeys)
+                                 : openSqliteStore(options.dataDirectory, options.secretKeys)),
+      extensions_(extensionsOf(options, memory_, *store_)),
       catalogs_(*store_, extensions_),
+      access_(std::make_unique<AccessControl>(*store_, options)),
       executor_(
           options.workers, memory_,
           options.spillDirectory ? *options.spillDirectory : std::filesystem::temp_directory_path(),

@@ -10,7 +10,9 @@
 #include <vector>
 
 #include "base/memory_budget.h"
+#include "base/secret.h"
 #include "base/watchdog.h"
+#include "bridge/java_bridge.h"
 #include "catalog/catalog_manager.h"
 #include "catalog/extensions.h"
 #include "cluster/transport_options.h"
@@ -23,6 +25,7 @@
 
 namespace tarn {
 
+class AccessControl;
 class AnalyzeJobs;
 class ClusterNode;
 class Jobs;
@@ -39,7 +42,15 @@ struct EngineOptions {
   std::optional<std::filesystem::path> dataDirectory;
   /// Of the PostgreSQL that keeps them in its place, for a node of a cluster.
   std::optional<std::string> metadataUrl;
-  /// How such a node reaches the others.
+  /// Each can unlock the store's secrets, and the first locks them.
+  std::vector<Secret> secretKeys;
+  /// Clients come only over TLS, so passwords need be stored only as salted hashes.
+  bool requiresTls = false;
+  /// Clients may come from other machines, so root must keep a password.
+  bool isExposed = false;
+  /// For the access controllers of catalogs.
+  JavaOptions java;
+  /// How a node of a cluster reaches the others.
   TransportOptions transport;
   /// Local folders that every node sees at the same path. They are absolute.
   std::vector<std::filesystem::path> sharedFolders;
@@ -83,6 +94,7 @@ class Engine {
 
   const Extensions& extensions() const { return extensions_; }
   MemoryBudget& memory() { return memory_; }
+  AccessControl& access() { return *access_; }
   CatalogManager& catalogs() { return catalogs_; }
   Executor& executor() { return executor_; }
   Jobs& jobs() { return *jobs_; }
@@ -110,6 +122,7 @@ class Engine {
   const std::unique_ptr<MetadataStore> store_;
   const Extensions extensions_;
   CatalogManager catalogs_;
+  const std::unique_ptr<AccessControl> access_;
   Executor executor_;
   const std::unique_ptr<ClusterNode> clusterNode_;
   InsertGroups insertGroups_;

@@ -29,6 +29,8 @@ struct Job {
   Kind kind = Kind::Export;
   uint64_t id = 0;
   std::string label;
+  /// The account that started it.
+  int64_t owner = 0;
   /// Of a load, the first of its tables.
   TableName table;
   std::string path;

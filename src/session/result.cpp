@@ -33,6 +33,14 @@ std::optional<Batch> Result::next() {
   return batch;
 }
 
+Schema textColumns(const std::vector<std::string>& labels) {
+  Schema schema;
+  for (const std::string& label : labels) {
+    schema.push_back({label, TypeKind::String});
+  }
+  return schema;
+}
+
 std::string asText(std::string message) {
   if (!simdutf::validate_utf8(message.data(), message.size())) {
     std::ranges::replace_if(message, [](uint8_t byte) { return byte > INT8_MAX; }, '?');

@@ -45,6 +45,9 @@ class Result {
   Effect effect_;
 };
 
+/// The columns of a listing.
+Schema textColumns(const std::vector<std::string>& labels);
+
 /// For a message in a listing. It may quote bytes, and a client that cannot decode one row fails on
 /// all.
 std::string asText(std::string message);

@@ -3,6 +3,8 @@
 #include <utility>
 
 #include "base/work_scope.h"
+#include "session/access/access_control.h"
+#include "session/access/statement_privileges.h"
 #include "session/engine.h"
 #include "session/load/load_options.h"
 #include "session/statement_context.h"
@@ -40,8 +42,15 @@ Session::~Session() {
 }
 
 void Session::logIn(Identity identity, ClientFileReader readClientFile) {
-  state_.identity = std::move(identity);
+  seat_.reset();
+  seat_ = engine_.access().takeSeat(identity);
+  actFor(std::move(identity));
   state_.readClientFile = std::move(readClientFile);
+}
+
+void Session::actFor(Identity identity) {
+  account_ = identity.account;
+  state_.identity = std::move(identity);
 }
 
 Result Session::execute(std::string_view text, SourcePosition origin) {
@@ -56,10 +65,11 @@ Result Session::execute(std::string_view text, SourcePosition origin) {
     }
     fail();
   }
-  return execute(parsed.statement, parsed.variables);
+  return execute(parsed.statement, parsed.variables, text);
 }
 
-Result Session::execute(const ast::Statement& statement, std::span<const ast::VariableHint> hints) {
+Result Session::execute(const ast::Statement& statement, std::span<const ast::VariableHint> hints,
+                        std::string_view /*text*/) {
   check(!state_.identity.user.empty(), "a statement has an identity");
   if (!std::holds_alternative<ast::ShowWarnings>(statement)) {
     state_.diagnostics.clear();
@@ -69,6 +79,7 @@ Result Session::execute(const ast::Statement& statement, std::span<const ast::Va
     running.context = std::make_unique<StatementContext>(engine_, state_, beginStatement(),
                                                          variablesSetBy(statement, hints));
     const WorkScope scope(*running.context->cancellation());
+    authorize(statement, *running.context);
     running.result =
         std::visit([&](const auto& parsed) { return run(parsed, *running.context); }, statement);
   } catch (...) {
@@ -97,8 +108,9 @@ void Session::perform(const std::function<void(StatementContext&)>& work,
 
 Schema Session::columnsOf(const std::string& table, const std::string& pattern) {
   StatementContext context(engine_, state_, beginStatement());
-  return shownColumns({.table = ast::NamedTable{.name = {table}}, .like = pattern}, context)
-      .schema();
+  const ast::ShowColumns statement{.table = ast::NamedTable{.name = {table}}, .like = pattern};
+  authorize(statement, context);
+  return shownColumns(statement, context).schema();
 }
 
 void Session::reset() {

@@ -1,6 +1,7 @@
 // One user's conversation with the engine, from a shell or over any protocol.
 #pragma once
 
+#include <atomic>
 #include <functional>
 #include <memory>
 #include <mutex>
@@ -28,15 +29,19 @@ class Session {
   Session& operator=(const Session&) = delete;
   ~Session();
 
-  /// Says whose statements these are. Call it before the first of them.
+  /// One of these two says whose statements these are, before the first of them. The first is for
+  /// a client, and throws if its account has too many connections.
   void logIn(Identity identity, ClientFileReader readClientFile = {});
+  void actFor(Identity identity);
 
   /// These two start a statement, and throw Error. Destroy the result before starting another.
   /// `origin` is where `text` begins in its script.
   Result execute(std::string_view text, SourcePosition origin = {});
-  Result execute(const ast::Statement& statement, std::span<const ast::VariableHint> hints = {});
+  /// `text` is what it was parsed from, if anything.
+  Result execute(const ast::Statement& statement, std::span<const ast::VariableHint> hints = {},
+                 std::string_view text = {});
 
-  /// Runs `work` as a statement, for a request that is not SQL.
+  /// Runs `work` as a statement, for a request that is not SQL. It checks its own privileges.
   void perform(const std::function<void(StatementContext&)>& work,
                std::span<const ast::VariableHint> hints = {});
 
@@ -48,6 +53,8 @@ class Session {
 
   const SessionState& state() const { return state_; }
 
+  /// Of its identity, for any thread.
+  int64_t account() const { return account_; }
   /// Cancels the statement that is running, if one is.
   void interrupt();
   /// Cancels that statement and all later ones, and hangs up.
@@ -61,6 +68,9 @@ class Session {
   Engine& engine_;
   const std::function<void()> disconnect_;
   SessionState state_;
+  /// Counts against the account's connections.
+  std::shared_ptr<const void> seat_;
+  std::atomic<int64_t> account_ = 0;
 
   std::mutex mutex_;
   std::shared_ptr<Cancellation> cancellation_ = std::make_shared<Cancellation>();

@@ -4,6 +4,7 @@
 #include <chrono>
 #include <utility>
 
+#include "session/access/access_control.h"
 #include "session/local_time.h"
 #include "session/statistics/analyze_jobs.h"
 #include "session/statistics/statistics_cache.h"
@@ -23,6 +24,15 @@ Variables withHints(Variables variables, std::span<const ast::VariableHint> hint
   return variables;
 }
 
+Variables withinLimits(Variables variables, const AccountLimits& limits) {
+  const auto lower = [](uint64_t& setting, uint64_t limit) {
+    setting = setting == 0 || (limit != 0 && limit < setting) ? limit : setting;
+  };
+  lower(variables.settings.execMemLimit, limits.memoryBytes);
+  lower(variables.settings.queryTimeout, limits.seconds);
+  return variables;
+}
+
 }  // namespace
 
 StatementContext::StatementContext(Engine& engine, SessionState& state,
@@ -30,13 +40,17 @@ StatementContext::StatementContext(Engine& engine, SessionState& state,
                                    std::span<const ast::VariableHint> hints)
     : engine_(engine),
       state_(state),
-      variables_(withHints(state.variables, hints)),
+      catalogs_(engine.catalogs().current()),
+      rules_(engine.access().rulesFor(*catalogs_)),
+      access_(std::make_unique<Authorizer>(*rules_, state.identity)),
+      variables_(withinLimits(withHints(state.variables, hints), access_->record().grantee.limits)),
       cancellation_(std::move(cancellation)),
       timeout_(engine.watchdog(), cancellation_,
                std::chrono::seconds(variables_.settings.queryTimeout)),
       startedAt_(presentInstant()),
-      catalogs_(engine.catalogs().current()),
       tables_(*catalogs_, state.current, engine.extensions(), variables_.settings) {}
+
+StatementContext::~StatementContext() = default;
 
 std::shared_ptr<CollectedStatistics> StatementContext::collectedOf(const TableName& name,
                                                                    const TablePtr& table) {
@@ -46,7 +60,7 @@ std::shared_ptr<CollectedStatistics> StatementContext::collectedOf(const TableNa
   StatisticsCache::Demand demand;
   if (variables_.enableAutoAnalyze) {
     demand = [this, name](const std::string& column) {
-      engine_.analyzeJobs().want(name, column, state_.identity,
+      engine_.analyzeJobs().want(name, column, localRoot(),
                                  std::chrono::seconds(variables_.autoAnalyzeDelay));
     };
   }
@@ -74,7 +88,7 @@ std::optional<Value> StatementContext::function(std::string_view name) const {
     return Value::string(fmt::format("'{}'@'{}'", state_.identity.user, state_.identity.host));
   }
   if (name == "current_user") {
-    return Value::string(fmt::format("'{}'@'%'", state_.identity.user));
+    return Value::string(textOf(access_->record().grantee));
   }
   if (name == "connection_id") {
     return Value::bigInt(state_.id);

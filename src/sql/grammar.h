@@ -163,6 +163,11 @@ ast::LoadColumns loadColumns(TokenCursor& in);
 /// Nothing, having taken no token, if the statement is of another family.
 std::optional<ast::Statement> statisticsStatement(TokenCursor& in);
 
+// parse_access.cpp
+
+/// Likewise.
+std::optional<ast::AccessStatement> accessStatement(TokenCursor& in);
+
 // parse_statement.cpp
 
 ast::Statement statement(TokenCursor& in);

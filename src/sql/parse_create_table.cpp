@@ -7,19 +7,6 @@
 namespace tarn::grammar {
 namespace {
 
-/// Takes the words if they all come next.
-bool acceptWords(TokenCursor& in, std::initializer_list<std::string_view> words) {
-  for (size_t ahead = 0; const std::string_view word : words) {
-    if (!in.at(word, ahead++)) {
-      return false;
-    }
-  }
-  for (const std::string_view word : words) {
-    in.expect(word);
-  }
-  return true;
-}
-
 ast::ExprPtr defaultValue(TokenCursor& in) {
   if (in.atAny({"PI", "E", "BITMAP_EMPTY"}) && !in.at("(", 1)) {
     const Token word = in.take();
@@ -57,12 +44,12 @@ bool columnClause(TokenCursor& in, ast::ColumnDeclaration& column,
     column.defaultValue = defaultValue(in);
   } else if (in.at("COMMENT")) {
     column.comment = comment(in);
-  } else if (acceptWords(in, {"PRIMARY", "KEY"})) {
+  } else if (in.acceptAll({"PRIMARY", "KEY"})) {
     keys.push_back({.clause = ast::KeyClause::Primary, .columns = {column.name}});
   } else if (in.accept("UNIQUE")) {
     in.accept("KEY");
     keys.push_back({.clause = ast::KeyClause::UniqueIndex, .columns = {column.name}});
-  } else if (acceptWords(in, {"CHARACTER", "SET"})) {
+  } else if (in.acceptAll({"CHARACTER", "SET"})) {
     characterSet(in);
   } else if (in.accept("COLLATE")) {
     collation(in);
@@ -90,7 +77,7 @@ void element(TokenCursor& in, ast::CreateTable& table) {
     in.refuse("CHECK");
   }
   ast::KeyDeclaration key;
-  if (acceptWords(in, {"PRIMARY", "KEY"})) {
+  if (in.acceptAll({"PRIMARY", "KEY"})) {
     key.clause = ast::KeyClause::Primary;
   } else if (in.accept("UNIQUE")) {
     key.clause = ast::KeyClause::UniqueIndex;

@@ -104,6 +104,9 @@ ast::Statement statement(TokenCursor& in) {
   if (std::optional<ast::Statement> onView = materializedViewStatement(in)) {
     return *std::move(onView);
   }
+  if (std::optional<ast::AccessStatement> onAccess = accessStatement(in)) {
+    return *std::move(onAccess);
+  }
   if (in.accept("EXPLAIN")) {
     return explain(in);
   }
@@ -172,8 +175,8 @@ ast::Statement statement(TokenCursor& in) {
     return *control;
   }
   in.refuseIfAt("RENAME", "RENAME; use ALTER TABLE ... RENAME");
-  if (in.atAny({"MERGE", "REPLACE", "GRANT", "REVOKE", "ADMIN", "CANCEL", "CALL", "PREPARE",
-                "EXECUTE", "LOCK", "UNLOCK", "SAVEPOINT", "BACKUP", "RESTORE"})) {
+  if (in.atAny({"MERGE", "REPLACE", "ADMIN", "CANCEL", "CALL", "PREPARE", "EXECUTE", "LOCK",
+                "UNLOCK", "SAVEPOINT", "BACKUP", "RESTORE"})) {
     in.refuse(in.peek().key);
   }
   in.fail("a statement such as SELECT, SHOW, DESC, USE, SET, CREATE or INSERT");

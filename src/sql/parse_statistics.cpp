@@ -92,19 +92,6 @@ ast::ShowAnalyze showAnalyze(TokenCursor& in) {
   return result;
 }
 
-/// Takes the words if they all come next.
-bool acceptWords(TokenCursor& in, std::initializer_list<std::string_view> words) {
-  for (size_t ahead = 0; const std::string_view word : words) {
-    if (!in.at(word, ahead++)) {
-      return false;
-    }
-  }
-  for (const std::string_view word : words) {
-    in.expect(word);
-  }
-  return true;
-}
-
 }  // namespace
 
 std::optional<ast::Statement> statisticsStatement(TokenCursor& in) {
@@ -112,27 +99,27 @@ std::optional<ast::Statement> statisticsStatement(TokenCursor& in) {
   if (in.accept("ANALYZE")) {
     return analyze(in);
   }
-  if (acceptWords(in, {"SHOW", "TABLE", "STATS"})) {
+  if (in.acceptAll({"SHOW", "TABLE", "STATS"})) {
     return ast::ShowStatistics{Table, target(in)};
   }
-  if (acceptWords(in, {"SHOW", "COLUMN", "STATS"}) ||
-      acceptWords(in, {"SHOW", "COLUMN", "CACHED", "STATS"})) {
+  if (in.acceptAll({"SHOW", "COLUMN", "STATS"}) ||
+      in.acceptAll({"SHOW", "COLUMN", "CACHED", "STATS"})) {
     return ast::ShowStatistics{Columns, target(in)};
   }
-  if (acceptWords(in, {"SHOW", "COLUMN", "HISTOGRAM"})) {
+  if (in.acceptAll({"SHOW", "COLUMN", "HISTOGRAM"})) {
     return ast::ShowStatistics{Histograms, target(in)};
   }
   if (in.at("SHOW") && (in.at("ANALYZE", 1) || (in.at("AUTO", 1) && in.at("ANALYZE", 2)))) {
     in.take();
     return showAnalyze(in);
   }
-  if (acceptWords(in, {"DROP", "STATS"})) {
+  if (in.acceptAll({"DROP", "STATS"})) {
     return ast::DropStatistics{target(in)};
   }
-  if (acceptWords(in, {"DROP", "EXPIRED", "STATS"})) {
+  if (in.acceptAll({"DROP", "EXPIRED", "STATS"})) {
     return ast::DropStatistics{};
   }
-  if (acceptWords(in, {"KILL", "ANALYZE"})) {
+  if (in.acceptAll({"KILL", "ANALYZE"})) {
     return ast::KillAnalyze{in.expectInteger("a job's id")};
   }
   return std::nullopt;

@@ -34,8 +34,8 @@ ast::QueryPtr parseQuery(std::string_view text, SqlMode mode) {
   return parseWhole(text, {}, mode, grammar::outermostQuery);
 }
 
-ast::ExprPtr parseExpression(std::string_view text) {
-  return parseWhole(text, {}, {}, grammar::expression);
+ast::ExprPtr parseExpression(std::string_view text, SqlMode mode) {
+  return parseWhole(text, {}, mode, grammar::expression);
 }
 
 ast::LoadColumns parseLoadColumns(std::string_view text) {

@@ -29,7 +29,7 @@ ParsedStatement parseStatement(std::string_view text, SourcePosition origin = {}
                                SqlMode mode = {});
 
 ast::QueryPtr parseQuery(std::string_view text, SqlMode mode = {});
-ast::ExprPtr parseExpression(std::string_view text);
+ast::ExprPtr parseExpression(std::string_view text, SqlMode mode = {});
 /// The names and mappings of Stream Load's `columns` header.
 ast::LoadColumns parseLoadColumns(std::string_view text);
 

@@ -1,24 +1,12 @@
 #include "sql/redaction.h"
 
-#include <algorithm>
-#include <array>
-
 #include <re2/re2.h>
 
-#include "base/names.h"
+#include "base/secret_names.h"
 #include "sql/lexer.h"
 
 namespace tarn {
 namespace {
-
-/// How the keys end, in all their spellings.
-constexpr auto kSecretKeys = std::to_array<std::string_view>(
-    {"secret_key", "account_key", "session_token", "aws_token", "external_id", "oauth2.token",
-     "oauth2.credential", "secret-access-key", "session-token", "password"});
-
-bool isJdbcUrl(std::string_view key) {
-  return toLowerAscii(key).ends_with("jdbc_url");
-}
 
 bool namesSecret(const Token& token) {
   const bool isQuoted = token.kind == TokenKind::String || token.kind == TokenKind::QuotedName;
@@ -35,12 +23,32 @@ std::string_view withinQuotes(const Token& token) {
   return token.text.substr(1, token.text.size() - (token.kind == TokenKind::String ? 2 : 1));
 }
 
-}  // namespace
+/// Finds the passwords in CREATE USER, ALTER USER and SET PASSWORD.
+class PasswordWatch {
+ public:
+  /// Whether the token, the next of the text, comes where a password may stand.
+  bool isPassword(const Token& token) {
+    const bool followsVerb = previous_ == "CREATE" || previous_ == "ALTER" || previous_ == "SET";
+    if (token.key == ";" || token.key == "COMMENT" || token.key == "ROLE") {
+      state_ = State::Outside;
+    } else if (followsVerb && (token.key == "USER" || token.key == "PASSWORD")) {
+      state_ = State::InStatement;
+    } else if (state_ == State::InStatement && (token.key == "IDENTIFIED" || token.key == "BY" ||
+                                                token.key == "PASSWORD" || token.key == "=")) {
+      state_ = State::InPassword;
+    }
+    previous_ = token.key;
+    return state_ == State::InPassword;
+  }
 
-bool isSecretProperty(std::string_view key) {
-  const std::string name = toLowerAscii(key);
-  return std::ranges::any_of(kSecretKeys, [&](auto end) { return name.ends_with(end); });
-}
+ private:
+  enum class State : uint8_t { Outside, InStatement, InPassword };
+
+  State state_ = State::Outside;
+  std::string previous_;
+};
+
+}  // namespace
 
 std::string shownValue(std::string_view key, std::string value) {
   if (isJdbcUrl(key)) {
@@ -57,10 +65,11 @@ std::string shownValue(std::string_view key, std::string value) {
 std::string withoutSecrets(std::string_view sql) {
   std::string shown(sql);
   Lexer lexer(sql);
+  PasswordWatch watch;
   bool followsKey = false;
   for (Token token = lexer.next(); token.kind != TokenKind::End; token = lexer.next()) {
     const bool isString = token.kind == TokenKind::String;
-    if (followsKey && isString) {
+    if ((watch.isPassword(token) || followsKey) && isString) {
       hide(withinQuotes(token), sql, shown);
     }
     followsKey = token.key == "=" ? followsKey : isString && namesSecret(token);
@@ -71,9 +80,13 @@ std::string withoutSecrets(std::string_view sql) {
 std::string withoutLikelySecrets(std::string_view sql) {
   std::string shown(sql);
   Lexer lexer(sql);
+  PasswordWatch watch;
   bool isInValue = false;
   for (Token token = lexer.next(); token.kind != TokenKind::End; token = lexer.next()) {
-    if (!isInValue) {
+    const bool isLayout = token.key == "IDENTIFIED" || token.key == "BY" || token.key == "=";
+    if (watch.isPassword(token) && !isLayout) {
+      hide(token.text, sql, shown);
+    } else if (!isInValue) {
       isInValue = namesSecret(token);
     } else if (token.kind == TokenKind::String || token.kind == TokenKind::Unterminated) {
       hide(withinQuotes(token), sql, shown);

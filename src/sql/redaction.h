@@ -6,13 +6,11 @@
 
 namespace tarn {
 
-bool isSecretProperty(std::string_view key);
-
 /// As SHOW CREATE CATALOG gives it: masked if it is a secret, or where it is a URL that holds one.
 std::string shownValue(std::string_view key, std::string value);
 
 /// The text with a star for each byte within the value of a secret property, as in
-/// 's3.secret_key' = '****'.
+/// 's3.secret_key' = '****', and likewise within a user's password.
 std::string withoutSecrets(std::string_view sql);
 
 /// The same for a text that does not parse, where a property may be misspelt: with a colon for the

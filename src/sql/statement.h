@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "base/properties.h"
+#include "sql/access_statements.h"
 #include "sql/ast.h"
 #include "sql/cluster_statements.h"
 #include "sql/job_statements.h"
@@ -163,16 +164,15 @@ struct CancelExport {
   JobSelection jobs;
 };
 
-using Statement =
-    std::variant<QueryStatement, Explain, CreateCatalog, DropCatalog, Switch, Use, ShowCatalogs,
-                 ShowDatabases, ShowTables, ShowColumns, ShowVariables, ShowWarnings, Set,
-                 Transaction, Kill, ShowFunctions, ShowCreateTable, CreateDatabase, DropDatabase,
-                 CreateTable, CreateView, DropTable, AlterTable, RenameTable, ReplaceTable, Insert,
-                 ChangeRows, Truncate, ExportTable, ShowExport, CancelExport, ShowPartitions,
-                 ShowVersions, CompactTable, LoadLabel, LoadData, ShowLoad, ShowLoadWarnings,
-                 CancelLoad, AlterCatalog, ShowCreateCatalog, Refresh, ShowBackends, ShowFrontends,
-                 AlterSystem, CreateJob, ControlJob, CreateMaterializedView, DropMaterializedView,
-                 ShowCreateMaterializedView, RefreshMaterializedView, AlterMaterializedView,
-                 Analyze, ShowStatistics, DropStatistics, ShowAnalyze, KillAnalyze>;
+using Statement = std::variant<
+    QueryStatement, Explain, CreateCatalog, DropCatalog, Switch, Use, ShowCatalogs, ShowDatabases,
+    ShowTables, ShowColumns, ShowVariables, ShowWarnings, Set, Transaction, Kill, ShowFunctions,
+    ShowCreateTable, CreateDatabase, DropDatabase, CreateTable, CreateView, DropTable, AlterTable,
+    RenameTable, ReplaceTable, Insert, ChangeRows, Truncate, ExportTable, ShowExport, CancelExport,
+    ShowPartitions, ShowVersions, CompactTable, LoadLabel, LoadData, ShowLoad, ShowLoadWarnings,
+    CancelLoad, AlterCatalog, ShowCreateCatalog, Refresh, ShowBackends, ShowFrontends, AlterSystem,
+    CreateJob, ControlJob, CreateMaterializedView, DropMaterializedView, ShowCreateMaterializedView,
+    RefreshMaterializedView, AlterMaterializedView, Analyze, ShowStatistics, DropStatistics,
+    ShowAnalyze, KillAnalyze, AccessStatement>;
 
 }  // namespace tarn::ast

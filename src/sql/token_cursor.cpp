@@ -86,6 +86,18 @@ bool TokenCursor::acceptAny(std::initializer_list<std::string_view> keys) {
   return found;
 }
 
+bool TokenCursor::acceptAll(std::initializer_list<std::string_view> keys) {
+  for (size_t ahead = 0; const std::string_view key : keys) {
+    if (!at(key, ahead++)) {
+      return false;
+    }
+  }
+  for (const std::string_view key : keys) {
+    expect(key);
+  }
+  return true;
+}
+
 void TokenCursor::expect(std::string_view key) {
   if (!accept(key)) {
     fail(key.size() == 1 ? fmt::format("'{}'", key) : std::string(key));

@@ -40,6 +40,8 @@ class TokenCursor {
   /// These take the token if it matches, and say whether it did.
   bool accept(std::string_view key);
   bool acceptAny(std::initializer_list<std::string_view> keys);
+  /// All of them in a row, or none.
+  bool acceptAll(std::initializer_list<std::string_view> keys);
 
   /// These take the token or throw. `what` completes "expected ...".
   void expect(std::string_view key);

@@ -11,6 +11,7 @@
 
 #include "base/error.h"
 #include "base/log.h"
+#include "base/refusals.h"
 #include "connector/iceberg_rest/publication.h"
 #include "connector/json_text.h"
 
@@ -47,13 +48,14 @@ Failure failureOf(const Error& error) {
   if (error.kind() != ErrorKind::User) {
     return {500, "InternalServerError"};
   }
+  if (isDenial(error)) {
+    return {403, "ForbiddenException"};
+  }
   switch (error.code()) {
     case ErrorCode::UnknownDatabase:
       return {404, "NoSuchNamespaceException"};
     case ErrorCode::UnknownTable:
       return {404, "NoSuchTableException"};
-    case ErrorCode::PrivilegeNeeded:
-      return {403, "ForbiddenException"};
     default:
       return {400, "BadRequestException"};
   }
@@ -132,18 +134,19 @@ class RestCatalog final : public HttpService {
           {{"defaults", Json::object()}, {"overrides", Json::object()}, {"endpoints", kEndpoints}});
     }
     if (path.is({"v1", "namespaces"})) {
-      return listNamespaces(request.parameters);
+      return listNamespaces(request);
     }
     if (path.is({"v1", "namespaces", "*"})) {
-      requireDatabase(path.database());
+      requireDatabase(path.database(), request);
       return onlyAsksIfExists ? HttpReply{.status = kNoContent}
                               : replyWith({{"namespace", Json::array({path.database()})},
                                            {"properties", Json::object()}});
     }
     if (path.is({"v1", "namespaces", "*", "tables"})) {
-      return listTables(path.database());
+      return listTables(path.database(), request);
     }
     if (path.is({"v1", "namespaces", "*", "tables", "*"})) {
+      request.requireAllRows(path.database(), path.table());
       const TableRecord table = findTable(path);
       return onlyAsksIfExists ? HttpReply{.status = kNoContent} : loadTable(path, table);
     }
@@ -151,31 +154,34 @@ class RestCatalog final : public HttpService {
               "Tarn's Iceberg catalog has no '{}'. /v1/config lists what it answers", request.path);
   }
 
-  void requireDatabase(std::string_view name) const {
-    if (!std::ranges::contains(warehouse_->tables().databases(), name)) {
+  void requireDatabase(const std::string& name, const HttpRequest& request) const {
+    if (!request.sees(name, "") || !std::ranges::contains(warehouse_->tables().databases(), name)) {
       throwUser(ErrorCode::UnknownDatabase, "Unknown database '{}'", name);
     }
   }
 
-  HttpReply listNamespaces(const Properties& parameters) const {
+  HttpReply listNamespaces(const HttpRequest& request) const {
+    const Properties& parameters = request.parameters;
     Json namespaces = Json::array();
     if (const auto parent = parameters.find("parent");
         parent != parameters.end() && !parent->second.empty()) {
       // Databases do not nest.
-      requireDatabase(parent->second);
+      requireDatabase(parent->second, request);
     } else {
       for (const std::string& database : warehouse_->tables().databases()) {
-        namespaces.push_back(Json::array({database}));
+        if (request.sees(database, "")) {
+          namespaces.push_back(Json::array({database}));
+        }
       }
     }
     return replyWith({{"namespaces", namespaces}});
   }
 
-  HttpReply listTables(const std::string& database) const {
-    requireDatabase(database);
+  HttpReply listTables(const std::string& database, const HttpRequest& request) const {
+    requireDatabase(database, request);
     Json identifiers = Json::array();
     for (const TableEntry& entry : warehouse_->tables().tables(database)) {
-      if (!entry.isView) {
+      if (!entry.isView && request.sees(database, entry.name)) {
         identifiers.push_back({{"namespace", Json::array({database})}, {"name", entry.name}});
       }
     }

@@ -4,6 +4,7 @@
 
 #include "base/error.h"
 #include "base/names.h"
+#include "base/refusals.h"
 #include "planner/analyze/literals.h"
 #include "planner/analyze/types.h"
 #include "planner/load/loaded_row.h"
@@ -77,6 +78,9 @@ std::vector<ExprPtr> ExpressionBinder::bindAll(std::span<const ast::ExprPtr> exp
 }
 
 ExprPtr readColumn(const NamedColumn& column, const Workspace& workspace) {
+  if (!column.denial.empty()) {
+    throwUser(refusal_code::kColumn, "{}", column.denial);
+  }
   ExprPtr expr = workspace.read(column.id);
   if (expr->type.is(TypeKind::Unsupported)) {
     throwUser(

@@ -1,6 +1,7 @@
 // The FROM clause: tables, and the joins between them.
 #include <algorithm>
 
+#include "access/authorizer.h"
 #include "base/error.h"
 #include "base/overloaded.h"
 #include "catalog/statistics/collected_statistics.h"
@@ -11,6 +12,7 @@
 #include "function/time_zone.h"
 #include "planner/analyze/analyzer.h"
 #include "planner/analyze/expression_binder.h"
+#include "planner/analyze/limits.h"
 
 namespace tarn::planner {
 namespace {
@@ -94,6 +96,7 @@ NamedRows analyzeNamedTable(const ast::NamedTable& named, const Environment& env
   }
   TableResolver& tables = environment.context.tables;
   const TableName qualified = tables.qualify(named.name);
+  requireSight(qualified, environment);
   const TablePtr whole = tables.table(qualified);
   const TableDefinition* definition = whole->definition();
   const bool isView = definition != nullptr && definition->options.view;
@@ -104,7 +107,7 @@ NamedRows analyzeNamedTable(const ast::NamedTable& named, const Environment& env
     attachStatistics(qualified, table, environment);
   }
   qualify(rows, {qualified.catalog, qualified.database, qualified.table});
-  return rows;
+  return withinLimits(std::move(rows), qualified, *whole, environment);
 }
 
 /// The logical plan has no right joins: `swapped` says that the inputs change places instead.
@@ -264,11 +267,13 @@ NamedRows analyzeFrom(const ast::TableRef& table, const Environment& environment
       Overloaded{
           [&](const ast::NamedTable& named) { return analyzeNamedTable(named, environment); },
           [&](const ast::PathTable& path) {
+            environment.context.access.require(Privilege::File);
             return scanOf(versionOf(tables.path(path.path), path.path, path.asOf,
                                     environment.context.settings),
                           environment.workspace);
           },
           [&](const ast::FunctionTable& function) {
+            environment.context.access.requireFunction(function.name);
             return scanOf(tables.function(function.name, function.arguments),
                           environment.workspace);
           },

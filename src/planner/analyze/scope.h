@@ -19,6 +19,8 @@ struct NamedColumn {
   ast::Name table;
   /// Only `table.name` and `table.*` find it, because USING has merged it with another.
   bool needsQualifier = false;
+  /// If not empty, the user may not read it, and this says so.
+  std::string denial;
 
   /// `qualifier` may leave out the table's outer parts, or be empty.
   bool isIn(std::span<const std::string> qualifier) const;

@@ -1,12 +1,13 @@
 // A view: its stored query is analyzed in its place, with the names of the database where it was
-// made.
+// made, and the privileges of the user who made it.
 #include <algorithm>
 
+#include "access/authorizer.h"
 #include "base/error.h"
 #include "base/names.h"
-#include "catalog/forwarding_resolver.h"
 #include "catalog/table_definition.h"
 #include "planner/analyze/analyzer.h"
+#include "planner/analyze/home_resolver.h"
 #include "sql/parser.h"
 
 namespace tarn::planner {
@@ -16,12 +17,11 @@ constexpr size_t kDeepestViews = 64;
 /// Views that each use the one before twice would otherwise take exponential time.
 constexpr size_t kMostViewsWithinOne = 10'000;
 
-class ViewTables final : public ForwardingResolver {
+class ViewTables final : public HomeResolver {
  public:
   ViewTables(const TableName& name, const ViewSource& view, TableResolver& next)
-      : ForwardingResolver(next),
+      : HomeResolver(view.catalog, view.database, next),
         name_(name),
-        view_(view),
         enclosing_(dynamic_cast<ViewTables*>(&next)) {
     size_t depth = 1;
     for (ViewTables* outer = enclosing_; outer != nullptr; outer = outer->enclosing_) {
@@ -36,18 +36,8 @@ class ViewTables final : public ForwardingResolver {
     }
   }
 
-  TableName qualify(std::span<const std::string> parts) const override {
-    if (parts.size() == 1 && view_.database.empty()) {
-      throwUser(ErrorCode::NoDatabaseSelected, "No database selected for the table '{}'", parts[0]);
-    }
-    return {.catalog = parts.size() == 3 ? parts[0] : view_.catalog,
-            .database = parts.size() > 1 ? parts[parts.size() - 2] : view_.database,
-            .table = parts.back()};
-  }
-
  private:
   const TableName& name_;
-  const ViewSource& view_;
   ViewTables* enclosing_;
   size_t viewsWithin_ = 0;
 };
@@ -81,8 +71,9 @@ NamedRows analyzeView(const TableName& name, const TableDefinition& view,
                       const Environment& environment) {
   const ViewSource& source = *view.options.view;
   ViewTables tables(name, source, environment.context.tables);
-  const PlanningContext context = environment.context.with(tables);
   try {
+    const Authorizer access = environment.context.access.withinViewOf(source.definer);
+    const PlanningContext context = environment.context.with(tables).with(access);
     const ast::QueryPtr query = parseQuery(source.sql, SqlMode::of(source.sqlMode));
     const NamedRows rows =
         analyzeQuery(*query, {.context = context, .workspace = environment.workspace});

@@ -5,6 +5,7 @@
 #include <ranges>
 #include <utility>
 
+#include "access/authorizer.h"
 #include "base/names.h"
 #include "catalog/internal_catalog.h"
 #include "catalog/rows_table.h"
@@ -189,7 +190,8 @@ DeclaredView defineMaterializedView(const ast::CreateMaterializedView& statement
                                           .properties = statement.properties},
                                          planQuery(*plain.query, context)->schema, context)};
   Materialization& materialization = view.table.options.materialization.emplace(
-      ViewSource{plain.text, plain.mode.toString(), current.catalog, current.database, true},
+      ViewSource{plain.text, plain.mode.toString(), current.catalog, current.database, true,
+                 context.access.record().grantee.id},
       context.settings.timeZone);
   planner::Workspace workspace(context.settings, context.cancellation);
   const planner::ViewQuery query(name, view.table, nullptr, context, workspace);
@@ -197,6 +199,10 @@ DeclaredView defineMaterializedView(const ast::CreateMaterializedView& statement
   planner::ViewDesigner designer(query, workspace, view.table);
   if (statement.isSynchronous) {
     view.base = planner::baseOf(*plain.query, context);
+    context.access.require(Privilege::Alter,
+                           {view.base.catalog, view.base.database, view.base.table});
+    // Writes to its table must not come to depend on its author's rights.
+    materialization.query.definer = kRootAccount;
     materialization.base =
         dynamic_cast<const InternalTable&>(*context.tables.table(view.base)).id();
     designer.designSynchronous();

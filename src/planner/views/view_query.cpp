@@ -4,6 +4,7 @@
 #include <ranges>
 #include <utility>
 
+#include "access/authorizer.h"
 #include "base/overloaded.h"
 #include "catalog/forwarding_resolver.h"
 #include "expr/constant_folding.h"
@@ -155,8 +156,8 @@ ViewQuery::ViewQuery(const TableName& name, const TableDefinition& view, const T
   const Materialization& materialization = *view.options.materialization;
   const ViewSession session(context.session, materialization.timeZone);
   ViewSources sources(base, context.tables);
-  const PlanningContext own{context.identity, context.settings, session, sources,
-                            context.cancellation};
+  const Authorizer access = context.access.forSharedRows();
+  const PlanningContext own{access, context.settings, session, sources, context.cancellation};
   const NamedRows rows =
       analyzeView(name, {.columns = view.columns, .options = {.view = materialization.query}},
                   {.context = own, .workspace = workspace});

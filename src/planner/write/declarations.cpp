@@ -4,6 +4,7 @@
 #include <array>
 #include <utility>
 
+#include "access/authorizer.h"
 #include "base/error.h"
 #include "base/names.h"
 #include "catalog/partitioning.h"
@@ -148,7 +149,8 @@ TableDefinition defineView(const ast::CreateView& statement, const std::string& 
                                      .sqlMode = statement.mode.toString(),
                                      .catalog = catalog,
                                      .database = database,
-                                     .renamesColumns = !statement.columns.empty()}}};
+                                     .renamesColumns = !statement.columns.empty(),
+                                     .definer = context.access.record().grantee.id}}};
   checkDefinition(view);
   return view;
 }

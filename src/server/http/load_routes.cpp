@@ -7,6 +7,7 @@
 
 #include <fmt/ranges.h>
 
+#include "access/authorizer.h"
 #include "base/log.h"
 #include "base/names.h"
 #include "server/client_socket.h"
@@ -143,11 +144,15 @@ Reply settle(const Request& request, std::string database, Session& session) {
                                         settlement.commits ? "commit" : "abort")}});
 }
 
-Reply rejectedRows(const Request& request, Engine& engine) {
+Reply rejectedRows(const Request& request, Engine& engine, Session& session) {
   const auto id = request.parameters.find(kLoadLogParameter);
   const LoadRecordPtr record =
       id == request.parameters.end() ? nullptr : engine.loadLogs().findById(id->second);
-  if (!record) {
+  bool isShown = false;
+  session.perform([&](StatementContext& context) {
+    isShown = record && context.access().oversees(record->owner);
+  });
+  if (!isShown) {
     return refusal(Status::NotFound,
                    "There is no such log. Only the latest are kept, until the server stops");
   }
@@ -165,7 +170,7 @@ std::optional<Reply> answerLoadRequest(const Request& request, Engine& engine, S
   constexpr std::string_view kStart = "/api/";
   const std::string_view path = request.unescapedPath;
   if (path == kLoadLogPath) {
-    return rejectedRows(request, engine);
+    return rejectedRows(request, engine, session);
   }
   if (!path.starts_with(kStart) || path == kStart) {
     return std::nullopt;

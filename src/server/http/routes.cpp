@@ -4,11 +4,13 @@
 
 #include <simdutf.h>
 
-#include "access/authentication.h"
 #include "base/log.h"
 #include "base/names.h"
+#include "base/refusals.h"
 #include "server/http/load_routes.h"
 #include "server/listener.h"
+#include "session/access/access_control.h"
+#include "session/access/statement_privileges.h"
 #include "session/engine.h"
 #include "session/session.h"
 
@@ -39,7 +41,7 @@ std::optional<Reply> refuseWebPages(const Request& request) {
 }
 
 /// By the Basic scheme of RFC 7617. Throws an access-denied error.
-Identity logIn(const Request& request) {
+Identity logIn(const Request& request, Engine& engine) {
   constexpr std::string_view kScheme = "Basic ";
   const std::string_view header = request.header("authorization");
   if (equalsIgnoreCase(header.substr(0, kScheme.size()), kScheme)) {
@@ -49,9 +51,9 @@ Identity logIn(const Request& request) {
         simdutf::base64_to_binary(encoded.data(), encoded.size(), login.data());
     login.resize(decoded.error == simdutf::SUCCESS ? decoded.count : 0);
     if (const size_t colon = login.find(':'); colon != std::string::npos) {
-      Identity identity{.user = login.substr(0, colon), .host = request.clientAddress};
-      authenticate(identity, colon + 1 < login.size());
-      return identity;
+      return engine.access().authenticator().byPassword(
+          {login.substr(0, colon), request.clientAddress, isLoopback(request.clientAddress)},
+          Secret(login.substr(colon + 1)));
     }
   }
   throwUser(ErrorCode::AccessDenied, "Log in with Basic authentication, as in: curl -u root: ...");
@@ -66,10 +68,22 @@ Reply dispatch(const Request& request, Engine& engine, Session& session) {
   const std::string_view name = path.starts_with('/') ? path.substr(1, nameEnd - 1) : "";
   const auto& services = engine.extensions().httpServices;
   if (const auto service = services.find(name); service != services.end()) {
-    HttpReply reply = service->second->answer({.user = session.state().identity.user,
-                                               .method = request.method,
-                                               .path = std::string(path.substr(nameEnd)),
-                                               .parameters = request.parameters});
+    HttpReply reply;
+    session.perform([&](StatementContext& context) {
+      const std::string own(kInternalCatalog);
+      reply =
+          service->second->answer({.sees =
+                                       [&](const std::string& database, const std::string& table) {
+                                         return context.access().sees({own, database, table});
+                                       },
+                                   .requireAllRows =
+                                       [&](const std::string& database, const std::string& table) {
+                                         requireAllRows({own, database, table}, context);
+                                       },
+                                   .method = request.method,
+                                   .path = std::string(path.substr(nameEnd)),
+                                   .parameters = request.parameters});
+    });
     return {static_cast<Status>(reply.status), std::move(reply.body)};
   }
   return refusal(Status::NotFound, fmt::format("There is nothing at {}", path));
@@ -82,7 +96,7 @@ Reply route(const Request& request, Engine& engine, Session& session) {
     return *std::move(refused);
   }
   try {
-    session.logIn(logIn(request));
+    session.logIn(logIn(request, engine));
     return dispatch(request, engine, session);
   } catch (const Disconnected&) {
     throw;
@@ -93,6 +107,9 @@ Reply route(const Request& request, Engine& engine, Session& session) {
     }
     if (error.code() == ErrorCode::AccessDenied) {
       return refusal(Status::Unauthorized, error.what());
+    }
+    if (isDenial(error)) {
+      return refusal(Status::Forbidden, error.what());
     }
     return refusal(error.kind() == ErrorKind::User ? Status::BadRequest : Status::InternalError,
                    error.what());

@@ -4,7 +4,10 @@
 #include <random>
 
 #include "base/error.h"
+#include "server/listener.h"
 #include "server/mysql/responses.h"
+#include "session/access/access_control.h"
+#include "session/engine.h"
 #include "session/version.h"
 
 namespace tarn::mysql {
@@ -14,6 +17,8 @@ using namespace std::string_view_literals;
 
 constexpr auto kCachingSha2Plugin = "caching_sha2_password"sv;
 constexpr auto kNativePlugin = "mysql_native_password"sv;
+
+constexpr auto kChallengeMet = "\x01\x03"sv;
 
 constexpr uint8_t kProtocolVersion = 10;
 constexpr uint8_t kAuthSwitchHeader = 0xFE;
@@ -74,7 +79,8 @@ bool provesPassword(std::string_view answer) {
 
 }  // namespace
 
-LoginRequest handshake(PacketChannel& channel, uint32_t connectionId) {
+LoginRequest handshake(PacketChannel& channel, ClientSocket& socket, Engine& engine,
+                       uint32_t connectionId) {
   // The client's packet limit, its collation, and padding. Text is UTF-8 whatever it says.
   constexpr size_t kUnusedBytes = 4 + 1 + 23;
 
@@ -89,9 +95,10 @@ LoginRequest handshake(PacketChannel& channel, uint32_t connectionId) {
   }
   fields.raw(kUnusedBytes);
 
-  LoginRequest request{.user = std::string(fields.terminated()),
-                       .multiStatements = has(kMultiStatements),
-                       .sendsFiles = has(kLocalFiles)};
+  const Claim claim{.user = std::string(fields.terminated()),
+                    .host = socket.clientAddress(),
+                    .isOnLoopback = isLoopback(socket.clientAddress())};
+  LoginRequest request{.multiStatements = has(kMultiStatements), .sendsFiles = has(kLocalFiles)};
   std::string answer(fields.raw(has(kLengthCodedAuth) ? fields.lengthCoded() : fields.fixed(1)));
   if (has(kConnectWithDatabase)) {
     request.database = fields.terminated();
@@ -101,7 +108,17 @@ LoginRequest handshake(PacketChannel& channel, uint32_t connectionId) {
       has(kPluginAuth) && plugin != kCachingSha2Plugin) {
     answer = switchPlugin(channel, plugin == kNativePlugin ? plugin : kCachingSha2Plugin, nonce);
   }
-  request.gavePassword = provesPassword(answer);
+  Authenticator& authenticator = engine.access().authenticator();
+  if (!provesPassword(answer)) {
+    request.identity = authenticator.byPassword(claim, {});
+    return request;
+  }
+  const std::optional<Identity> identity = authenticator.byChallenge(claim, nonce, answer);
+  if (!identity) {
+    throwUser(ErrorCode::AccessDenied, "Access denied for user '{}': log in over TLS", claim.user);
+  }
+  channel.send(kChallengeMet);
+  request.identity = *identity;
   return request;
 }
 

@@ -8,7 +8,12 @@
 #include <cstdint>
 #include <string>
 
+#include "access/identity.h"
 #include "server/mysql/packet_channel.h"
+
+namespace tarn {
+class Engine;
+}  // namespace tarn
 
 namespace tarn::mysql {
 
@@ -16,8 +21,7 @@ namespace tarn::mysql {
 inline constexpr std::chrono::seconds kLoginPatience(10);
 
 struct LoginRequest {
-  std::string user;
-  bool gavePassword = false;
+  Identity identity;
   /// May be empty.
   std::string database;
   /// Whether a query may hold several statements.
@@ -26,7 +30,9 @@ struct LoginRequest {
   bool sendsFiles = false;
 };
 
-/// Throws a user error if the client does not follow the protocol. The caller answers the request.
-LoginRequest handshake(PacketChannel& channel, uint32_t connectionId);
+/// Throws a user error if the client does not follow the protocol, or may not log in. The caller
+/// answers the request.
+LoginRequest handshake(PacketChannel& channel, ClientSocket& socket, Engine& engine,
+                       uint32_t connectionId);
 
 }  // namespace tarn::mysql

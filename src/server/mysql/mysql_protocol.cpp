@@ -5,7 +5,6 @@
 #include <functional>
 #include <utility>
 
-#include "access/authentication.h"
 #include "base/log.h"
 #include "server/mysql/handshake.h"
 #include "server/mysql/responses.h"
@@ -80,10 +79,8 @@ class Connection final : public Conversation {
   }
 
   void logIn() {
-    const LoginRequest request = handshake(channel_, session_.state().id);
-    Identity identity{.user = request.user, .host = socket_.clientAddress()};
-    authenticate(identity, request.gavePassword);
-    session_.logIn(std::move(identity), std::bind_front(&Connection::readClientFile, this));
+    const LoginRequest request = handshake(channel_, socket_, engine_, session_.state().id);
+    session_.logIn(request.identity, std::bind_front(&Connection::readClientFile, this));
     sendsFiles_ = request.sendsFiles;
     multiStatements_ = request.multiStatements;
     if (!request.database.empty()) {

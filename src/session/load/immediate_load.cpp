@@ -2,6 +2,7 @@
 
 #include <utility>
 
+#include "session/access/access_control.h"
 #include "session/load/table_load.h"
 #include "session/statements/committing.h"
 #include "session/statements/own_tables.h"
@@ -33,11 +34,31 @@ void requirePrepared(const std::optional<LabelRecord>& found, const Settlement& 
   }
 }
 
+/// A label does not tell its table, which a write knows only by its id.
+void requireLoadOn(int64_t table, const std::string& database, const InternalCatalog& catalog,
+                   StatementContext& context) {
+  const Securable whole{.catalog = std::string(kInternalCatalog), .database = database};
+  const auto isLoadable = [&](const std::string& name) {
+    const TablePtr found = context.access().allows(Privilege::Load, {whole.catalog, database, name})
+                               ? catalog.findTable(database, name, context.settings())
+                               : nullptr;
+    return found && dynamic_cast<const InternalTable&>(*found).id() == table;
+  };
+  if (!context.access().allows(Privilege::Load, whole) &&
+      std::ranges::none_of(catalog.tables(database), isLoadable)) {
+    context.access().require(Privilege::Load, whole);
+  }
+}
+
 }  // namespace
 
 void runLoad(ImmediateLoad load, LoadProgress& progress, StatementContext& context) {
   LoadRecord& record = *progress.record;
-  record.database = context.tables().qualify(load.rows.table).database;
+  const TableName table = context.tables().qualify(load.rows.table);
+  context.access().require(Privilege::Load, securable(table));
+  record.database = table.database;
+  record.user = context.state().identity.user;
+  record.owner = context.state().identity.account;
   // Only a label lets a prepared write be found again. Other writes do without, as the database
   // would keep it for ever.
   record.label = load.label.empty() && load.isTwoPhase ? "load_" + record.id : load.label;
@@ -68,6 +89,8 @@ void runLoad(ImmediateLoad load, LoadProgress& progress, StatementContext& conte
 
 void settleLoad(const Settlement& settlement, StatementContext& context) {
   const InternalCatalog& catalog = catalogToChange(kInternalCatalog, context);
+  context.access().requireSight(
+      {.catalog = std::string(kInternalCatalog), .database = settlement.database});
   context.catalogs().catalogWithDatabase(kInternalCatalog, settlement.database);
   const auto find = [&] {
     return catalog.findLabel(settlement.database, settlement.label, settlement.transaction);
@@ -79,6 +102,9 @@ void settleLoad(const Settlement& settlement, StatementContext& context) {
   PendingWritePtr write;
   try {
     write = catalog.resume(found->write);
+    if (write) {
+      requireLoadOn(write->turn().table(), settlement.database, catalog, context);
+    }
     if (write && settlement.commits) {
       return commitAppends({&write, 1}, context);
     }

@@ -26,6 +26,8 @@ struct LoadRecord {
   std::string database;
   std::string label;
   std::string user;
+  /// That user's account.
+  int64_t owner = 0;
   std::string comment;
 
   /// As in Doris, -1 until it has begun to write.

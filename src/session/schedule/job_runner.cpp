@@ -51,7 +51,7 @@ void JobRunner::cancel(std::string_view reason) {
 }
 
 uint64_t JobRunner::execute() {
-  session_.logIn({job_.user, job_.host});
+  session_.actFor({job_.user, job_.host, job_.account});
   session_.perform([this](StatementContext& context) {
     context.state().current = {job_.catalog, job_.database};
     for (const auto& [name, value] : job_.variables) {

@@ -2,6 +2,7 @@
 #include <utility>
 
 #include "base/names.h"
+#include "session/access/access_control.h"
 #include "session/statements/own_tables.h"
 #include "session/statements/statements.h"
 
@@ -9,6 +10,8 @@ namespace tarn {
 
 Result run(const ast::CreateCatalog& statement, StatementContext& context) {
   requireWritable(context);
+  context.engine().access().controllerOf(
+      {.name = statement.name, .properties = statement.properties});
   const bool created =
       context.engine().catalogs().create(statement.name, statement.comment, statement.properties);
   if (!created && !statement.ifNotExists) {
@@ -25,7 +28,10 @@ Result run(const ast::AlterCatalog& statement, StatementContext& context) {
     for (const auto& [key, value] : statement.properties) {
       std::erase_if(record.properties,
                     [&](const auto& old) { return equalsIgnoreCase(old.first, key); });
-      record.properties[toLowerAscii(key)] = value;
+      record.properties[key.starts_with(kControllerPrefix) ? key : toLowerAscii(key)] = value;
+    }
+    if (!statement.properties.empty()) {
+      context.engine().access().controllerOf(record);
     }
   });
   if (statement.newName && context.state().current.catalog == statement.name) {

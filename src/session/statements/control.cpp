@@ -1,11 +1,18 @@
 // KILL.
+#include "access/authorizer.h"
+#include "base/refusals.h"
 #include "session/session.h"
 #include "session/statements/statements.h"
 
 namespace tarn {
 
 Result run(const ast::Kill& statement, StatementContext& context) {
-  const auto stop = statement.queryOnly ? &Session::interrupt : &Session::kill;
+  const auto stop = [&](Session& session) {
+    if (!context.access().oversees(session.account())) {
+      throwUser(refusal_code::kKill, "You are not owner of thread {}", statement.connection);
+    }
+    statement.queryOnly ? session.interrupt() : session.kill();
+  };
   if (!context.engine().sessions().visit(statement.connection, stop)) {
     throwUser(ErrorCode::UnknownConnection, "Unknown connection id: {}", statement.connection);
   }

@@ -2,6 +2,7 @@
 #include <ranges>
 #include <utility>
 
+#include "access/authorizer.h"
 #include "base/names.h"
 #include "base/random_name.h"
 #include "function/json/text.h"
@@ -119,10 +120,12 @@ class DetachedExport {
 
 std::pair<Job, std::unique_ptr<DetachedExport>> prepare(const ast::ExportTable& statement,
                                                         StatementContext& context) {
+  context.access().require(Privilege::File);
   const TableName table = context.tables().qualify(statement.table);
   Properties properties = statement.properties;
   PropertyTaker taker(properties, kOwner);
   Job job{.label = taker.take("label").value_or(randomLabel()),
+          .owner = context.state().identity.account,
           .table = table,
           .path = statement.path,
           .taskInfo = taskInfoOf(table, properties),

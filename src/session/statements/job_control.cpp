@@ -8,6 +8,7 @@
 
 #include <fmt/ranges.h>
 
+#include "access/authorizer.h"
 #include "base/names.h"
 #include "expr/constant_folding.h"
 #include "session/local_time.h"
@@ -97,10 +98,10 @@ Filter filterFor(Job::Kind kind, const ast::JobSelection& jobs, StatementContext
     context.catalogs().catalogWithDatabase(scope->catalog, scope->database);
   }
   const Filter holds = jobs.where ? conditionFilter(kind, jobs.where) : Filter();
-  return [=](const Job& job) {
+  return [=, &access = context.access()](const Job& job) {
     const bool inScope =
         !scope || (job.table.catalog == scope->catalog && job.table.database == scope->database);
-    return job.kind == kind && inScope && (!holds || holds(job));
+    return job.kind == kind && inScope && access.oversees(job.owner) && (!holds || holds(job));
   };
 }
 

@@ -2,20 +2,21 @@
 
 #include <utility>
 
+#include "access/authorizer.h"
 #include "catalog/forwarding_resolver.h"
 #include "catalog/rows_table.h"
 
 namespace tarn {
 namespace {
 
-/// Gives the listing for the empty path, which no file has.
+/// Gives the listing for a call of kListingFunction, which no statement can spell.
 class ListingResolver final : public ForwardingResolver {
  public:
   ListingResolver(TablePtr listing, TableResolver& next)
       : ForwardingResolver(next), listing_(std::move(listing)) {}
 
-  TablePtr path(std::string_view path) override {
-    return path.empty() ? listing_ : ForwardingResolver::path(path);
+  TablePtr function(std::string_view name, const Properties& arguments) override {
+    return name == kListingFunction ? listing_ : ForwardingResolver::function(name, arguments);
   }
 
  private:
@@ -29,7 +30,8 @@ Result selectFrom(Schema schema, const std::vector<Result::Row>& rows,
   ListingResolver tables(makeRowsTable("the listing", schema, rows), context.tables());
   const ast::Query query{
       .body = ast::Select{.items = {ast::Star()},
-                          .from = std::make_shared<const ast::TableRef>(ast::PathTable()),
+                          .from = std::make_shared<const ast::TableRef>(
+                              ast::FunctionTable{.name = std::string(kListingFunction)}),
                           .where = clauses.where},
       .orderBy = clauses.orderBy,
       .limit = clauses.limit,

@@ -100,6 +100,7 @@ Result run(const ast::LoadLabel& statement, StatementContext& context) {
   record->database = scope.database;
   record->label = statement.label;
   record->user = context.state().identity.user;
+  record->owner = context.state().identity.account;
   record->comment = options.comment;
   requireFreeLabel(*record, catalogToChange(scope.catalog, context));
 
@@ -109,6 +110,7 @@ Result run(const ast::LoadLabel& statement, StatementContext& context) {
   context.engine().jobs().submit(
       {.kind = Job::Kind::Load,
        .label = statement.label,
+       .owner = record->owner,
        .table = {scope.catalog, scope.database, statement.inputs.front().table.back()},
        .taskInfo = fmt::format("cluster:N/A; timeout(s):{}; max_filter_ratio:{}",
                                *options.timeoutSeconds, options.maxFilterRatio),

@@ -3,6 +3,7 @@
 #include <functional>
 #include <utility>
 
+#include "access/authorizer.h"
 #include "session/load/load_logs.h"
 #include "session/statements/job_control.h"
 #include "session/statements/listing.h"
@@ -81,7 +82,8 @@ Result run(const ast::ShowLoad& statement, StatementContext& context) {
 
 Result run(const ast::ShowLoadWarnings& statement, StatementContext& context) {
   std::vector<Result::Row> rows;
-  if (const LoadRecordPtr record = recordFor(statement, context)) {
+  if (const LoadRecordPtr record = recordFor(statement, context);
+      record && context.access().oversees(record->owner)) {
     const Value job = Value::bigInt(jobOf(record, context));
     for (const std::string& row : record->report.rejectedRows()) {
       rows.push_back({job, Value::string(record->label), Value::string(row)});

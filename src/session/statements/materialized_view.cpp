@@ -7,6 +7,7 @@
 
 #include "base/names.h"
 #include "planner/views/view_declaration.h"
+#include "session/access/access_control.h"
 #include "session/local_time.h"
 #include "session/statements/committing.h"
 #include "session/statements/own_tables.h"
@@ -86,6 +87,9 @@ ViewEntry requireView(const ast::ViewName& view, StatementContext& context) {
   }
   std::vector<std::string> names;
   for (const ViewList views = context.engine().views().newest(); const ViewEntry& other : *views) {
+    if (!context.access().sees(securable(nameOf(other)))) {
+      continue;
+    }
     names.push_back(nameOf(other).table);
     if (view.table.empty() && other.base != 0 && names.back() == view.name.back()) {
       throwUser(ErrorCode::WrongObject,

@@ -84,6 +84,7 @@ Result run(const ast::CreateJob& statement, StatementContext& context) {
                    .sql = statement.sql,
                    .user = session.identity.user,
                    .host = session.identity.host,
+                   .account = session.identity.account,
                    .catalog = session.current.catalog,
                    .database = session.current.database,
                    .variables = variablesToKeep(session.variables)};

@@ -1,11 +1,13 @@
 // SHOW and DESC. Drivers and BI tools parse these results, by the labels and by the values.
 #include <utility>
 
+#include "access/authorizer.h"
 #include "base/names.h"
 #include "base/overloaded.h"
-#include "expr/constant_folding.h"
 #include "function/reference.h"
+#include "session/access/statement_privileges.h"
 #include "session/local_time.h"
+#include "session/statements/patterns.h"
 #include "session/statements/statements.h"
 #include "sql/parser.h"
 
@@ -16,24 +18,6 @@ using Listing = std::vector<Result::Row>;
 
 Value text(std::string_view value) {
   return Value::string(std::string(value));
-}
-
-Schema textColumns(const std::vector<std::string>& labels) {
-  Schema schema;
-  for (const std::string& label : labels) {
-    schema.push_back({label, TypeKind::String});
-  }
-  return schema;
-}
-
-bool matches(std::string_view name, const ast::ShowPattern& pattern) {
-  return !pattern || evaluateConstant(makeCall(op::kLike, {makeLiteral(text(name)),
-                                                           makeLiteral(text(*pattern))}))
-                             .asInteger() != 0;
-}
-
-bool matchesIgnoringCase(std::string_view name, const ast::ShowPattern& pattern) {
-  return matches(toLowerAscii(name), pattern.transform(toLowerAscii));
 }
 
 TablePtr describedTable(const ast::ShowColumns& statement, TableResolver& tables) {
@@ -79,7 +63,7 @@ Result run(const ast::ShowCatalogs& statement, StatementContext& context) {
   const Value never = Value::null(TypeKind::String);
   Listing rows;
   for (const auto& [name, entry] : context.catalogs().entries) {
-    if (!matches(name, statement.like)) {
+    if (!matches(name, statement.like) || !context.access().sees({.catalog = name})) {
       continue;
     }
     const CatalogRecord& record = entry.record;
@@ -102,7 +86,8 @@ Result run(const ast::ShowDatabases& statement, StatementContext& context) {
   const std::string catalog = statement.catalog.value_or(context.state().current.catalog);
   Listing rows;
   for (const std::string& database : context.catalogs().catalog(catalog).databases()) {
-    if (matches(database, statement.like)) {
+    if (matches(database, statement.like) &&
+        context.access().sees({.catalog = catalog, .database = database})) {
       rows.push_back({text(database)});
     }
   }
@@ -115,7 +100,7 @@ Result run(const ast::ShowTables& statement, StatementContext& context) {
   const Catalog& source = context.catalogs().catalogWithDatabase(catalog, database);
   const std::vector<std::string> views = source.views(database);
   for (const std::string& table : source.tables(database)) {
-    if (matches(table, statement.like)) {
+    if (matches(table, statement.like) && context.access().sees({catalog, database, table})) {
       rows.push_back(
           {text(table), text(std::ranges::binary_search(views, table) ? "VIEW" : "BASE TABLE")});
     }
@@ -126,7 +111,11 @@ Result run(const ast::ShowTables& statement, StatementContext& context) {
 }
 
 TableDefinition shownColumns(const ast::ShowColumns& statement, StatementContext& context) {
-  TableDefinition table = TableDefinition::of(*describedTable(statement, context.tables()));
+  TableDefinition table =
+      TableDefinition::of(*describedTable(statement, context.planning().tables));
+  if (const auto* named = std::get_if<ast::NamedTable>(&statement.table)) {
+    keepSeenColumns(context.tables().qualify(named->name), table.columns, context);
+  }
   std::erase_if(table.columns, [&](const ColumnDefinition& column) {
     return !matchesIgnoringCase(column.name, statement.like);
   });

@@ -103,6 +103,9 @@ Result run(const ast::AlterSystem& statement, StatementContext& context);
 // set.cpp
 Result run(const ast::Set& statement, StatementContext& context);
 
+// ../access/accounts.cpp
+Result run(const ast::AccessStatement& statement, StatementContext& context);
+
 // control.cpp
 Result run(const ast::Kill& statement, StatementContext& context);
 

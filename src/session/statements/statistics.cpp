@@ -1,6 +1,7 @@
 // ANALYZE, its jobs, and DROP STATS.
 #include <algorithm>
 
+#include "access/authorizer.h"
 #include "session/local_time.h"
 #include "session/statements/listing.h"
 #include "session/statements/statements.h"
@@ -126,6 +127,9 @@ Result run(const ast::ShowAnalyze& statement, StatementContext& context) {
                               : std::optional(context.tables().qualify(statement.table));
   std::vector<Result::Row> rows;
   for (const AnalyzeJob& job : context.engine().analyzeJobs().list()) {
+    if (!context.access().sees({job.catalog, job.database, job.table})) {
+      continue;
+    }
     if (statement.job ? std::cmp_equal(job.id, *statement.job)
                       : job.isAutomatic == statement.isAutomatic &&
                             (!table || *table == TableName{job.catalog, job.database, job.table})) {

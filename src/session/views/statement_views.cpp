@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "session/access/access_control.h"
 #include "session/statement_context.h"
 #include "session/views/view_directory.h"
 
@@ -47,8 +48,10 @@ TableResolver& StatementViews::tables() {
 }
 
 void StatementViews::report(const TableName& view, std::string verdict) {
-  explanation_.push_back(
-      fmt::format("Materialized view {}.{}: {}", view.database, view.table, verdict));
+  if (context_.access().sees(securable(view))) {
+    explanation_.push_back(
+        fmt::format("Materialized view {}.{}: {}", view.database, view.table, verdict));
+  }
 }
 
 }  // namespace tarn

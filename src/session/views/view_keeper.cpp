@@ -109,7 +109,8 @@ void ViewKeeper::refresh(const ViewEntry& view, const std::stop_token& stop) {
   const RefreshMethod method =
       view.refresh.trigger == RefreshTrigger::Commit ? RefreshMethod::IfStale : scheduled;
   Session session(engine_, [] {});
-  session.logIn({"root", "localhost"});
+  // The query reads with the rights of its definer, whoever runs it.
+  session.actFor(localRoot());
   const std::stop_callback cancel(stop, [&] { session.kill(); });
   try {
     session.perform([&](StatementContext& context) { refreshView(view, method, context); });

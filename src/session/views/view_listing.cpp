@@ -1,9 +1,9 @@
 #include "session/views/view_listing.h"
 
+#include "access/authorizer.h"
 #include "base/names.h"
 #include "catalog/rows_table.h"
 #include "session/local_time.h"
-#include "session/session.h"
 #include "session/views/view_directory.h"
 #include "session/views/view_writes.h"
 #include "sql/redaction.h"
@@ -41,55 +41,47 @@ std::vector<Value> describe(const ViewEntry& entry, const PinnedView& view, std:
           Value::string(asText(last.error))};
 }
 
-class ViewListing final : public TableFunction {
- public:
-  explicit ViewListing(Engine& engine) : engine_(engine) {}
-
-  TablePtr open(const Properties& arguments, const Settings& settings) const override {
-    if (arguments.size() != 1 || !equalsIgnoreCase(arguments.begin()->first, "database")) {
-      throwUser(ErrorCode::WrongArguments, R"(mv_infos() takes "database" = "its name")");
-    }
-    const std::string& database = arguments.begin()->second;
-    std::vector<std::vector<Value>> rows;
-    Session session(engine_, [] {});
-    session.logIn({"root", "localhost"});
-    session.perform([&](StatementContext& context) {
-      context.catalogs().catalogWithDatabase(kInternalCatalog, database);
-      for (const ViewList views = engine_.views().newest(); const ViewEntry& entry : *views) {
-        if (const auto view =
-                entry.database == database ? pinNewest(entry, context) : std::nullopt) {
-          rows.push_back(describe(entry, *view, settings.timeZone, context));
-        }
-      }
-    });
-    using enum TypeKind;
-    return makeRowsTable("mv_infos()",
-                         {{"Id", BigInt},
-                          {"Name", String},
-                          {"BaseTable", String},
-                          {"State", String},
-                          {"RefreshState", String},
-                          {"RefreshInfo", String},
-                          {"QuerySql", String},
-                          {"MvPartitionInfo", String},
-                          {"SyncWithBaseTables", Boolean},
-                          {"StaleReason", String},
-                          {"IsPaused", Boolean},
-                          {"StartTime", DateTime},
-                          {"FinishTime", DateTime},
-                          {"RefreshMode", String},
-                          {"ErrorMsg", String}},
-                         rows);
-  }
-
- private:
-  Engine& engine_;
-};
+/// A synchronous view belongs to its table.
+bool isShown(const ViewEntry& view, const Authorizer& access) {
+  const Securable name{std::string(kInternalCatalog), view.database,
+                       view.base == 0 ? view.table : view.baseTable};
+  return access.allows(Privilege::Select, name) || access.allows(Privilege::ShowView, name);
+}
 
 }  // namespace
 
-void addViewListing(Extensions& extensions, Engine& engine) {
-  extensions.tableFunctions.emplace("mv_infos", std::make_shared<ViewListing>(engine));
+TablePtr listMaterializedViews(const Properties& arguments, StatementContext& context) {
+  if (arguments.size() != 1 || !equalsIgnoreCase(arguments.begin()->first, "database")) {
+    throwUser(ErrorCode::WrongArguments, R"(mv_infos() takes "database" = "its name")");
+  }
+  const std::string& database = arguments.begin()->second;
+  context.access().requireSight({.catalog = std::string(kInternalCatalog), .database = database});
+  context.catalogs().catalogWithDatabase(kInternalCatalog, database);
+  std::vector<std::vector<Value>> rows;
+  for (const ViewList views = context.engine().views().newest(); const ViewEntry& entry : *views) {
+    const bool isListed = entry.database == database && isShown(entry, context.access());
+    if (const auto view = isListed ? pinNewest(entry, context) : std::nullopt) {
+      rows.push_back(describe(entry, *view, context.settings().timeZone, context));
+    }
+  }
+  using enum TypeKind;
+  return makeRowsTable("mv_infos()",
+                       {{"Id", BigInt},
+                        {"Name", String},
+                        {"BaseTable", String},
+                        {"State", String},
+                        {"RefreshState", String},
+                        {"RefreshInfo", String},
+                        {"QuerySql", String},
+                        {"MvPartitionInfo", String},
+                        {"SyncWithBaseTables", Boolean},
+                        {"StaleReason", String},
+                        {"IsPaused", Boolean},
+                        {"StartTime", DateTime},
+                        {"FinishTime", DateTime},
+                        {"RefreshMode", String},
+                        {"ErrorMsg", String}},
+                       rows);
 }
 
 std::string refreshSql(const RefreshPolicy& policy, std::string_view zone) {

@@ -4,15 +4,15 @@
 #include <string>
 #include <string_view>
 
-#include "catalog/extensions.h"
+#include "catalog/table.h"
 #include "meta/table_records.h"
 
 namespace tarn {
 
-class Engine;
+class StatementContext;
 
-/// The engine need not be whole before a statement runs.
-void addViewListing(Extensions& extensions, Engine& engine);
+/// Those whose queries the user may see.
+TablePtr listMaterializedViews(const Properties& arguments, StatementContext& context);
 
 /// The REFRESH clause, with its time in `zone`.
 std::string refreshSql(const RefreshPolicy& policy, std::string_view zone);

@@ -22,7 +22,7 @@ class ViewWork {
 
   PlanningContext planning() {
     const PlanningContext session = context_.planning();
-    return {session.identity, settings_, session.session, tables_, session.cancellation};
+    return {session.access, settings_, session.session, tables_, session.cancellation};
   }
 
   /// They conflict with any other change to the view's rows, and to those of `required`.

@@ -14,7 +14,7 @@ using testing::ThrowsMessage;
 class ExampleSource : public testing::Test {
  protected:
   ExampleSource() {
-    session.logIn({.user = "root"});
+    session.actFor(localRoot());
     run("CREATE CATALOG c PROPERTIES ('type'='calendar', 'first_year'='2023', 'last_year'='2025')");
   }
 

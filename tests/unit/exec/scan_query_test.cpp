@@ -39,7 +39,7 @@ class ScanQuery : public testing::TestWithParam<bool> {
 
   ScanQuery() {
     source.traits.blocks = GetParam();
-    session.logIn({.user = "root"});
+    session.actFor(localRoot());
   }
 
   std::vector<int64_t> run(std::string_view sql) {

@@ -1,0 +1,1 @@
+target_link_libraries(tarn_access PRIVATE OpenSSL::Crypto)

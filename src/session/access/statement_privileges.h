@@ -1,0 +1,21 @@
+// What each kind of statement needs before it runs. What its queries read is checked as their names
+// are resolved.
+#pragma once
+
+#include "catalog/table_definition.h"
+#include "session/statement_context.h"
+#include "sql/statement.h"
+
+namespace tarn {
+
+/// Throws a denial. It looks at no object before the user is known to have some right to it.
+void authorize(const ast::Statement& statement, StatementContext& context);
+
+/// Takes out those that listings may not show the user.
+void keepSeenColumns(const TableName& table, std::vector<ColumnDefinition>& columns,
+                     StatementContext& context);
+
+/// Authorizer::requireAllRows(), for a table that has not been looked up.
+void requireAllRows(const TableName& table, StatementContext& context);
+
+}  // namespace tarn
