@@ -27,6 +27,7 @@ struct NodeRecord {
   /// Zero if it has none.
   int32_t mysqlPort = 0;
   int32_t httpPort = 0;
+  int32_t flightPort = 0;
   /// Nodes work together only if this is equal.
   std::string protocol;
   std::string release;

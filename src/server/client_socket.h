@@ -35,6 +35,8 @@ class ClientSocket {
   virtual void hangUp() = 0;
 
   virtual std::string clientAddress() const = 0;
+  /// Whether the bytes go by TLS.
+  virtual bool isEncrypted() const = 0;
 };
 
 }  // namespace tarn

@@ -74,6 +74,7 @@ class TcpSocket final : public ClientSocket {
   void hangUp() override { ::shutdown(descriptor_, SHUT_RDWR); }
 
   std::string clientAddress() const override { return clientAddress_; }
+  bool isEncrypted() const override { return false; }
 
   /// Whether the client has closed its end, or a read or write is overdue. For any thread.
   bool isAbandoned() const {
