@@ -62,7 +62,6 @@ void refuseUnsupportedPrimary(TokenCursor& in) {
       (in.at(TokenKind::String, 1) && in.atAny({"TIME", "BINARY"}))) {
     in.refuse(std::string(token.text) + " before a string");
   }
-  in.refuseIfAt("?", "parameters");
 }
 
 Node systemVariable(TokenCursor& in) {
@@ -122,6 +121,10 @@ Node mapOrStruct(TokenCursor& in) {
 Node primaryNode(TokenCursor& in) {
   if (std::optional<ast::Literal> found = literal(in)) {
     return std::move(*found);
+  }
+  if (in.at("?")) {
+    const ast::ExprPtr parameter = in.takeParameter();
+    return parameter ? parameter->node : ast::Literal();
   }
   refuseUnsupportedPrimary(in);
   if (in.accept("@@")) {

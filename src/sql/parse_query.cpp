@@ -1,8 +1,10 @@
 // Queries: WITH, VALUES, set operations, and the clauses that follow them.
+#include <charconv>
 #include <utility>
 
 #include <fmt/format.h>
 
+#include "base/error.h"
 #include "base/names.h"
 #include "sql/grammar.h"
 
@@ -111,6 +113,28 @@ ast::OrderItem orderItem(TokenCursor& in) {
   return item;
 }
 
+/// Some drivers send every parameter as text, and some every number as a DOUBLE.
+uint64_t rowCount(TokenCursor& in) {
+  if (!in.at("?")) {
+    return in.expectInteger("a number of rows");
+  }
+  const ast::ExprPtr parameter = in.takeParameter();
+  if (!parameter) {
+    return 1;
+  }
+  if (const auto* literal = std::get_if<ast::Literal>(&parameter->node);
+      literal != nullptr && literal->kind != ast::LiteralKind::Binary) {
+    uint64_t count = 0;
+    const std::string_view digits = literal->text;
+    if (std::from_chars(digits.begin(), digits.end(), count) ==
+        std::from_chars_result{digits.end(), std::errc()}) {
+      return count;
+    }
+  }
+  throwUser(ErrorCode::WrongArguments,
+            "A parameter of LIMIT or OFFSET must be a whole number, 0 or more");
+}
+
 /// A query to which more clauses can be added: `inner` itself, unless it has its own.
 ast::Query extendable(const ast::QueryPtr& inner) {
   if (inner->with.empty() && inner->orderBy.empty() && !inner->limit) {
@@ -163,13 +187,13 @@ std::vector<ast::OrderItem> orderBy(TokenCursor& in) {
 }
 
 void limit(TokenCursor& in, ast::Query& query) {
-  const uint64_t first = in.expectInteger("a number of rows");
+  const uint64_t first = rowCount(in);
   if (in.accept(",")) {
     query.offset = first;
-    query.limit = in.expectInteger("a number of rows");
+    query.limit = rowCount(in);
   } else {
     query.limit = first;
-    query.offset = in.accept("OFFSET") ? in.expectInteger("a number of rows") : 0;
+    query.offset = in.accept("OFFSET") ? rowCount(in) : 0;
   }
 }
 

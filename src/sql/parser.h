@@ -5,6 +5,7 @@
 #pragma once
 
 #include <cstdint>
+#include <span>
 #include <string_view>
 #include <vector>
 
@@ -27,6 +28,14 @@ struct ParsedStatement {
 /// Semicolons may follow the statement. `origin` is where `text` begins in its script.
 ParsedStatement parseStatement(std::string_view text, SourcePosition origin = {},
                                SqlMode mode = {});
+
+/// How many times `?` stands for a value in the text.
+size_t countParameters(std::string_view text, SqlMode mode);
+/// With one of `parameters` in the place of each `?`, so that no value is ever read as SQL. A null
+/// one is not known yet, and stands as NULL, or as 1 in a LIMIT. A statement whose text would be
+/// stored, such as CREATE VIEW, may have none.
+ParsedStatement parseWithParameters(std::string_view text, SqlMode mode,
+                                    std::span<const ast::ExprPtr> parameters);
 
 ast::QueryPtr parseQuery(std::string_view text, SqlMode mode = {});
 ast::ExprPtr parseExpression(std::string_view text, SqlMode mode = {});

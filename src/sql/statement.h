@@ -75,18 +75,27 @@ using ShowPattern = std::optional<std::string>;
 
 struct ShowCatalogs {
   ShowPattern like;
+  ListingClauses clauses;
 };
 
 struct ShowDatabases {
   std::optional<std::string> catalog;
   ShowPattern like;
+  ListingClauses clauses;
 };
 
+struct ShowCreateDatabase {
+  Name name;
+};
+
+/// Also SHOW VIEWS.
 struct ShowTables {
   bool full = false;
+  bool viewsOnly = false;
   /// Empty, `database` or `catalog.database`.
   Name database;
   ShowPattern like;
+  ListingClauses clauses;
 };
 
 /// Also DESC, which alone can name a path or a table function.
@@ -94,14 +103,44 @@ struct ShowColumns {
   bool full = false;
   std::variant<NamedTable, PathTable, FunctionTable> table;
   ShowPattern like;
+  ListingClauses clauses;
 };
 
 struct ShowVariables {
   bool global = false;
   ShowPattern like;
+  ListingClauses clauses;
 };
 
-struct ShowWarnings {};
+/// Also SHOW ERRORS.
+struct ShowWarnings {
+  bool errorsOnly = false;
+  ListingClauses clauses;
+};
+
+/// A SHOW statement that lists a table of information_schema under other labels.
+struct ShowInformation {
+  enum class Subject : uint8_t {
+    CharacterSets,
+    Collations,
+    Engines,
+    Events,
+    Indexes,
+    Plugins,
+    Processes,
+    Routines,
+    Status,
+    TableStatus,
+    Triggers,
+  };
+
+  Subject subject = Subject::Status;
+  bool full = false;
+  /// For Indexes, the table. For Events, TableStatus and Triggers, the database if one is named.
+  Name name;
+  ShowPattern like;
+  ListingClauses clauses;
+};
 
 struct ShowFunctions {
   bool full = false;
@@ -173,6 +212,6 @@ using Statement = std::variant<
     CancelLoad, AlterCatalog, ShowCreateCatalog, Refresh, ShowBackends, ShowFrontends, AlterSystem,
     CreateJob, ControlJob, CreateMaterializedView, DropMaterializedView, ShowCreateMaterializedView,
     RefreshMaterializedView, AlterMaterializedView, Analyze, ShowStatistics, DropStatistics,
-    ShowAnalyze, KillAnalyze, AccessStatement>;
+    ShowAnalyze, KillAnalyze, ShowInformation, ShowCreateDatabase, AccessStatement>;
 
 }  // namespace tarn::ast

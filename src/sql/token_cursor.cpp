@@ -65,6 +65,14 @@ Token TokenCursor::take() {
   return token;
 }
 
+ast::ExprPtr TokenCursor::takeParameter() {
+  if (parameters_.empty()) {
+    refuse("parameters outside a prepared statement");
+  }
+  expect("?");
+  return std::exchange(parameters_, parameters_.subspan(1)).front();
+}
+
 bool TokenCursor::atAny(std::initializer_list<std::string_view> keys, size_t ahead) {
   return std::ranges::contains(keys, peek(ahead).key);
 }

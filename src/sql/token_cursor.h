@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <deque>
 #include <initializer_list>
+#include <span>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -25,6 +26,11 @@ class TokenCursor {
 
   /// Whether the text so far reads an @variable.
   bool& readsUserVariable() { return readsUserVariable_; }
+
+  /// What each `?` stands for, in order. They must outlive the cursor.
+  void bind(std::span<const ast::ExprPtr> parameters) { parameters_ = parameters; }
+  /// Takes a `?`. Null if its value is not known yet.
+  ast::ExprPtr takeParameter();
 
   /// The reference lasts until that token is taken.
   const Token& peek(size_t ahead = 0);
@@ -107,6 +113,7 @@ class TokenCursor {
   Lexer lexer_;
   std::vector<ast::VariableHint> hintedVariables_;
   bool readsUserVariable_ = false;
+  std::span<const ast::ExprPtr> parameters_;
   std::deque<Token> ahead_;
   const char* takenEnd_;
   std::string takenKey_;

@@ -78,6 +78,15 @@ class Needs {
   void operator()(const ast::ShowTables& statement) {
     access_.requireSight(database(statement.database));
   }
+  void operator()(const ast::ShowCreateDatabase& statement) {
+    access_.requireSight(database(statement.name));
+  }
+  /// Its rows are information_schema's, which leaves out what the user may not see.
+  void operator()(const ast::ShowInformation& statement) {
+    statement.subject == ast::ShowInformation::Subject::Indexes
+        ? access_.requireSight(table(statement.name))
+        : requireSightOfNamed(statement.name);
+  }
   void operator()(const ast::ShowColumns& statement) {
     if (const auto* named = std::get_if<ast::NamedTable>(&statement.table)) {
       access_.requireSight(table(named->name));

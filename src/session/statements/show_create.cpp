@@ -187,6 +187,14 @@ Result run(const ast::ShowCreateCatalog& statement, StatementContext& context) {
                         {{Value::string(record.name), Value::string(sql)}});
 }
 
+Result run(const ast::ShowCreateDatabase& statement, StatementContext& context) {
+  const auto [catalog, database] = context.tables().qualifyDatabase(statement.name);
+  context.catalogs().catalogWithDatabase(catalog, database);
+  return Result::ofRows(
+      textColumns({"Database", "Create Database"}),
+      {{Value::string(database), Value::string("CREATE DATABASE " + backticked(database))}});
+}
+
 Result run(const ast::ShowCreateTable& statement, StatementContext& context) {
   const TableName name = context.tables().qualify(statement.name);
   const TableDefinition table = TableDefinition::of(*context.tables().table(name));

@@ -81,6 +81,7 @@ Result run(const ast::ShowStatistics& statement, StatementContext& context);
 
 // show_create.cpp
 Result run(const ast::ShowCreateCatalog& statement, StatementContext& context);
+Result run(const ast::ShowCreateDatabase& statement, StatementContext& context);
 Result run(const ast::ShowCreateTable& statement, StatementContext& context);
 Result run(const ast::ShowCreateMaterializedView& statement, StatementContext& context);
 
@@ -94,6 +95,9 @@ Result run(const ast::ShowWarnings& statement, StatementContext& context);
 Result run(const ast::ShowFunctions& statement, StatementContext& context);
 /// The table that `statement` describes, with only the columns that it lists.
 TableDefinition shownColumns(const ast::ShowColumns& statement, StatementContext& context);
+
+// show_information.cpp
+Result run(const ast::ShowInformation& statement, StatementContext& context);
 
 // nodes.cpp
 Result run(const ast::ShowBackends& statement, StatementContext& context);

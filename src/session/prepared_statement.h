@@ -1,0 +1,49 @@
+// A statement with a `?` in the place of some values, for any protocol.
+#pragma once
+
+#include <cstddef>
+#include <span>
+#include <string>
+
+#include "session/result.h"
+#include "sql/sql_mode.h"
+
+namespace tarn {
+
+class Session;
+
+/// Immutable. It keeps only its text: each execution is parsed, authorized and planned anew with
+/// its own values, so it prunes by them and sees the tables and rights of that moment.
+class PreparedStatement {
+ public:
+  static constexpr size_t kMostParameters = 65'535;
+
+  /// Changes nothing and reads no table's rows. Throws if the statement does not parse, if the
+  /// session's user may not run it, or if a query names what does not exist. It counts as a
+  /// statement of `session`, which must have no result open.
+  PreparedStatement(Session& session, std::string text);
+
+  const std::string& text() const { return text_; }
+  size_t parameterCount() const { return parameterCount_; }
+
+  /// Whether it is a query, EXPLAIN, SHOW or DESC. A few others, such as ANALYZE, report in rows
+  /// too.
+  bool givesRows() const { return givesRows_; }
+  /// The columns that it gives if each parameter is NULL; none if only their values can tell. An
+  /// execution's types may differ, and its own schema is the one to trust.
+  const Schema& schema() const { return schema_; }
+
+  /// Like Session::execute(), with a value for each `?`. Each acts as the same value written out
+  /// would, so text can be compared with a date. Short names are looked up in `session` as it is
+  /// now.
+  Result execute(Session& session, std::span<const Value> parameters) const;
+
+ private:
+  std::string text_;
+  SqlMode mode_;
+  size_t parameterCount_ = 0;
+  bool givesRows_ = false;
+  Schema schema_;
+};
+
+}  // namespace tarn
