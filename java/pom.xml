@@ -12,6 +12,7 @@
     <tarn.target>${project.basedir}/target</tarn.target>
     <arrow.version>19.0.0</arrow.version>
     <hadoop.version>3.4.2</hadoop.version>
+    <ranger.version>2.8.0</ranger.version>
     <slf4j.version>2.0.17</slf4j.version>
   </properties>
 
@@ -36,6 +37,18 @@
       <groupId>org.apache.hadoop</groupId>
       <artifactId>hadoop-client-runtime</artifactId>
       <version>${hadoop.version}</version>
+    </dependency>
+    <dependency>
+      <groupId>org.apache.ranger</groupId>
+      <artifactId>ranger-plugins-common</artifactId>
+      <version>${ranger.version}</version>
+      <exclusions>
+        <!-- Hadoop's client has these classes already. -->
+        <exclusion>
+          <groupId>org.apache.hadoop</groupId>
+          <artifactId>hadoop-auth</artifactId>
+        </exclusion>
+      </exclusions>
     </dependency>
     <!-- The libraries log nothing. What fails reaches the user as a statement's error. -->
     <dependency>

@@ -79,8 +79,16 @@ bool Authorizer::sees(const Securable& object) const {
   if (isInformationSchema(object.database)) {
     return sees({.catalog = object.catalog});
   }
-  if (const auto controller = controllerFor(acting(), object)) {
-    return controller->shows(acting().subject(), object);
+  try {
+    if (const auto controller = controllerFor(acting(), object)) {
+      return controller->shows(acting().subject(), object);
+    }
+  } catch (const Error&) {
+    // One catalog whose controller is away must not break the list of all.
+    if (object.database.empty()) {
+      return false;
+    }
+    throw;
   }
   // Every session starts there.
   return object == Securable{.catalog = "internal"} || acting().rights->allowsAny(object) ||

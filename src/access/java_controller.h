@@ -9,11 +9,11 @@
 
 namespace tarn {
 
-class JavaBridge;
+struct JavaOptions;
 
 /// `properties` are all the catalog's that begin with "access_controller.", with that start. It
-/// throws a user error if they name no controller that can be made. `java` must outlive the result.
-std::shared_ptr<const AccessController> openJavaController(const JavaBridge& java,
+/// throws a user error if they name no controller that can be made.
+std::shared_ptr<const AccessController> openJavaController(const JavaOptions& java,
                                                            const std::string& catalog,
                                                            const Properties& properties);
 

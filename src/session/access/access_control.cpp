@@ -51,7 +51,15 @@ AccessControl::AccessControl(MetadataStore& store, const EngineOptions& options)
       rights_(store) {}
 
 std::unique_ptr<const AccessRules> AccessControl::rulesFor(const CatalogSet& catalogs) {
+  closeUnusedControllers(catalogs);
   return std::make_unique<Rules>(*this, catalogs);
+}
+
+void AccessControl::closeUnusedControllers(const CatalogSet& catalogs) {
+  if (const std::unique_lock lock(controllersMutex_, std::try_to_lock); lock) {
+    std::erase_if(controllers_,
+                  [&](const auto& open) { return !catalogs.entries.contains(open.first); });
+  }
 }
 
 std::shared_ptr<const AccessController> AccessControl::controllerOf(const CatalogRecord& catalog) {

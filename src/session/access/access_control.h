@@ -43,12 +43,16 @@ class AccessControl {
     std::shared_ptr<const AccessController> controller;
   };
 
+  /// Those whose catalogs are gone would go on asking their servers.
+  void closeUnusedControllers(const CatalogSet& catalogs);
+
   MetadataStore& store_;
   const bool isExposed_;
-  const JavaBridge java_;
+  const JavaOptions java_;
   Authenticator authenticator_;
   RightsCache rights_;
 
+  /// Held while one opens, which may take seconds.
   std::mutex controllersMutex_;
   /// By the catalog's name.
   std::map<std::string, OpenController> controllers_;
