@@ -27,19 +27,8 @@ std::pair<size_t, size_t> narrownessOf(const GranteeRecord& account) {
   return {account.host.find_first_of("%_"), account.host.size()};
 }
 
-[[noreturn]] void refuse(const Claim& claim, bool gavePassword) {
-  throwUser(ErrorCode::AccessDenied, "Access denied for user '{}'@'{}' (using password: {})",
-            claim.user, claim.host, gavePassword ? "YES" : "NO");
-}
-
-/// For one who has proved the password.
-Identity admit(const Claim& claim, const GranteeRecord& account) {
-  if (account.isLocked) {
-    throwUser(ErrorCode::AccessDenied, "Access denied for user '{}'@'{}': the account is locked",
-              claim.user, claim.host);
-  }
-  return {.user = claim.user, .host = claim.host, .account = account.id};
-}
+constexpr std::string_view kWithPassword = " (using password: YES)";
+constexpr std::string_view kWithoutPassword = " (using password: NO)";
 
 }  // namespace
 
@@ -47,7 +36,7 @@ Identity Authenticator::byPassword(const Claim& claim, const Secret& password) {
   const std::optional<GranteeRecord> account = accountOf(claim);
   if (!account || password.empty() != account->password.saltedHash.empty() ||
       (password.empty() && account->id == kRootAccount && !claim.isOnLoopback)) {
-    refuse(claim, !password.empty());
+    refuse(claim, password.empty() ? kWithoutPassword : kWithPassword);
   }
   if (password.empty()) {
     return admit(claim, *account);
@@ -55,7 +44,7 @@ Identity Authenticator::byPassword(const Claim& claim, const Secret& password) {
   const std::string& hash = account->password.saltedHash;
   const std::string key = knownKeyOf(*account);
   if (!(key.empty() ? meetsSaltedHash(password, hash) : meetsChallengeKey(password, key))) {
-    refuse(claim, true);
+    refuse(claim, kWithPassword);
   }
   if (key.empty()) {
     const std::scoped_lock lock(mutex_);
@@ -74,7 +63,7 @@ std::optional<Identity> Authenticator::byChallenge(const Claim& claim, std::stri
   // Where any first login is asked for its password, so is one that cannot succeed.
   const bool lacksKey = account && key.empty() && !account->password.saltedHash.empty();
   if (keepsChallengeKeys_ && !lacksKey) {
-    refuse(claim, true);
+    refuse(claim, kWithPassword);
   }
   return std::nullopt;
 }
@@ -97,6 +86,23 @@ std::optional<GranteeRecord> Authenticator::accountOf(const Claim& claim) {
   });
   return accounts.empty() ? std::nullopt
                           : std::optional(std::ranges::max(accounts, {}, narrownessOf));
+}
+
+Identity Authenticator::admit(const Claim& claim, const GranteeRecord& account) const {
+  if (account.isLocked) {
+    refuse(claim, ": the account is locked");
+  }
+  return {.user = claim.user, .host = claim.host, .account = account.id};
+}
+
+void Authenticator::refuse(const Claim& claim, std::string_view reason) const {
+  const Error error(
+      ErrorKind::User, ErrorCode::AccessDenied,
+      fmt::format("Access denied for user '{}'@'{}'{}", claim.user, claim.host, reason));
+  if (observer_) {
+    observer_(claim, error);
+  }
+  throw Error(error);
 }
 
 std::string Authenticator::knownKeyOf(const GranteeRecord& account) {

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
 #include <map>
 #include <mutex>
 #include <optional>
@@ -9,6 +10,7 @@
 #include <string_view>
 
 #include "access/identity.h"
+#include "base/error.h"
 #include "base/secret.h"
 #include "meta/access_records.h"
 
@@ -35,6 +37,10 @@ class Authenticator {
   Authenticator(MetadataStore& store, bool keepsChallengeKeys)
       : store_(store), keepsChallengeKeys_(keepsChallengeKeys) {}
 
+  using RefusalObserver = std::function<void(const Claim&, const Error&)>;
+  /// Before the first login. It is told of each that fails.
+  void onRefusal(RefusalObserver observer) { observer_ = std::move(observer); }
+
   /// An empty password is none.
   Identity byPassword(const Claim& claim, const Secret& password);
   /// By the answer of MySQL's caching_sha2_password to `nonce`, which is not empty. Nothing if only
@@ -48,11 +54,16 @@ class Authenticator {
 
  private:
   std::optional<GranteeRecord> accountOf(const Claim& claim);
+  /// For one who has proved the password.
+  Identity admit(const Claim& claim, const GranteeRecord& account) const;
+  /// `reason` ends the message.
+  [[noreturn]] void refuse(const Claim& claim, std::string_view reason) const;
   /// Empty if it is neither stored nor remembered.
   std::string knownKeyOf(const GranteeRecord& account);
 
   MetadataStore& store_;
   const bool keepsChallengeKeys_;
+  RefusalObserver observer_;
 
   std::mutex mutex_;
   /// By account, the password that last met its salted hash, which is slow to check.

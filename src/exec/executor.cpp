@@ -88,6 +88,8 @@ class RootFragment final : public RunningQuery {
     return profile;
   }
 
+  std::shared_ptr<ScanProgress> progress() const override { return context_.progress(); }
+
  private:
   /// First, as destroying it waits until the others have let go of the context.
   std::shared_ptr<NodeQuery> query_;

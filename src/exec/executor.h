@@ -20,6 +20,7 @@ struct NodeResources;
 class QueryContext;
 class OtherNodes;
 class ScannerScheduler;
+class ScanProgress;
 class ThreadPool;
 
 /// A query on its way, used by one thread that is not a worker. Workers run only a bounded way
@@ -36,6 +37,9 @@ class RunningQuery {
 
   /// Call it after next() has given the end.
   virtual QueryProfile profile() = 0;
+
+  /// Null if its scans run on other nodes. It may outlive the query.
+  virtual std::shared_ptr<ScanProgress> progress() const { return nullptr; }
 };
 
 /// One node's part in a query. Destroying it stops that part, and waits until its memory is free,

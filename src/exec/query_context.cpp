@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <utility>
 
+#include "exec/scan/scan_progress.h"
+
 namespace tarn {
 
 namespace {
@@ -28,7 +30,8 @@ QueryContext::QueryContext(Settings settings, const PhysicalNode& plan, NodeReso
       memory_("exec_mem_limit",
               settings_.execMemLimit == 0 ? MemoryBudget::kUnlimited : settings_.execMemLimit,
               &node.memory),
-      promise_(node.admission, Demand::of(plan, parallelism_, seat_), memory_.limit(), waiting) {
+      promise_(node.admission, Demand::of(plan, parallelism_, seat_), memory_.limit(), waiting),
+      progress_(std::make_shared<ScanProgress>()) {
   // Sources size their splits by it.
   settings_.parallelPipelineTaskNum = parallelism_;
 }

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cstdint>
 #include <filesystem>
+#include <memory>
 #include <mutex>
 
 #include "base/cancellation.h"
@@ -14,6 +15,8 @@
 #include "plan/profile.h"
 
 namespace tarn {
+
+class ScanProgress;
 
 /// What a node has for its queries. It outlives them.
 struct NodeResources {
@@ -64,6 +67,7 @@ class QueryContext {
   /// Adds one thread's share to a plan node's profile.
   void record(uint32_t node, const NodeProfile& share);
   QueryProfile profile() const;
+  const std::shared_ptr<ScanProgress>& progress() const { return progress_; }
 
  private:
   Settings settings_;
@@ -73,6 +77,7 @@ class QueryContext {
   size_t parallelism_;
   MemoryBudget memory_;
   Admission::Promise promise_;
+  const std::shared_ptr<ScanProgress> progress_;
   Cancellation cancellation_;
   /// Taken by the first of cancelFromOutside() and passPointOfNoReturn().
   std::once_flag fate_;

@@ -4,6 +4,8 @@
 #include "cluster/cluster_node.h"
 #include "meta/postgres_store.h"
 #include "session/access/access_control.h"
+#include "session/history/audit_log.h"
+#include "session/history/statement_history.h"
 #include "session/jobs.h"
 #include "session/load/load_logs.h"
 #include "session/local_time.h"
@@ -47,6 +49,8 @@ Engine::Engine(const EngineOptions& options)
                                  : openSqliteStore(options.dataDirectory, options.secretKeys)),
       extensions_(extensionsOf(options, memory_, *store_)),
       catalogs_(*store_, extensions_),
+      audit_(std::make_unique<AuditLog>(options.auditLog)),
+      history_(std::make_unique<StatementHistory>(*audit_)),
       access_(std::make_unique<AccessControl>(*store_, options)),
       executor_(
           options.workers, memory_,
@@ -63,7 +67,10 @@ Engine::Engine(const EngineOptions& options)
       analyzeJobs_(std::make_unique<AnalyzeJobs>(*this)),
       jobs_(std::make_unique<Jobs>()),
       scheduler_(std::make_unique<JobScheduler>(*this, *store_)),
-      viewKeeper_(std::make_unique<ViewKeeper>(*this, *store_)) {}
+      viewKeeper_(std::make_unique<ViewKeeper>(*this, *store_)) {
+  access_->authenticator().onRefusal(
+      [this](const Claim& claim, const Error& error) { audit_->noteFailedLogin(claim, error); });
+}
 
 Engine::~Engine() = default;
 
@@ -74,6 +81,7 @@ void Engine::join(const ServerRole& role) {
   self_.isFrontend = role.isFrontend;
   self_.mysqlPort = role.mysqlPort;
   self_.httpPort = role.httpPort;
+  self_.flightPort = role.flightPort;
   if (clusterNode_) {
     clusterNode_->membership().join(self_);
   }

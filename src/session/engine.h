@@ -27,12 +27,14 @@ namespace tarn {
 
 class AccessControl;
 class AnalyzeJobs;
+class AuditLog;
 class ClusterNode;
 class Jobs;
 class JobScheduler;
 class LoadLogs;
 class QueryHost;
 class ResultCache;
+class StatementHistory;
 class ViewDirectory;
 class ViewKeeper;
 class StatisticsCache;
@@ -48,6 +50,8 @@ struct EngineOptions {
   bool requiresTls = false;
   /// Clients may come from other machines, so root must keep a password.
   bool isExposed = false;
+  /// Without one, no audit log is written.
+  std::optional<std::filesystem::path> auditLog;
   /// For the access controllers of catalogs.
   JavaOptions java;
   /// How a node of a cluster reaches the others.
@@ -73,6 +77,7 @@ struct ServerRole {
   std::string host;
   uint16_t mysqlPort = 0;
   uint16_t httpPort = 0;
+  uint16_t flightPort = 0;
 };
 
 /// Thread-safe. It must outlive its sessions.
@@ -107,6 +112,8 @@ class Engine {
   InsertGroups& insertGroups() { return insertGroups_; }
   LoadLogs& loadLogs() { return *loadLogs_; }
   SessionRegistry& sessions() { return sessions_; }
+  StatementHistory& history() { return *history_; }
+  AuditLog& audit() { return *audit_; }
   Watchdog& watchdog() { return watchdog_; }
 
   /// What a new session starts with, which is also what @@global.name reads.
@@ -122,6 +129,8 @@ class Engine {
   const std::unique_ptr<MetadataStore> store_;
   const Extensions extensions_;
   CatalogManager catalogs_;
+  const std::unique_ptr<AuditLog> audit_;
+  const std::unique_ptr<StatementHistory> history_;
   const std::unique_ptr<AccessControl> access_;
   Executor executor_;
   const std::unique_ptr<ClusterNode> clusterNode_;

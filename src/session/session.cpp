@@ -2,23 +2,20 @@
 
 #include <utility>
 
+#include "base/refusals.h"
 #include "base/work_scope.h"
 #include "session/access/access_control.h"
 #include "session/access/statement_privileges.h"
 #include "session/engine.h"
+#include "session/history/statement_history.h"
 #include "session/load/load_options.h"
+#include "session/local_time.h"
 #include "session/statement_context.h"
 #include "session/statements/statements.h"
 #include "sql/parser.h"
 
 namespace tarn {
 namespace {
-
-/// The order matters: a query stops before the tables that it pinned are let go.
-struct RunningStatement {
-  std::unique_ptr<StatementContext> context;
-  Result result;
-};
 
 /// Those of its hints, or of a load's properties.
 std::vector<ast::VariableHint> variablesSetBy(const ast::Statement& statement,
@@ -31,6 +28,72 @@ std::vector<ast::VariableHint> variablesSetBy(const ast::Statement& statement,
 }
 
 }  // namespace
+
+/// One statement's stay in the history. If nothing has ended it by the time it is destroyed, its
+/// client has given up on it.
+class Session::Entry {
+ public:
+  Entry(Session& session, std::string text, Listing listing)
+      : session_(session), text_(std::move(text)), cancellation_(session.beginStatement()) {
+    check(!session.state_.identity.user.empty(), "a statement has an identity");
+    if (listing == Listing::Always) {
+      begin();
+    }
+  }
+  Entry(const Entry&) = delete;
+  Entry& operator=(const Entry&) = delete;
+
+  ~Entry() {
+    if (record_) {
+      end(Error(ErrorKind::User, ErrorCode::Cancelled, "The client did not read all the rows"));
+    }
+  }
+
+  const std::shared_ptr<Cancellation>& cancellation() const { return cancellation_; }
+
+  void addRows(uint64_t rows) {
+    if (record_) {
+      record_->addRows(rows);
+    }
+  }
+
+  void end(const std::optional<Error>& error = std::nullopt) {
+    if (!record_ && error && isDenial(*error) && !hasEnded_) {
+      begin();
+    }
+    hasEnded_ = true;
+    if (record_) {
+      session_.engine_.history().end(std::exchange(record_, nullptr), error);
+    }
+    session_.publish(nullptr);
+  }
+
+ private:
+  void begin() {
+    const SessionState& state = session_.state_;
+    record_ = session_.engine_.history().begin({.connection = state.id,
+                                                .identity = state.identity,
+                                                .catalog = state.current.catalog,
+                                                .database = state.current.database,
+                                                .text = std::move(text_),
+                                                .startedAt = presentInstant()},
+                                               cancellation_);
+    session_.publish(record_);
+  }
+
+  Session& session_;
+  std::string text_;
+  const std::shared_ptr<Cancellation> cancellation_;
+  std::shared_ptr<StatementRecord> record_;
+  bool hasEnded_ = false;
+};
+
+/// The order matters: a query stops before the tables that it pinned are let go.
+struct Session::RunningStatement {
+  std::unique_ptr<Entry> entry;
+  std::unique_ptr<StatementContext> context;
+  Result result;
+};
 
 Session::Session(Engine& engine, std::function<void()> disconnect)
     : engine_(engine), disconnect_(std::move(disconnect)), state_{.variables = engine.defaults()} {
@@ -51,6 +114,7 @@ void Session::logIn(Identity identity, ClientFileReader readClientFile) {
 void Session::actFor(Identity identity) {
   account_ = identity.account;
   state_.identity = std::move(identity);
+  publish(nullptr);
 }
 
 Result Session::execute(std::string_view text, SourcePosition origin) {
@@ -63,54 +127,79 @@ Result Session::execute(std::string_view text, SourcePosition origin) {
         text.find_first_not_of(" \t\r\n") != std::string_view::npos) {
       return {};
     }
-    fail();
+    Entry entry(*this, keptSql(text, /*parses=*/false), Listing::Always);
+    fail(entry);
   }
   return execute(parsed.statement, parsed.variables, text);
 }
 
 Result Session::execute(const ast::Statement& statement, std::span<const ast::VariableHint> hints,
-                        std::string_view /*text*/) {
-  check(!state_.identity.user.empty(), "a statement has an identity");
+                        std::string_view text) {
   if (!std::holds_alternative<ast::ShowWarnings>(statement)) {
     state_.diagnostics.clear();
   }
-  RunningStatement running;
+  return start(statement, hints, text, text.empty() ? Listing::IfDenied : Listing::Always);
+}
+
+Result Session::browse(std::string_view text) {
+  const ParsedStatement parsed = parseStatement(text);
+  return start(parsed.statement, parsed.variables, text, Listing::IfDenied);
+}
+
+Result Session::start(const ast::Statement& statement, std::span<const ast::VariableHint> hints,
+                      std::string_view text, Listing listing) {
+  RunningStatement running{
+      .entry = std::make_unique<Entry>(*this, keptSql(text, /*parses=*/true), listing)};
   try {
-    running.context = std::make_unique<StatementContext>(engine_, state_, beginStatement(),
-                                                         variablesSetBy(statement, hints));
+    running.context = std::make_unique<StatementContext>(
+        engine_, state_, running.entry->cancellation(), variablesSetBy(statement, hints));
     const WorkScope scope(*running.context->cancellation());
     authorize(statement, *running.context);
     running.result =
         std::visit([&](const auto& parsed) { return run(parsed, *running.context); }, statement);
   } catch (...) {
-    fail();
+    fail(*running.entry);
   }
   if (!running.result.hasResultSet()) {
+    running.entry->addRows(running.result.effect().rows);
+    running.entry->end();
     return Result(running.result.effect());
   }
   Schema schema = running.result.schema();
   return {std::move(schema), [this, running = std::move(running)]() mutable {
             try {
-              return running.result.next();
+              std::optional<Batch> batch = running.result.next();
+              batch ? running.entry->addRows(batch->rows) : running.entry->end();
+              return batch;
             } catch (...) {
-              fail();
+              fail(*running.entry);
             }
           }};
 }
 
 void Session::perform(const std::function<void(StatementContext&)>& work,
-                      std::span<const ast::VariableHint> hints) {
-  check(!state_.identity.user.empty(), "a statement has an identity");
-  StatementContext context(engine_, state_, beginStatement(), hints);
-  const WorkScope scope(*context.cancellation());
-  work(context);
+                      std::span<const ast::VariableHint> hints, std::string_view description) {
+  Entry entry(*this, keptSql(description, /*parses=*/true),
+              description.empty() ? Listing::IfDenied : Listing::Always);
+  try {
+    StatementContext context(engine_, state_, entry.cancellation(), hints);
+    const WorkScope scope(*context.cancellation());
+    work(context);
+  } catch (...) {
+    entry.end(Error::current());
+    throw;
+  }
+  entry.end();
 }
 
 Schema Session::columnsOf(const std::string& table, const std::string& pattern) {
-  StatementContext context(engine_, state_, beginStatement());
-  const ast::ShowColumns statement{.table = ast::NamedTable{.name = {table}}, .like = pattern};
-  authorize(statement, context);
-  return shownColumns(statement, context).schema();
+  Schema columns;
+  perform([&](StatementContext& context) {
+    const ast::ShowColumns statement{.table = ast::NamedTable{.name = {table}}, .like = pattern};
+    authorize(statement, context);
+    columns = shownColumns(statement, context).schema();
+  });
+  return columns;
 }
 
 void Session::reset() {
@@ -118,6 +207,20 @@ void Session::reset() {
   state_.userVariables.clear();
   state_.transaction.reset();
   state_.diagnostics.clear();
+}
+
+ConnectionActivity Session::activity() const {
+  const std::scoped_lock lock(mutex_);
+  ConnectionActivity activity = activity_;
+  if (running_) {
+    activity.statement = running_->facts().text;
+  }
+  return activity;
+}
+
+std::shared_ptr<StatementRecord> Session::running() const {
+  const std::scoped_lock lock(mutex_);
+  return running_;
 }
 
 void Session::interrupt() {
@@ -141,8 +244,22 @@ std::shared_ptr<Cancellation> Session::beginStatement() {
   return cancellation_;
 }
 
-void Session::fail() {
+void Session::publish(const std::shared_ptr<StatementRecord>& running) {
+  state_.statement = running;
+  const std::scoped_lock lock(mutex_);
+  running_ = running;
+  activity_ = {.id = state_.id,
+               .account = state_.identity.account,
+               .user = state_.identity.user,
+               .host = state_.identity.host,
+               .catalog = state_.current.catalog,
+               .database = state_.current.database,
+               .since = presentInstant()};
+}
+
+void Session::fail(Entry& entry) {
   const Error error = Error::current();
+  entry.end(error);
   state_.diagnostics = {{Diagnostic::Level::Error, error.code(), error.what()}};
   throw Error(error);
 }

@@ -10,6 +10,7 @@
 
 #include "access/identity.h"
 #include "base/cancellation.h"
+#include "session/activity.h"
 #include "session/result.h"
 #include "session/session_state.h"
 #include "sql/position.h"
@@ -20,7 +21,8 @@ namespace tarn {
 class Engine;
 class StatementContext;
 
-/// Used by one thread at a time, except that any thread may call interrupt() and kill().
+/// Used by one thread at a time, except where a method says otherwise. Its statements enter the
+/// engine's history and audit log. One that comes without a text does so only if it is denied.
 class Session {
  public:
   /// `disconnect` hangs up on the client. kill() calls it from any thread, and it must be quick.
@@ -34,16 +36,21 @@ class Session {
   void logIn(Identity identity, ClientFileReader readClientFile = {});
   void actFor(Identity identity);
 
-  /// These two start a statement, and throw Error. Destroy the result before starting another.
+  /// These two start a statement, and throw Error. Destroy the result before starting another, and
+  /// before the session.
   /// `origin` is where `text` begins in its script.
   Result execute(std::string_view text, SourcePosition origin = {});
   /// `text` is what it was parsed from, if anything.
   Result execute(const ast::Statement& statement, std::span<const ast::VariableHint> hints = {},
                  std::string_view text = {});
+  /// For a statement by which Tarn itself looks around on the user's behalf, as completion does. It
+  /// enters the history only if it is denied.
+  Result browse(std::string_view text);
 
   /// Runs `work` as a statement, for a request that is not SQL. It checks its own privileges.
+  /// `description` stands for its text.
   void perform(const std::function<void(StatementContext&)>& work,
-               std::span<const ast::VariableHint> hints = {});
+               std::span<const ast::VariableHint> hints = {}, std::string_view description = {});
 
   /// The columns whose names are LIKE `pattern`, of a table in the current database.
   Schema columnsOf(const std::string& table, const std::string& pattern);
@@ -53,17 +60,30 @@ class Session {
 
   const SessionState& state() const { return state_; }
 
-  /// Of its identity, for any thread.
+  // These are for any thread.
+
   int64_t account() const { return account_; }
+  ConnectionActivity activity() const;
+  /// Null unless a statement that the history lists is running.
+  std::shared_ptr<StatementRecord> running() const;
   /// Cancels the statement that is running, if one is.
   void interrupt();
   /// Cancels that statement and all later ones, and hangs up.
   void kill();
 
  private:
+  class Entry;
+  struct RunningStatement;
+  enum class Listing : uint8_t { Always, IfDenied };
+
+  Result start(const ast::Statement& statement, std::span<const ast::VariableHint> hints,
+               std::string_view text, Listing listing);
   std::shared_ptr<Cancellation> beginStatement();
-  /// Keeps the exception in flight for SHOW WARNINGS, and throws it as an Error.
-  [[noreturn]] void fail();
+  /// Shows other threads the session's state, and the statement that runs, which may be null.
+  void publish(const std::shared_ptr<StatementRecord>& running);
+  /// Ends the statement with the exception in flight, keeps that for SHOW WARNINGS, and throws it
+  /// as an Error.
+  [[noreturn]] void fail(Entry& entry);
 
   Engine& engine_;
   const std::function<void()> disconnect_;
@@ -72,7 +92,9 @@ class Session {
   std::shared_ptr<const void> seat_;
   std::atomic<int64_t> account_ = 0;
 
-  std::mutex mutex_;
+  mutable std::mutex mutex_;
+  ConnectionActivity activity_;
+  std::shared_ptr<StatementRecord> running_;
   std::shared_ptr<Cancellation> cancellation_ = std::make_shared<Cancellation>();
   bool killed_ = false;
 };

@@ -27,6 +27,13 @@ bool SessionRegistry::visit(uint64_t id, const std::function<void(Session&)>& ac
   return true;
 }
 
+void SessionRegistry::visitAll(const std::function<void(Session&)>& action) {
+  const std::scoped_lock lock(mutex_);
+  for (const auto& [id, session] : sessions_) {
+    action(*session);
+  }
+}
+
 size_t SessionRegistry::size() const {
   const std::scoped_lock lock(mutex_);
   return sessions_.size();

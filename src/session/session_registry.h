@@ -18,6 +18,8 @@ class SessionRegistry {
 
   /// Calls `action` while the session cannot close. False if there is no such session.
   bool visit(uint64_t id, const std::function<void(Session&)>& action);
+  /// The same for each session, in the order of their ids.
+  void visitAll(const std::function<void(Session&)>& action);
   size_t size() const;
 
  private:

@@ -3,6 +3,7 @@
 #include <cstdint>
 #include <functional>
 #include <map>
+#include <memory>
 #include <optional>
 #include <string>
 #include <vector>
@@ -14,6 +15,8 @@
 #include "session/variables.h"
 
 namespace tarn {
+
+class StatementRecord;
 
 /// One row of SHOW WARNINGS.
 struct Diagnostic {
@@ -51,6 +54,8 @@ struct SessionState {
   bool wroteWithoutBegin = false;
   /// Of the latest statement, SHOW WARNINGS aside.
   std::vector<Diagnostic> diagnostics;
+  /// The history's record of the statement that is running. Null if the history leaves it out.
+  std::shared_ptr<StatementRecord> statement;
 };
 
 }  // namespace tarn
