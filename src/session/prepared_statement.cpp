@@ -156,4 +156,21 @@ Result PreparedStatement::execute(Session& session, std::span<const Value> param
   return session.execute(parsed.statement, parsed.variables, text_);
 }
 
+std::optional<Result> PreparedStatement::insertAll(Session& session,
+                                                   std::span<const Result::Row> rows) const {
+  ParsedStatement all =
+      parseWithParameters(text_, mode_, std::vector<ast::ExprPtr>(parameterCount_));
+  auto* insert = std::get_if<ast::Insert>(&all.statement);
+  if (insert == nullptr || insert->query || insert->overwrite || rows.empty()) {
+    return std::nullopt;
+  }
+  insert->rows.clear();
+  for (const Result::Row& row : rows) {
+    const ParsedStatement one = parseWithParameters(
+        text_, mode_, std::ranges::to<std::vector>(row | std::views::transform(expressionFor)));
+    insert->rows.append_range(std::get<ast::Insert>(one.statement).rows);
+  }
+  return session.execute(all.statement, all.variables, text_);
+}
+
 }  // namespace tarn

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstddef>
+#include <optional>
 #include <span>
 #include <string>
 
@@ -37,6 +38,9 @@ class PreparedStatement {
   /// would, so text can be compared with a date. Short names are looked up in `session` as it is
   /// now.
   Result execute(Session& session, std::span<const Value> parameters) const;
+  /// Runs an INSERT of VALUES for all of `rows` as one statement, and so as one commit. For any
+  /// other statement it does and gives nothing.
+  std::optional<Result> insertAll(Session& session, std::span<const Result::Row> rows) const;
 
  private:
   std::string text_;

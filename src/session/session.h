@@ -35,6 +35,8 @@ class Session {
   /// a client, and throws if its account has too many connections.
   void logIn(Identity identity, ClientFileReader readClientFile = {});
   void actFor(Identity identity);
+  /// For a session that outlasts its connection: it does not count as one until the next logIn().
+  void giveUpSeat() { seat_.reset(); }
 
   /// These two start a statement, and throw Error. Destroy the result before starting another, and
   /// before the session.
