@@ -1,4 +1,7 @@
-"""Runs clang-tidy, skipping each source that was clean before with the same contents."""
+"""Runs clang-tidy, skipping each source that was clean before with the same contents.
+
+The others are read in groups, which takes a fraction of the time.
+"""
 
 import hashlib
 import json
@@ -6,15 +9,19 @@ import os
 import re
 import shlex
 import subprocess
-from collections.abc import Collection
+from collections import defaultdict
+from collections.abc import Collection, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from functools import cache
 from pathlib import Path
 
 from tools.includes import files_read_by
+from tools.lint_groups import groups_of
 from tools.places import BUILD, ROOT, cache_folder, cached_folder
 
 PRECOMPILED = "-include-pch"
+OWN_FILES = r"/(src|tests|examples)/.*\.(h|cpp)$"
+PLACE_OF_FAULT = re.compile(r"^(\S+):\d+:\d+: (?:fatal )?error", re.MULTILINE)
 
 
 def linter() -> Path:
@@ -64,18 +71,36 @@ def fingerprint(source: Path, flags: list[str]) -> str:
     return digest.hexdigest()
 
 
-def check_source(source: Path, flags: list[str]) -> bool:
-    mark = cache_folder() / "clang-tidy" / fingerprint(source, flags)
-    if mark.exists():
-        return True
-    command = [f"{linter()}/bin/clang-tidy", "--quiet", str(source), "--", *flags]
+def mark_of(source: Path, flags: Sequence[str]) -> Path:
+    return cache_folder() / "clang-tidy" / fingerprint(source, list(flags))
+
+
+def faults_in(sources: Sequence[Path], flags: Sequence[str]) -> str:
+    """Empty if they are clean as one translation unit, which is that of the last."""
+    earlier = [f"--include={source}" for source in sources[:-1]]
+    command = [f"{linter()}/bin/clang-tidy", "--quiet", f"--header-filter={OWN_FILES}"]
+    command += [str(sources[-1]), "--", *flags, *earlier]
     run = subprocess.run(command, cwd=BUILD, capture_output=True, text=True, check=False)
-    if run.returncode != 0:
-        print(run.stdout or run.stderr, end="", flush=True)
+    return "" if run.returncode == 0 else run.stdout or run.stderr or "clang-tidy failed\n"
+
+
+def check_group(sources: Sequence[Path], flags: Sequence[str]) -> bool:
+    """Only a source by itself is found at fault, as its neighbours may be the cause."""
+    marks = [mark_of(source, flags) for source in sources]
+    faults = faults_in(sources, flags)
+    if not faults:
+        for mark in marks:
+            mark.parent.mkdir(exist_ok=True)
+            mark.touch()
+        return True
+    if len(sources) == 1:
+        print(faults, end="", flush=True)
         return False
-    mark.parent.mkdir(exist_ok=True)
-    mark.touch()
-    return True
+    named = {Path(BUILD, name).resolve() for name in PLACE_OF_FAULT.findall(faults)}
+    suspects = [source for source in sources if source in named] or sources
+    others = [source for source in sources if source not in suspects]
+    parts = [[source] for source in suspects] + ([others] if others else [])
+    return all([check_group(part, flags) for part in parts])  # noqa: C419  All must be reported.
 
 
 def check(sources: Collection[Path]) -> bool:
@@ -85,8 +110,13 @@ def check(sources: Collection[Path]) -> bool:
     unbuilt = [source for source in sources if source not in commands]
     for source in unbuilt:
         print(f"{source.relative_to(ROOT)}: no target builds it")
-    built = [source for source in sources if source in commands]
-    flags = [flags_of(commands[source]) for source in built]
+    by_flags = defaultdict(list)
+    for source in sources:
+        if source in commands:
+            flags = tuple(flags_of(commands[source]))
+            if not mark_of(source, flags).exists():
+                by_flags[flags].append(source)
+    work = [(group, flags) for flags, alike in by_flags.items() for group in groups_of(alike)]
     with ThreadPoolExecutor(os.process_cpu_count()) as pool:
-        verdicts = list(pool.map(check_source, built, flags))
+        verdicts = list(pool.map(lambda job: check_group(*job), work))
     return all(verdicts) and not unbuilt

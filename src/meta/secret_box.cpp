@@ -69,28 +69,49 @@ std::string storedKey(SqlConnection& database) {
   return rows.empty() ? "" : rows.front().text(0);
 }
 
-/// A column that may hold secrets, and one that tells.
+/// A column that may hold secrets.
 struct SecretColumn {
   std::string_view table;
   std::string_view column;
+  /// A column that mentions a secret if this one holds it.
   std::string_view telltale;
+  /// What takes the place of a value whose key has been given up.
+  std::string_view lost;
 };
 
+constexpr std::string_view kLostSql = "`This text was lost with the key to its secrets`";
 constexpr auto kSecretColumns = std::to_array<SecretColumn>({
-    {"catalog_properties", "value", "name"},
-    {"views", "query", "query"},
-    {"materialized_views", "query", "query"},
-    {"jobs", "statement", "statement"},
+    {"catalog_properties", "value", "name", ""},
+    {"views", "query", "query", kLostSql},
+    {"materialized_views", "query", "query", kLostSql},
+    {"jobs", "statement", "statement", kLostSql},
+    {"row_policies", "predicate", "predicate", "FALSE"},
+    {"grantees", "challenge_key", "challenge_key", ""},
 });
 
-/// The telltale and the value of each row that holds a secret in the open.
-SqlRows plainSecretsIn(const SecretColumn& place, SqlConnection& database) {
-  SqlRows rows =
-      database.run(fmt::format("SELECT {}, {} FROM {}", place.telltale, place.column, place.table));
-  std::erase_if(rows, [](const SqlRow& row) {
-    return row.text(1).starts_with(kMark) || !mentionsSecret(row.text(0));
-  });
-  return rows;
+/// Gives each value to `rewrite(place, telltale, value)`, which may give another for it. Says
+/// whether it did.
+bool rewriteSecrets(SqlConnection& database, auto rewrite) {
+  bool hasChanged = false;
+  for (const SecretColumn& place : kSecretColumns) {
+    for (const SqlRow& row : database.run(fmt::format("SELECT DISTINCT {}, {} FROM {}",
+                                                      place.telltale, place.column, place.table))) {
+      if (const std::optional<std::string> value = rewrite(place, row.text(0), row.text(1))) {
+        database.run(fmt::format("UPDATE {0} SET {1} = ? WHERE {2} = ? AND {1} = ?", place.table,
+                                 place.column, place.telltale),
+                     {*value, row.text(0), row.text(1)});
+        hasChanged = true;
+      }
+    }
+  }
+  return hasChanged;
+}
+
+bool forgetLostSecrets(SqlConnection& database) {
+  return storedKey(database).empty() &&
+         rewriteSecrets(database, [](const SecretColumn& place, auto&, const std::string& value) {
+           return value.starts_with(kMark) ? std::optional(std::string(place.lost)) : std::nullopt;
+         });
 }
 
 }  // namespace
@@ -137,16 +158,18 @@ std::string SecretBox::bareKey(SqlConnection& database) const {
       return *std::move(bare);
     }
   }
-  throwUser(ErrorCode::AccessDenied,
-            "The secrets in {} are encrypted with a key that this process was not given. Pass the "
-            "file that holds it, such as an earlier --cluster-secret-file, as --secret-key-file",
-            database.name());
+  throwUser(
+      ErrorCode::AccessDenied,
+      "The secrets in {} are encrypted with a key that this process was not given. Pass its file "
+      "as --secret-key-file: it may be the data directory's first secret.key, or an earlier "
+      "--cluster-secret-file. docs/access.md says how to do without it",
+      database.name());
 }
 
 bool SecretBox::bringUpToDate(SqlDatabase& store) const {
   return store.change([&](SqlConnection& database) {
-    const bool hasClosedKey = closeKey(database);
-    return sealPlainSecrets(database) || hasClosedKey;
+    const bool hasMendedKey = forgetLostSecrets(database) || closeKey(database);
+    return sealPlainSecrets(database) || hasMendedKey;
   });
 }
 
@@ -160,16 +183,11 @@ bool SecretBox::closeKey(SqlConnection& database) const {
 }
 
 bool SecretBox::sealPlainSecrets(SqlConnection& database) const {
-  bool hasSealed = false;
-  for (const SecretColumn& place : kSecretColumns) {
-    for (const SqlRow& row : plainSecretsIn(place, database)) {
-      database.run(fmt::format("UPDATE {0} SET {1} = ? WHERE {2} = ? AND {1} = ?", place.table,
-                               place.column, place.telltale),
-                   {seal(database, row.text(1)), row.text(0), row.text(1)});
-      hasSealed = true;
-    }
-  }
-  return hasSealed;
+  return rewriteSecrets(database, [&](auto&, const std::string& telltale,
+                                      const std::string& value) {
+    const bool isPlain = !value.empty() && !value.starts_with(kMark) && mentionsSecret(telltale);
+    return isPlain ? std::optional(seal(database, value)) : std::nullopt;
+  });
 }
 
 }  // namespace tarn

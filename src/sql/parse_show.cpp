@@ -89,7 +89,7 @@ ast::Statement show(TokenCursor& in) {
       return ast::ShowVersions{fromTable(in), listingClauses(in)};
     }
     if (in.accept("CATALOGS")) {
-      return ast::ShowCatalogs{pattern(in)};
+      return ast::ShowCatalogs{.like = pattern(in)};
     }
     if (in.acceptAny({"DATABASES", "SCHEMAS"})) {
       return databases(in);

@@ -39,6 +39,10 @@ T parsed(PropertyTaker& headers, std::string_view name, T (*parse)(std::string_v
   }
 }
 
+ast::ExprPtr condition(std::string_view text) {
+  return parseExpression(text);
+}
+
 std::vector<std::string> parseNames(std::string_view text) {
   ast::LoadColumns list = parseLoadColumns(text);
   if (!list.mappings.empty()) {
@@ -64,9 +68,9 @@ ast::LoadRows takeRows(PropertyTaker& headers, ast::Name table) {
                      .partitions = parsed(headers, "partitions", parseNames),
                      .columns = parsed(headers, "columns", parseLoadColumns),
                      .hiddenFields = parsed(headers, "hidden_columns", parseNames),
-                     .where = parsed(headers, "where", parseExpression),
+                     .where = parsed(headers, "where", condition),
                      .merge = takeMergeType(headers),
-                     .deleteOn = parsed(headers, "delete", parseExpression),
+                     .deleteOn = parsed(headers, "delete", condition),
                      .sequenceColumn = headers.take("function_column.sequence_col").value_or("")};
   for (const std::string_view name : kReadingOptions) {
     if (std::optional<std::string> value = headers.take(name)) {

@@ -15,6 +15,7 @@
 #include "server/http/load_headers.h"
 #include "session/engine.h"
 #include "session/session.h"
+#include "session/statement_context.h"
 
 namespace tarn::http {
 namespace {

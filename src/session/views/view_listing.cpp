@@ -4,6 +4,7 @@
 #include "base/names.h"
 #include "catalog/rows_table.h"
 #include "session/local_time.h"
+#include "session/result.h"
 #include "session/views/view_directory.h"
 #include "session/views/view_writes.h"
 #include "sql/redaction.h"
