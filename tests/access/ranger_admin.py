@@ -1,4 +1,4 @@
-"""Stands in for Ranger's admin server, which only hands policies to the plugin that applies them."""
+"""Stands in for Ranger's admin server, which hands policies to the plugin that applies them."""
 
 import json
 import threading

@@ -6,6 +6,7 @@ from tests.access.shop import SHOP, User
 from tools.cluster import Cluster
 from tools.server import Server
 
+POLICY = "CREATE ROW POLICY p ON orders AS PERMISSIVE TO clerk USING (id >= {})"
 VIEW = "CREATE VIEW shop.keyed AS SELECT 'password' = 'hunter2' AS x"
 
 
@@ -22,9 +23,7 @@ def test_revokes_and_policies_hold_at_once_on_every_frontend(postgres, tmp_path)
                     root("GRANT SELECT ON shop.orders TO clerk")
                     assert clerk(total) == [(100,)]
                     assert "Result cache: hit" in clerk.column(f"EXPLAIN {total}")
-                    root(
-                        f"CREATE ROW POLICY p ON orders AS PERMISSIVE TO clerk USING (id >= {least})"
-                    )
+                    root(POLICY.format(least))
                     assert clerk(total) == [(sum(range(10 * least, 50, 10)),)]
                     root("DROP ROW POLICY p ON orders")
                     root("REVOKE SELECT ON shop.orders FROM clerk")

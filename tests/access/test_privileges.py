@@ -22,7 +22,7 @@ READS_OF_CARD = [
     "SELECT c FROM orders LATERAL VIEW explode_split(card, '') v AS c",
     "SELECT array_map(x -> concat(x, card), ['a']) FROM orders",
     "SELECT * REPLACE (card AS region) FROM orders",
-    "SELECT card FROM orders FOR VERSION AS OF 2",
+    "SELECT card FROM orders FOR TIME AS OF '2999-01-01'",
     "SET @x = (SELECT max(card) FROM orders)",
     "EXPLAIN SELECT card FROM orders",
     "CREATE TABLE scratch.t AS SELECT card FROM orders",
@@ -136,6 +136,15 @@ def test_a_synchronous_view_outlives_its_definer(root, user_with):
     sql = "SELECT sum(amount) FROM shop.orders WHERE region = 'west'"
     assert "Materialized view shop.m: chosen" in root.column(f"EXPLAIN {sql}")
     assert user_with("clerk", "SELECT ON shop.orders")(sql) == [(21,)]
+
+
+def test_keys_merge_for_a_writer_who_cannot_read(root, user_with):
+    root("CREATE TABLE stock (id INT, n INT) UNIQUE KEY(id)")
+    root("INSERT INTO stock VALUES (1, 1), (2, 2)")
+    clerk = user_with("clerk", "LOAD ON shop.stock")
+    root("CREATE ROW POLICY p ON stock AS RESTRICTIVE TO clerk USING (FALSE)")
+    clerk("INSERT INTO shop.stock VALUES (2, 20), (3, 30)")
+    assert root("SELECT * FROM stock ORDER BY id") == [(1, 1), (2, 20), (3, 30)]
 
 
 def test_a_scheduled_job_runs_as_its_author(root, user_with, eventually):

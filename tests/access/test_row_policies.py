@@ -66,7 +66,7 @@ def test_a_policy_holds_in_what_is_copied_or_read_another_way(root, clerk, tmp_p
         "made",
         "filled",
         f"'{tmp_path}/out'",
-        "orders FOR VERSION AS OF 2",
+        "orders FOR TIME AS OF '2999-01-01'",
     ]:
         assert ids(clerk, source) == [1, 3], source
     # What its definer may not see, a view shows to nobody.
@@ -120,7 +120,7 @@ def test_a_policy_reads_tables_that_its_user_cannot_read_or_shadow(root, clerk):
 def test_an_error_does_not_show_a_hidden_row(root, clerk, condition):
     root(f"CREATE ROW POLICY p ON orders AS RESTRICTIVE TO clerk USING ({condition})")
     # It overflows only for the order that has the amount 20.
-    probe = "IF(amount = 20, 9223372036854775807, 0) + id > 0"
+    probe = "IF(amount = 20, 9223372036854775807, 0) + amount > 0"
     assert root.failure(f"SELECT id FROM orders WHERE {probe}")[0] == 1690
     assert ids(clerk, f"orders WHERE {probe}") == [1, 3]
     assert ids(clerk, f"(SELECT o.* FROM items JOIN orders o ON name = 'pen' AND {probe}) t") == [
@@ -169,8 +169,10 @@ def test_what_concerns_all_the_rows_is_denied(root, clerk):
 
 
 def test_a_lake_table_keeps_its_policy_in_its_listings(root, user_with, tmp_path):
+    (tmp_path / "ice").mkdir()
     root(
-        f"CREATE CATALOG ice PROPERTIES ('type' = 'iceberg', 'iceberg.catalog.type' = 'hadoop', 'warehouse' = '{tmp_path}/ice')"
+        "CREATE CATALOG ice PROPERTIES ('type' = 'iceberg', 'iceberg.catalog.type' = 'hadoop', "
+        f"'warehouse' = '{tmp_path}/ice')"
     )
     root.script("CREATE DATABASE ice.d;\nCREATE TABLE ice.d.t AS SELECT * FROM orders")
     clerk = user_with("clerk", "ALL ON ice.d.*")

@@ -6,6 +6,7 @@
 
 #include <fmt/ranges.h>
 
+#include "access/authorizer.h"
 #include "catalog/forwarding_resolver.h"
 #include "sql/parser.h"
 #include "sql/printer.h"
@@ -32,7 +33,9 @@ class MergeTables final : public ForwardingResolver {
 
 PhysicalPlan plan(const std::string& sql, const KeyMerge& merge, const PlanningContext& context) {
   MergeTables tables(merge, context.tables);
-  return planQuery(*parseQuery(sql), context.with(tables));
+  // A key is unique among all the rows, whichever of them the writer may read.
+  const Authorizer access = context.access.unchecked();
+  return planQuery(*parseQuery(sql), context.with(tables).with(access));
 }
 
 std::string nameSql(const std::string& column) {
