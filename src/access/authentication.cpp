@@ -79,6 +79,11 @@ bool Authenticator::rootHasPassword() {
   return !store_.access().rightsOf(kRootAccount).value().grantee.password.saltedHash.empty();
 }
 
+bool Authenticator::needsPassword(const Claim& claim) {
+  const std::optional<GranteeRecord> account = accountOf(claim);
+  return !account || !account->password.saltedHash.empty();
+}
+
 std::optional<GranteeRecord> Authenticator::accountOf(const Claim& claim) {
   std::vector<GranteeRecord> accounts = store_.access().named(claim.user);
   std::erase_if(accounts, [&](const GranteeRecord& account) {

@@ -51,6 +51,8 @@ class Authenticator {
   /// What to store for a new password.
   PasswordRecord recordOf(const Secret& password) const;
   bool rootHasPassword();
+  /// False only if the claim leads to an account that has none.
+  bool needsPassword(const Claim& claim);
 
  private:
   std::optional<GranteeRecord> accountOf(const Claim& claim);
