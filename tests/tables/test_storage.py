@@ -13,6 +13,7 @@ from pathlib import Path
 import pyarrow.parquet as pq
 import pytest
 
+from tests.access.shop import User
 from tests.catalog.test_catalogs import FORMAT_VERSION_1
 from tools.places import ROOT, TARN
 from tools.server import Server
@@ -167,6 +168,16 @@ def test_the_statistics_of_format_version_6_merge_with_new_ones(stored, tmp_path
         "x 560 4 0 1.5",
         "price 560 7 0.00 1.50",
     ]
+
+
+def test_the_users_and_secrets_of_format_version_7_hold(tmp_path):
+    restore("format_7", tmp_path)
+    shutil.copy(Path(__file__).parent / "format_7" / "secret.key", tmp_path / "state")
+    with Server(tmp_path, "--data-dir=state") as server, User(server, "clerk", "kept") as clerk:
+        assert clerk.column("SELECT n FROM d.t ORDER BY n") == [0, 2, 4]
+        assert clerk.is_denied("SELECT twice FROM d.t")
+        assert clerk("SELECT * FROM d.keyed") == [("password",)]
+        assert clerk("SHOW PROPERTY LIKE 'query%'") == [("query_timeout", "60")]
 
 
 def test_a_store_of_format_version_1_gains_tables(stored, tmp_path):

@@ -53,7 +53,8 @@ final class RangerController implements AccessController {
     if (!type.matches("[\\w-]+")) {
       throw new Refusal("'%s' takes a word such as 'hive'".formatted(TYPE_PROPERTY));
     }
-    plugin = new RangerBasePlugin(new RangerPluginConfig(type, null, "tarn", settings(type, given)));
+    Properties settings = settings(type, given);
+    plugin = new RangerBasePlugin(new RangerPluginConfig(type, null, "tarn", settings));
     plugin.init();
   }
 
