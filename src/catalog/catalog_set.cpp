@@ -21,6 +21,10 @@ const CatalogSet::Entry& CatalogSet::entry(std::string_view name) const {
 const Catalog& CatalogSet::catalogWithDatabase(std::string_view name,
                                                std::string_view database) const {
   const Catalog& found = catalog(name);
+  // Those who read it never ask here.
+  if (equalsIgnoreCase(database, "information_schema")) {
+    throwUser(ErrorCode::NotSupported, "The database information_schema can only be read");
+  }
   const std::vector<std::string> databases = found.databases();
   if (!std::ranges::contains(databases, database)) {
     const std::string hint =

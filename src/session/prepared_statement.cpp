@@ -116,11 +116,32 @@ bool mayLackValues(const Error& error) {
          std::ranges::contains(std::array{WrongArguments, WrongValue, NotSupported}, error.code());
 }
 
+bool choosesDatabase(const ast::Statement& statement) {
+  return std::holds_alternative<ast::Use>(statement) ||
+         std::holds_alternative<ast::Switch>(statement);
+}
+
+/// While it lasts, the session is in another database.
+class Visit {
+ public:
+  Visit(Session& session, CurrentDatabase database)
+      : session_(session), home_(session.exchangeDatabase(std::move(database))) {}
+  Visit(const Visit&) = delete;
+  Visit& operator=(const Visit&) = delete;
+  ~Visit() { session_.exchangeDatabase(std::move(home_)); }
+
+ private:
+  Session& session_;
+  CurrentDatabase home_;
+};
+
 }  // namespace
 
 PreparedStatement::PreparedStatement(Session& session, std::string text)
     : text_(std::move(text)),
       mode_(SqlMode::of(session.state().variables.sqlMode)),
+      catalog_(session.state().current.catalog),
+      database_(session.state().current.database),
       parameterCount_(countParameters(text_, mode_)) {
   if (parameterCount_ > kMostParameters) {
     constexpr ErrorCode kTooManyParameters{1390};
@@ -153,6 +174,12 @@ Result PreparedStatement::execute(Session& session, std::span<const Value> param
   const ParsedStatement parsed = parseWithParameters(
       text_, mode_,
       std::ranges::to<std::vector>(parameters | std::views::transform(expressionFor)));
+  std::optional<Visit> visit;
+  if (const CurrentDatabase& current = session.state().current;
+      (current.catalog != catalog_ || current.database != database_) &&
+      !choosesDatabase(parsed.statement)) {
+    visit.emplace(session, CurrentDatabase{catalog_, database_});
+  }
   return session.execute(parsed.statement, parsed.variables, text_);
 }
 

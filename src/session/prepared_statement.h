@@ -35,8 +35,8 @@ class PreparedStatement {
   const Schema& schema() const { return schema_; }
 
   /// Like Session::execute(), with a value for each `?`. Each acts as the same value written out
-  /// would, so text can be compared with a date. Short names are looked up in `session` as it is
-  /// now.
+  /// would, so text can be compared with a date. As in MySQL, short names are those of the database
+  /// that was current when it was prepared.
   Result execute(Session& session, std::span<const Value> parameters) const;
   /// Runs an INSERT of VALUES for all of `rows` as one statement, and so as one commit. For any
   /// other statement it does and gives nothing.
@@ -45,6 +45,8 @@ class PreparedStatement {
  private:
   std::string text_;
   SqlMode mode_;
+  std::string catalog_;
+  std::string database_;
   size_t parameterCount_ = 0;
   bool givesRows_ = false;
   Schema schema_;

@@ -223,6 +223,12 @@ std::shared_ptr<StatementRecord> Session::running() const {
   return running_;
 }
 
+CurrentDatabase Session::exchangeDatabase(CurrentDatabase database) {
+  std::swap(state_.current, database);
+  publish(running());
+  return database;
+}
+
 void Session::interrupt() {
   const std::scoped_lock lock(mutex_);
   cancellation_->interrupt();

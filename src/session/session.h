@@ -60,6 +60,9 @@ class Session {
   /// Puts the variables back to their defaults, and rolls back. The current database stays.
   void reset();
 
+  /// Makes it the current one, unchecked, and gives the one before.
+  CurrentDatabase exchangeDatabase(CurrentDatabase database);
+
   const SessionState& state() const { return state_; }
 
   // These are for any thread.

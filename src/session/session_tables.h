@@ -1,5 +1,7 @@
 #pragma once
 
+#include <map>
+
 #include "catalog/forwarding_resolver.h"
 
 namespace tarn {
@@ -12,10 +14,12 @@ class SessionTables final : public ForwardingResolver {
   SessionTables(TableResolver& catalogs, StatementContext& context)
       : ForwardingResolver(catalogs), context_(context) {}
 
+  TablePtr table(const TableName& name) override;
   TablePtr function(std::string_view name, const Properties& arguments) override;
 
  private:
   StatementContext& context_;
+  std::map<TableName, TablePtr> pinned_;
 };
 
 }  // namespace tarn

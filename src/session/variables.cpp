@@ -184,6 +184,18 @@ Variable connectionCollation() {
   return variable;
 }
 
+/// One of MySQL's switches, which drivers set to the position in which Tarn always is.
+Variable fixedSwitch(bool position) {
+  Variable variable = readOnly(Value::boolean(position));
+  variable.set = [position](Variables& /*variables*/, const Value& value) -> Warning {
+    if (toBoolean(value) != position) {
+      reject("in Tarn it is always {}", position);
+    }
+    return std::nullopt;
+  };
+  return variable;
+}
+
 /// Scripts for Doris turn it on. Tarn's exports need not be asked.
 Variable parallelOutfile() {
   Variable variable = readOnly(Value::boolean(true));
@@ -267,12 +279,17 @@ VariableTable clientVariables() {
       {"character_set_results", characterSet({"null", "binary"})},
       {"collation_connection", connectionCollation()},
       {"enable_parallel_outfile", parallelOutfile()},
+      {"sql_auto_is_null", fixedSwitch(false)},
+      {"sql_quote_show_create", fixedSwitch(true)},
+      {"sql_safe_updates", fixedSwitch(false)},
 
       {"auto_increment_increment", readOnly(Value::bigInt(1))},
       {"character_set_database", readOnly(kCharacterSet)},
       {"character_set_server", readOnly(kCharacterSet)},
+      {"character_set_system", readOnly(kCharacterSet)},
       {"collation_database", readOnly(kCollation)},
       {"collation_server", readOnly(kCollation)},
+      {"default_storage_engine", readOnly("OLAP")},
       {"init_connect", readOnly("")},
       {"license", readOnly("Apache License, Version 2.0")},
       {"lower_case_table_names", readOnly(Value::bigInt(0))},

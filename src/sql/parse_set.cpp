@@ -60,7 +60,7 @@ ast::Assignment transactionCharacteristic(TokenCursor& in) {
 void scope(TokenCursor& in) {
   const bool dotted = in.accept("@@");
   if (in.atAny({"GLOBAL", "PERSIST"})) {
-    in.refuse("SET " + in.peek().key);
+    in.refuse("SET " + in.peek().key + "; set the variable in each session");
   }
   if (in.acceptAny({"SESSION", "LOCAL"}) && dotted) {
     in.expect(".");

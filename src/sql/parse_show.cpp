@@ -7,7 +7,6 @@ namespace tarn::grammar {
 namespace {
 
 ast::ShowPattern pattern(TokenCursor& in) {
-  in.refuseIfAt("WHERE", "SHOW ... WHERE; use LIKE");
   return in.accept("LIKE") ? ast::ShowPattern(in.expectString("a pattern")) : std::nullopt;
 }
 
@@ -17,10 +16,12 @@ ast::ShowDatabases databases(TokenCursor& in) {
     result.catalog = in.expectName("a catalog's name");
   }
   result.like = pattern(in);
+  result.clauses = listingClauses(in);
   return result;
 }
 
-ast::ShowColumns columns(TokenCursor& in, bool full) {
+/// FROM table [FROM database]
+ast::Name tableInDatabase(TokenCursor& in) {
   if (!in.acceptAny({"FROM", "IN"})) {
     in.fail("FROM");
   }
@@ -30,7 +31,53 @@ ast::ShowColumns columns(TokenCursor& in, bool full) {
     database.push_back(name.back());
     name = std::move(database);
   }
-  return {.full = full, .table = ast::NamedTable{.name = std::move(name)}, .like = pattern(in)};
+  return name;
+}
+
+/// Takes the words that name it, if they come next.
+std::optional<ast::ShowInformation::Subject> informationSubject(TokenCursor& in) {
+  using enum ast::ShowInformation::Subject;
+  struct Spelling {
+    std::initializer_list<std::string_view> words;
+    ast::ShowInformation::Subject subject;
+  };
+  for (const auto& [words, subject] :
+       std::initializer_list<Spelling>{{{"CHARSET"}, CharacterSets},
+                                       {{"CHARACTER", "SET"}, CharacterSets},
+                                       {{"COLLATION"}, Collations},
+                                       {{"ENGINES"}, Engines},
+                                       {{"STORAGE", "ENGINES"}, Engines},
+                                       {{"EVENTS"}, Events},
+                                       {{"INDEX"}, Indexes},
+                                       {{"INDEXES"}, Indexes},
+                                       {{"KEY"}, Indexes},
+                                       {{"KEYS"}, Indexes},
+                                       {{"PLUGINS"}, Plugins},
+                                       {{"PROCESSLIST"}, Processes},
+                                       {{"PROCEDURE", "STATUS"}, Routines},
+                                       {{"FUNCTION", "STATUS"}, Routines},
+                                       {{"STATUS"}, Status},
+                                       {{"TABLE", "STATUS"}, TableStatus},
+                                       {{"TRIGGERS"}, Triggers}}) {
+    if (in.acceptAll(words)) {
+      return subject;
+    }
+  }
+  return std::nullopt;
+}
+
+ast::ShowInformation information(TokenCursor& in, ast::ShowInformation::Subject subject,
+                                 bool full) {
+  using enum ast::ShowInformation::Subject;
+  ast::ShowInformation result{.subject = subject, .full = full};
+  if (subject == Indexes) {
+    result.name = tableInDatabase(in);
+  } else if (subject == Events || subject == TableStatus || subject == Triggers) {
+    result.name = fromDatabase(in);
+  }
+  result.like = pattern(in);
+  result.clauses = listingClauses(in);
+  return result;
 }
 
 ast::Name fromTable(TokenCursor& in) {
@@ -42,9 +89,12 @@ ast::Statement showCreate(TokenCursor& in) {
   if (in.accept("CATALOG")) {
     return ast::ShowCreateCatalog{in.expectName("a catalog's name")};
   }
+  if (in.acceptAny({"DATABASE", "SCHEMA"})) {
+    return ast::ShowCreateDatabase{in.expectDottedName("a database's name", 2)};
+  }
   const bool view = in.accept("VIEW");
   if (!view && !in.accept("TABLE")) {
-    in.refuse("SHOW CREATE of anything but a CATALOG, TABLE or VIEW");
+    in.refuse("SHOW CREATE of anything but a CATALOG, DATABASE, TABLE or VIEW");
   }
   return ast::ShowCreateTable{.name = tableName(in), .view = view};
 }
@@ -66,11 +116,21 @@ ast::ListingClauses listingClauses(TokenCursor& in) {
 
 ast::Statement show(TokenCursor& in) {
   const bool full = in.accept("FULL");
-  if (in.accept("TABLES")) {
-    return ast::ShowTables{.full = full, .database = fromDatabase(in), .like = pattern(in)};
+  if (in.atAny({"TABLES", "VIEWS"})) {
+    return ast::ShowTables{.full = full,
+                           .viewsOnly = in.take().key == "VIEWS",
+                           .database = fromDatabase(in),
+                           .like = pattern(in),
+                           .clauses = listingClauses(in)};
   }
   if (in.acceptAny({"COLUMNS", "FIELDS"})) {
-    return columns(in, full);
+    return ast::ShowColumns{.full = full,
+                            .table = ast::NamedTable{.name = tableInDatabase(in)},
+                            .like = pattern(in),
+                            .clauses = listingClauses(in)};
+  }
+  if (const auto subject = informationSubject(in)) {
+    return information(in, *subject, full);
   }
   if (in.accept("BUILTIN") || in.at("FUNCTIONS")) {
     in.expect("FUNCTIONS");
@@ -89,7 +149,7 @@ ast::Statement show(TokenCursor& in) {
       return ast::ShowVersions{fromTable(in), listingClauses(in)};
     }
     if (in.accept("CATALOGS")) {
-      return ast::ShowCatalogs{.like = pattern(in)};
+      return ast::ShowCatalogs{pattern(in), listingClauses(in)};
     }
     if (in.acceptAny({"DATABASES", "SCHEMAS"})) {
       return databases(in);
@@ -106,18 +166,22 @@ ast::Statement show(TokenCursor& in) {
     if (in.accept("FRONTENDS")) {
       return ast::ShowFrontends{};
     }
-    if (in.accept("WARNINGS")) {
-      return ast::ShowWarnings{};
+    if (in.atAny({"WARNINGS", "ERRORS"})) {
+      return ast::ShowWarnings{in.take().key == "ERRORS", listingClauses(in)};
     }
     const bool global = !in.acceptAny({"SESSION", "LOCAL"}) && in.accept("GLOBAL");
     if (in.accept("VARIABLES")) {
-      return ast::ShowVariables{.global = global, .like = pattern(in)};
+      return ast::ShowVariables{
+          .global = global, .like = pattern(in), .clauses = listingClauses(in)};
+    }
+    if (in.accept("STATUS")) {
+      return information(in, ast::ShowInformation::Subject::Status, full);
     }
   }
   constexpr std::string_view kChoices =
-      "CATALOGS, DATABASES, TABLES, COLUMNS, CREATE TABLE, PARTITIONS, VERSIONS, "
-      "TABLE STATS, COLUMN STATS, ANALYZE, EXPORT, LOAD, BACKENDS, FRONTENDS, FUNCTIONS, VARIABLES "
-      "or WARNINGS";
+      "CATALOGS, DATABASES, TABLES, VIEWS, COLUMNS, INDEX, CREATE TABLE, TABLE STATUS, PARTITIONS, "
+      "VERSIONS, TABLE STATS, COLUMN STATS, ANALYZE, EXPORT, LOAD, GRANTS, PROCESSLIST, BACKENDS, "
+      "FRONTENDS, FUNCTIONS, STATUS, VARIABLES or WARNINGS";
   if (!in.at(TokenKind::Word)) {
     in.fail(kChoices);
   }

@@ -1,9 +1,9 @@
 #include "vector/value_text.h"
 
+#include <algorithm>
 #include <array>
 #include <cmath>
 #include <concepts>
-#include <iterator>
 #include <ranges>
 
 #include <fmt/compile.h>
@@ -14,13 +14,28 @@
 namespace tarn {
 namespace {
 
+void appendNumber(auto number, std::string& out) {
+  // The longest is a LARGEINT with its sign.
+  std::array<char, Type::kMaxPrecision + 2> buffer{};
+  out += std::string_view(buffer.data(), fmt::format_to(buffer.data(), FMT_COMPILE("{}"), number));
+}
+
 void appendDecimal(Int128 stored, int scale, std::string& out) {
   if (stored < 0) {
     out += '-';
   }
-  fmt::format_to(std::back_inserter(out), "{:0{}}", magnitude(stored), scale + 1);
+  std::array<char, Type::kMaxPrecision + 1> buffer{};
+  const auto size = magnitude(stored);
+  // Dividing in 128 bits is several times slower.
+  const char* end = size <= UINT64_MAX ? fmt::format_to(buffer.data(), FMT_COMPILE("{}"),
+                                                        static_cast<uint64_t>(size))
+                                       : fmt::format_to(buffer.data(), FMT_COMPILE("{}"), size);
+  const std::string_view digits(buffer.data(), end);
+  const size_t fraction = std::min<size_t>(scale, digits.size());
+  out += fraction == digits.size() ? "0" : digits.substr(0, digits.size() - fraction);
   if (scale > 0) {
-    out.insert(out.size() - scale, 1, '.');
+    out += '.';
+    out.append(scale - fraction, '0').append(digits.substr(digits.size() - fraction));
   }
 }
 
@@ -64,7 +79,7 @@ void appendScalar(const Type& type, const T& value, std::string& out) {
     } else if (std::isinf(value)) {
       out += value < 0 ? "-Infinity" : "Infinity";
     } else {
-      fmt::format_to(std::back_inserter(out), FMT_COMPILE("{}"), value);
+      appendNumber(value, out);
     }
   } else if (type.is(TypeKind::Decimal)) {
     appendDecimal(value, type.scale(), out);
@@ -77,7 +92,7 @@ void appendScalar(const Type& type, const T& value, std::string& out) {
   } else if (type.is(TypeKind::Time)) {
     appendTime(static_cast<int64_t>(value), type.scale(), out);
   } else {
-    fmt::format_to(std::back_inserter(out), FMT_COMPILE("{}"), +value);
+    appendNumber(+value, out);
   }
 }
 

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "catalog/listed_table.h"
 #include "expr/traversal.h"
 #include "planner/predicates.h"
 #include "planner/properties.h"
@@ -58,6 +59,9 @@ physical::Scan lowerScan(const logical::Scan& scan, std::span<const ExprPtr> con
   } else if (enough.limit && (enough.order.empty() || table.sortsBy(enough.order))) {
     result.handle.limit = enough.limit;
     result.handle.order = std::move(enough.order);
+  }
+  if (const auto* listed = dynamic_cast<const ListedTable*>(&table)) {
+    result.handle.table = listed->listFor(result.handle);
   }
   result.handle.request = table.describeScan(result.handle);
   return result;

@@ -7,6 +7,7 @@
 
 #include "base/log.h"
 #include "server/mysql/handshake.h"
+#include "server/mysql/open_statements.h"
 #include "server/mysql/responses.h"
 #include "session/engine.h"
 #include "session/session.h"
@@ -21,10 +22,15 @@ enum class Command : uint8_t {
   Query = 0x03,
   FieldList = 0x04,
   Statistics = 0x09,
+  Kill = 0x0C,
   Ping = 0x0E,
   Prepare = 0x16,
+  Execute = 0x17,
   SendLongData = 0x18,
   CloseStatement = 0x19,
+  ResetStatement = 0x1A,
+  SetOption = 0x1B,
+  Fetch = 0x1C,
   ResetConnection = 0x1F,
 };
 
@@ -41,13 +47,18 @@ ast::Use useStatement(std::string_view name) {
   return {{std::string(name.substr(0, dot)), std::string(name.substr(dot + 1))}};
 }
 
+uint32_t statementId(PayloadReader& fields) {
+  return static_cast<uint32_t>(fields.fixed(4));
+}
+
 class Connection final : public Conversation {
  public:
   Connection(Engine& engine, ClientSocket& socket)
       : engine_(engine),
         socket_(socket),
         channel_(socket, kLoginPatience),
-        session_(engine, [&socket] { socket.hangUp(); }) {}
+        session_(engine, [&socket] { socket.hangUp(); }),
+        statements_(engine.memory()) {}
 
   void run() override {
     open_ = answer([this] { logIn(); });
@@ -98,29 +109,47 @@ class Connection final : public Conversation {
         channel_.receive(kMaxAllowedPacket, std::chrono::seconds(variables.waitTimeout));
     socket_.setBusy(true);
     PayloadReader fields(payload);
+    serve(fields);
+  }
+
+  void serve(PayloadReader& fields) {
     switch (const auto command = static_cast<Command>(fields.fixed(1))) {
       case Command::Query:
         return query(fields.rest());
       case Command::InitDatabase:
-        return sendResult(session_.execute(useStatement(fields.rest())), false);
+        return sendResult(idleSession().execute(useStatement(fields.rest())));
       case Command::FieldList:
         return listFields(fields);
       case Command::Statistics:
         return channel_.send(statistics());
+      case Command::Kill:
+        return sendResult(idleSession().execute(fmt::format("KILL {}", fields.fixed(4))));
+      case Command::SetOption:
+        multiStatements_ = fields.fixed(2) == 0;
+        return sendEof(channel_, status());
       case Command::Ping:
         return sendOk(channel_, status());
       case Command::ResetConnection:
+        statements_.clear();
         session_.reset();
         return sendOk(channel_, status());
       case Command::Quit:
         open_ = false;
         return;
       case Command::Prepare:
-        throwUser(ErrorCode::NotSupported, "Tarn does not support prepared statements");
+        return prepare(fields.rest());
+      case Command::Execute:
+        return execute(fields);
+      case Command::Fetch:
+        return fetch(fields);
+      case Command::ResetStatement:
+        statements_.at(statementId(fields)).reset();
+        return sendOk(channel_, status());
+      // The client waits for no answer to these two.
       case Command::SendLongData:
+        return takeLongData(fields);
       case Command::CloseStatement:
-        // The client waits for no answer to these.
-        return;
+        return statements_.close(statementId(fields));
       default:
         throwUser(ErrorCode::UnknownCommand, "Unknown command {}", std::to_underlying(command));
     }
@@ -130,12 +159,54 @@ class Connection final : public Conversation {
     Script script(text);
     std::optional<StatementText> statement = multiStatements_ ? script.next() : std::nullopt;
     if (!statement) {
-      return sendResult(session_.execute(text), false);
+      return sendResult(idleSession().execute(text));
     }
     while (statement) {
       const StatementText current = *std::exchange(statement, script.next());
-      sendResult(session_.execute(current.text, current.origin), statement.has_value());
+      sendResult(idleSession().execute(current.text, current.origin), RowForm::Text,
+                 statement.has_value());
     }
+  }
+
+  void prepare(std::string_view text) {
+    const uint32_t id = statements_.add(PreparedStatement(idleSession(), std::string(text)));
+    sendPrepared(channel_, id, statements_.at(id).prepared(), status());
+  }
+
+  void takeLongData(PayloadReader& fields) {
+    if (OpenStatement* statement = statements_.find(statementId(fields))) {
+      const size_t parameter = fields.fixed(2);
+      statement->appendLongData(parameter, fields.rest());
+    }
+  }
+
+  void execute(PayloadReader& fields) {
+    constexpr uint64_t kCursorFlags = 0x7;
+    constexpr size_t kIterationCountBytes = 4;
+    const uint32_t id = statementId(fields);
+    const bool wantsCursor = (fields.fixed(1) & kCursorFlags) != 0;
+    fields.raw(kIterationCountBytes);
+    OpenStatement& statement = statements_.at(id);
+    statement.closeCursor();
+    const std::vector<Value> parameters = statement.takeParameters(fields);
+    Result result = statement.prepared().execute(idleSession(), parameters);
+    if (!wantsCursor || !result.hasResultSet()) {
+      return sendResult(std::move(result), RowForm::Binary);
+    }
+    const Schema schema = result.schema();
+    statements_.openCursor(id, std::move(result));
+    sendResultHeader(channel_, schema, cursorStatus(/*isAtEnd=*/false));
+  }
+
+  void fetch(PayloadReader& fields) {
+    OpenStatement& statement = statements_.at(statementId(fields));
+    sendEof(channel_, cursorStatus(statement.fetch(fields.fixed(4), channel_)));
+  }
+
+  /// The session, ready for another statement.
+  Session& idleSession() {
+    statements_.setCursorAside();
+    return session_;
   }
 
   /// The client answers with the file in packets, and then an empty one. It reads nothing before it
@@ -167,7 +238,7 @@ class Connection final : public Conversation {
     }
   }
 
-  void sendResult(Result result, bool moreResults) {
+  void sendResult(Result result, RowForm form = RowForm::Text, bool moreResults = false) {
     if (!result.hasResultSet()) {
       return sendOk(channel_, status(moreResults), result.effect());
     }
@@ -175,7 +246,7 @@ class Connection final : public Conversation {
     std::optional<Batch> batch = result.next();
     sendResultHeader(channel_, result.schema(), status(moreResults));
     for (; batch; batch = result.next()) {
-      sendRows(channel_, *batch);
+      sendRows(channel_, *batch, form);
       // The next batch may be long in coming, and the client should not wait for it to see this.
       channel_.flush();
     }
@@ -185,7 +256,7 @@ class Connection final : public Conversation {
   void listFields(PayloadReader& fields) {
     const std::string table(fields.terminated());
     const std::string pattern(fields.terminated());
-    sendFieldList(channel_, table, session_.columnsOf(table, pattern.empty() ? "%" : pattern),
+    sendFieldList(channel_, table, idleSession().columnsOf(table, pattern.empty() ? "%" : pattern),
                   status());
   }
 
@@ -202,10 +273,18 @@ class Connection final : public Conversation {
             .warnings = session_.state().diagnostics.size()};
   }
 
+  Status cursorStatus(bool isAtEnd) const {
+    Status cursor = status();
+    cursor.hasOpenCursor = !isAtEnd;
+    cursor.hasEndedCursor = isAtEnd;
+    return cursor;
+  }
+
   Engine& engine_;
   ClientSocket& socket_;
   PacketChannel channel_;
   Session session_;
+  OpenStatements statements_;
   bool multiStatements_ = false;
   bool sendsFiles_ = false;
   bool open_ = false;

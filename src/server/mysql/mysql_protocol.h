@@ -1,4 +1,4 @@
-// MySQL's client/server protocol, in its text form.
+// MySQL's client/server protocol.
 #pragma once
 
 #include <memory>

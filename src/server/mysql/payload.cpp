@@ -40,6 +40,15 @@ PayloadWriter& PayloadWriter::lengthCoded(std::string_view text) {
   return lengthCoded(text.size()).raw(text);
 }
 
+PayloadWriter& PayloadWriter::codeLengthAt(size_t start) {
+  if (const size_t size = bytes_.size() - start - 1; size < kFirstLongLength) {
+    bytes_[start] = static_cast<char>(size);
+  } else {
+    bytes_.replace(start, 1, PayloadWriter().lengthCoded(size).bytes());
+  }
+  return *this;
+}
+
 PayloadWriter& PayloadWriter::terminated(std::string_view text) {
   return raw(text).fixed(0, 1);
 }

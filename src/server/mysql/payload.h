@@ -17,6 +17,16 @@ class PayloadWriter {
   PayloadWriter& fixed(uint64_t number, size_t width);
   PayloadWriter& lengthCoded(uint64_t number);
   PayloadWriter& lengthCoded(std::string_view text);
+  /// Of the text that `append` adds to the string that it is given, without a copy.
+  template <typename Append>
+  PayloadWriter& lengthCodedBy(Append append) {
+    const size_t start = bytes_.size();
+    bytes_ += '\0';
+    append(bytes_);
+    return codeLengthAt(start);
+  }
+  /// What stands for NULL in the place of a length-coded string.
+  PayloadWriter& null() { return fixed(0xFB, 1); }
   PayloadWriter& terminated(std::string_view text);
   PayloadWriter& raw(std::string_view bytes);
 
@@ -24,6 +34,9 @@ class PayloadWriter {
   void clear() { bytes_.clear(); }
 
  private:
+  /// Puts in the place of the byte at `start` the length of all that follows it.
+  PayloadWriter& codeLengthAt(size_t start);
+
   std::string bytes_;
 };
 

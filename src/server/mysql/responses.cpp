@@ -3,13 +3,12 @@
 #include <algorithm>
 #include <utility>
 
-#include "vector/value_text.h"
+#include "server/mysql/field_type.h"
 
 namespace tarn::mysql {
 namespace {
 
 constexpr uint8_t kOkHeader = 0x00;
-constexpr uint8_t kNullValue = 0xFB;
 constexpr uint8_t kEofHeader = 0xFE;
 constexpr uint8_t kErrorHeader = 0xFF;
 
@@ -19,22 +18,6 @@ constexpr uint16_t kBinaryFlag = 0x80;
 constexpr uint8_t kFloatingDecimals = 31;
 /// The length that a column of unbounded text declares.
 constexpr uint32_t kTextLength = 0xFF'FFFF;
-
-enum class FieldType : uint8_t {
-  Tiny = 1,
-  Short = 2,
-  Long = 3,
-  Float = 4,
-  Double = 5,
-  Null = 6,
-  LongLong = 8,
-  Date = 10,
-  Time = 11,
-  DateTime = 12,
-  NewDecimal = 246,
-  Blob = 252,
-  VarString = 253,
-};
 
 struct WireType {
   FieldType type;
@@ -93,6 +76,13 @@ PayloadWriter columnDefinition(std::string_view table, const Field& field) {
   return payload;
 }
 
+void sendDefinitions(PacketChannel& channel, const Schema& schema, const Status& status) {
+  for (const Field& field : schema) {
+    channel.send(columnDefinition("", field).bytes());
+  }
+  sendEof(channel, status);
+}
+
 uint16_t warningCount(const Status& status) {
   return std::min<size_t>(status.warnings, UINT16_MAX);
 }
@@ -124,27 +114,28 @@ void sendError(PacketChannel& channel, const Error& error) {
 
 void sendResultHeader(PacketChannel& channel, const Schema& schema, const Status& status) {
   channel.send(PayloadWriter().lengthCoded(schema.size()).bytes());
-  for (const Field& field : schema) {
-    channel.send(columnDefinition("", field).bytes());
-  }
-  sendEof(channel, status);
+  sendDefinitions(channel, schema, status);
 }
 
-void sendRows(PacketChannel& channel, const Batch& batch) {
-  PayloadWriter payload;
-  std::string text;
+void sendRows(PacketChannel& channel, const Batch& batch, RowForm form) {
+  RowEncoder encoder(batch, form);
   for (size_t row = 0; row < batch.rows; ++row) {
-    payload.clear();
-    for (const ColumnPtr& column : batch.columns) {
-      if (column->isNull(row)) {
-        payload.fixed(kNullValue, 1);
-      } else {
-        text.clear();
-        appendText(*column, row, text);
-        payload.lengthCoded(text);
-      }
+    channel.send(encoder.encode(row));
+  }
+}
+
+void sendPrepared(PacketChannel& channel, uint32_t id, const PreparedStatement& statement,
+                  const Status& status) {
+  // Each execution describes its columns again, so too many to count here can wait for that.
+  const Schema columns = statement.schema().size() <= UINT16_MAX ? statement.schema() : Schema();
+  const Schema parameters(statement.parameterCount(), {"?", TypeKind::String});
+  PayloadWriter payload;
+  payload.fixed(kOkHeader, 1).fixed(id, 4).fixed(columns.size(), 2).fixed(parameters.size(), 2);
+  channel.send(payload.fixed(0, 1).fixed(warningCount(status), 2).bytes());
+  for (const Schema* schema : {&parameters, &columns}) {
+    if (!schema->empty()) {
+      sendDefinitions(channel, *schema, status);
     }
-    channel.send(payload.bytes());
   }
 }
 
@@ -152,7 +143,7 @@ void sendFieldList(PacketChannel& channel, std::string_view table, const Schema&
                    const Status& status) {
   for (const Field& field : schema) {
     // Here a definition ends with the column's default.
-    channel.send(columnDefinition(table, field).fixed(kNullValue, 1).bytes());
+    channel.send(columnDefinition(table, field).null().bytes());
   }
   sendEof(channel, status);
 }

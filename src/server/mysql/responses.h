@@ -1,4 +1,4 @@
-// The payloads that answer a command in the text protocol. A result set is:
+// The payloads that answer a command. A result set is:
 //
 //   column count, a definition for each column, EOF, a payload for each row, EOF or an error
 #pragma once
@@ -9,6 +9,8 @@
 
 #include "base/error.h"
 #include "server/mysql/packet_channel.h"
+#include "server/mysql/row_encoder.h"
+#include "session/prepared_statement.h"
 #include "session/result.h"
 #include "vector/column.h"
 
@@ -22,10 +24,13 @@ struct Status {
   bool inTransaction = false;
   /// The query has more statements, whose results follow.
   bool moreResults = false;
+  bool hasOpenCursor = false;
+  bool hasEndedCursor = false;
   size_t warnings = 0;
 
   uint16_t flags() const {
-    return (inTransaction ? 0x1 : 0) | (autocommit ? 0x2 : 0) | (moreResults ? 0x8 : 0);
+    return (inTransaction ? 0x1 : 0) | (autocommit ? 0x2 : 0) | (moreResults ? 0x8 : 0) |
+           (hasOpenCursor ? 0x40 : 0) | (hasEndedCursor ? 0x80 : 0);
   }
 };
 
@@ -35,7 +40,11 @@ void sendError(PacketChannel& channel, const Error& error);
 
 /// All that comes before the first row.
 void sendResultHeader(PacketChannel& channel, const Schema& schema, const Status& status);
-void sendRows(PacketChannel& channel, const Batch& batch);
+void sendRows(PacketChannel& channel, const Batch& batch, RowForm form);
+
+/// The whole answer to COM_STMT_PREPARE.
+void sendPrepared(PacketChannel& channel, uint32_t id, const PreparedStatement& statement,
+                  const Status& status);
 
 /// The whole answer to COM_FIELD_LIST.
 void sendFieldList(PacketChannel& channel, std::string_view table, const Schema& schema,

@@ -5,6 +5,7 @@
 #include "session/access/access_control.h"
 #include "session/statements/own_tables.h"
 #include "session/statements/statements.h"
+#include "session/system/information_schema.h"
 
 namespace tarn {
 
@@ -78,7 +79,7 @@ Result run(const ast::Switch& statement, StatementContext& context) {
 
 Result run(const ast::Use& statement, StatementContext& context) {
   CurrentDatabase chosen = context.tables().qualifyDatabase(statement.name);
-  context.catalogs().catalogWithDatabase(chosen.catalog, chosen.database);
+  chosen.database = requireDatabase(chosen.catalog, chosen.database, context);
   context.state().current = std::move(chosen);
   return {};
 }

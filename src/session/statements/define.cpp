@@ -28,7 +28,7 @@ const InternalCatalog& catalogFor(const TableName& name, StatementContext& conte
 
 /// That of a file or a view has only its columns' names and types.
 TableDefinition definitionLike(const ast::Name& name, StatementContext& context) {
-  const TablePtr table = context.tables().table(context.tables().qualify(name));
+  const TablePtr table = context.planning().tables.table(context.tables().qualify(name));
   const TableDefinition* definition = table->definition();
   if (definition != nullptr && !definition->options.view && !definition->options.materialization) {
     return *definition;
@@ -131,7 +131,7 @@ Result run(const ast::CreateView& statement, StatementContext& context) {
     context.tables().table(name);
   }
   const CurrentDatabase& current = context.state().current;
-  TablesBelowView below(name, context.tables());
+  TablesBelowView below(name, context.planning().tables);
   const PlanningContext planning =
       statement.orReplace ? context.planning().with(below) : context.planning();
   const TableDefinition view = defineView(statement, current.catalog, current.database, planning);

@@ -23,24 +23,40 @@ class ListingResolver final : public ForwardingResolver {
   TablePtr listing_;
 };
 
-}  // namespace
-
-Result selectFrom(Schema schema, const std::vector<Result::Row>& rows,
-                  const ast::ListingClauses& clauses, StatementContext& context) {
-  ListingResolver tables(makeRowsTable("the listing", schema, rows), context.tables());
+Result applyClauses(ast::TableRef rows, const ast::ListingClauses& clauses,
+                    const PlanningContext& planning, StatementContext& context) {
   const ast::Query query{
       .body = ast::Select{.items = {ast::Star()},
-                          .from = std::make_shared<const ast::TableRef>(
-                              ast::FunctionTable{.name = std::string(kListingFunction)}),
+                          .from = std::make_shared<const ast::TableRef>(std::move(rows)),
                           .where = clauses.where},
       .orderBy = clauses.orderBy,
       .limit = clauses.limit,
       .offset = clauses.offset};
+  const PhysicalPlan plan = planQuery(query, planning);
   Settings settings = context.settings();
   settings.parallelPipelineTaskNum = 1;
-  std::unique_ptr<RunningQuery> running = context.engine().executor().start(
-      planQuery(query, context.planning().with(tables)), settings, context.cancellation());
-  return {std::move(schema), [running = std::move(running)] { return running->next(); }};
+  std::unique_ptr<RunningQuery> running =
+      context.engine().executor().start(plan, settings, context.cancellation());
+  return {plan->schema, [running = std::move(running)] { return running->next(); }};
+}
+
+}  // namespace
+
+Result selectFrom(Schema schema, const std::vector<Result::Row>& rows,
+                  const ast::ListingClauses& clauses, StatementContext& context) {
+  if (!clauses.where && clauses.orderBy.empty() && !clauses.limit) {
+    return Result::ofRows(std::move(schema), rows);
+  }
+  const PlanningContext planning = context.planning();
+  ListingResolver tables(makeRowsTable("the listing", std::move(schema), rows), planning.tables);
+  return applyClauses({.node = ast::FunctionTable{.name = std::string(kListingFunction)}}, clauses,
+                      planning.with(tables), context);
+}
+
+Result selectFrom(const ast::QueryPtr& rows, const ast::ListingClauses& clauses,
+                  StatementContext& context) {
+  return applyClauses({.node = ast::DerivedTable{rows}, .alias = "listing"}, clauses,
+                      context.planning(), context);
 }
 
 }  // namespace tarn

@@ -10,5 +10,8 @@ namespace tarn {
 /// Without ORDER BY, the rows keep their order.
 Result selectFrom(Schema schema, const std::vector<Result::Row>& rows,
                   const ast::ListingClauses& clauses, StatementContext& context);
+/// The same over a query of information_schema.
+Result selectFrom(const ast::QueryPtr& rows, const ast::ListingClauses& clauses,
+                  StatementContext& context);
 
 }  // namespace tarn

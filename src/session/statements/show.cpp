@@ -7,9 +7,11 @@
 #include "function/reference.h"
 #include "session/access/statement_privileges.h"
 #include "session/local_time.h"
+#include "session/statements/listing.h"
 #include "session/statements/patterns.h"
 #include "session/statements/statements.h"
-#include "sql/parser.h"
+#include "session/system/information_schema.h"
+#include "session/system/table_facts.h"
 
 namespace tarn {
 namespace {
@@ -29,32 +31,6 @@ TablePtr describedTable(const ast::ShowColumns& statement, TableResolver& tables
                                  return tables.function(table.name, table.arguments);
                                }},
                     statement.table);
-}
-
-/// As MySQL and Doris's information_schema name the part that a column plays.
-std::string_view keyRoleOf(const std::string& column, const TableDefinition& table) {
-  constexpr auto kRoles =
-      std::to_array<std::pair<KeyKind, std::string_view>>({{KeyKind::Primary, "PRI"},
-                                                           {KeyKind::Unique, "UNI"},
-                                                           {KeyKind::Aggregate, "AGG"},
-                                                           {KeyKind::Duplicate, "DUP"}});
-  for (const auto& [kind, role] : kRoles) {
-    const TableKey* key = table.findKey(kind);
-    if (key != nullptr && std::ranges::contains(key->columns, column)) {
-      return role;
-    }
-  }
-  return "";
-}
-
-/// A literal without its quotes.
-Value shownDefault(const ColumnDefinition& column) {
-  if (column.defaultSql.empty()) {
-    return Value::null(TypeKind::String);
-  }
-  const ast::ExprPtr value = parseExpression(column.defaultSql);
-  const auto* literal = std::get_if<ast::Literal>(&value->node);
-  return text(literal != nullptr ? literal->text : column.defaultSql);
 }
 
 }  // namespace
@@ -79,35 +55,32 @@ Result run(const ast::ShowCatalogs& statement, StatementContext& context) {
   Schema schema = {{"CatalogId", TypeKind::BigInt}};
   schema.append_range(
       textColumns({"CatalogName", "Type", "IsCurrent", "CreateTime", "LastUpdateTime", "Comment"}));
-  return Result::ofRows(std::move(schema), rows);
+  return selectFrom(std::move(schema), rows, statement.clauses, context);
 }
 
 Result run(const ast::ShowDatabases& statement, StatementContext& context) {
   const std::string catalog = statement.catalog.value_or(context.state().current.catalog);
   Listing rows;
-  for (const std::string& database : context.catalogs().catalog(catalog).databases()) {
-    if (matches(database, statement.like) &&
-        context.access().sees({.catalog = catalog, .database = database})) {
+  for (const std::string& database : seenDatabases(catalog, context)) {
+    if (matches(database, statement.like)) {
       rows.push_back({text(database)});
     }
   }
-  return Result::ofRows(textColumns({"Database"}), rows);
+  return selectFrom(textColumns({"Database"}), rows, statement.clauses, context);
 }
 
 Result run(const ast::ShowTables& statement, StatementContext& context) {
-  const auto [catalog, database] = context.tables().qualifyDatabase(statement.database);
+  const CurrentDatabase place = context.tables().qualifyDatabase(statement.database);
+  const std::string database = requireDatabase(place.catalog, place.database, context);
   Listing rows;
-  const Catalog& source = context.catalogs().catalogWithDatabase(catalog, database);
-  const std::vector<std::string> views = source.views(database);
-  for (const std::string& table : source.tables(database)) {
-    if (matches(table, statement.like) && context.access().sees({catalog, database, table})) {
-      rows.push_back(
-          {text(table), text(std::ranges::binary_search(views, table) ? "VIEW" : "BASE TABLE")});
+  for (const auto& [name, kind] : seenTables(place.catalog, database, context)) {
+    if (matches(name, statement.like) && (!statement.viewsOnly || kind == TableKind::View)) {
+      rows.push_back({text(name), text(nameOf(kind))});
     }
   }
   Schema schema = textColumns({"Tables_in_" + database, "Table_type"});
   schema.resize(statement.full ? 2 : 1);
-  return Result::ofRows(std::move(schema), rows);
+  return selectFrom(std::move(schema), rows, statement.clauses, context);
 }
 
 TableDefinition shownColumns(const ast::ShowColumns& statement, StatementContext& context) {
@@ -126,36 +99,22 @@ Result run(const ast::ShowColumns& statement, StatementContext& context) {
   const TableDefinition table = shownColumns(statement, context);
   Listing rows;
   for (const ColumnDefinition& column : table.columns) {
+    const Value defaultValue =
+        shownDefault(column).transform(Value::string).value_or(Value::null(TypeKind::String));
     Result::Row& row = rows.emplace_back(Result::Row{
         text(column.name), text(column.typeText()), text(column.nullable ? "YES" : "NO"),
-        text(keyRoleOf(column.name, table)), shownDefault(column), text(column.aggregate)});
+        text(keyRoleOf(column.name, table)), defaultValue, text(column.aggregate)});
     if (statement.full) {
       const bool collates = column.type.is(TypeKind::String);
       row.insert(row.begin() + 2, collates ? text(kCollation) : Value::null(TypeKind::String));
       row.insert(row.end(), {text("select"), text(column.comment)});
     }
   }
-  return Result::ofRows(statement.full
-                            ? textColumns({"Field", "Type", "Collation", "Null", "Key", "Default",
-                                           "Extra", "Privileges", "Comment"})
-                            : textColumns({"Field", "Type", "Null", "Key", "Default", "Extra"}),
-                        rows);
-}
-
-Result run(const ast::ShowVariables& statement, StatementContext& context) {
-  const Variables& variables =
-      statement.global ? context.engine().defaults() : context.state().variables;
-  Listing rows;
-  for (const auto& [name, variable] : allVariables()) {
-    if (!matchesIgnoringCase(name, statement.like)) {
-      continue;
-    }
-    const Value value = variable.get(variables);
-    rows.push_back({text(name),
-                    text(value.type().is(TypeKind::Boolean) ? fmt::to_string(value.asInteger() != 0)
-                                                            : value.toString())});
-  }
-  return Result::ofRows(textColumns({"Variable_name", "Value"}), rows);
+  return selectFrom(statement.full
+                        ? textColumns({"Field", "Type", "Collation", "Null", "Key", "Default",
+                                       "Extra", "Privileges", "Comment"})
+                        : textColumns({"Field", "Type", "Null", "Key", "Default", "Extra"}),
+                    rows, statement.clauses, context);
 }
 
 Result run(const ast::ShowFunctions& statement, StatementContext& /*context*/) {
@@ -183,15 +142,17 @@ Result run(const ast::ShowFunctions& statement, StatementContext& /*context*/) {
   return Result::ofRows(textColumns({"Function Name"}), rows);
 }
 
-Result run(const ast::ShowWarnings& /*statement*/, StatementContext& context) {
+Result run(const ast::ShowWarnings& statement, StatementContext& context) {
   Listing rows;
   for (const auto& [level, code, message] : context.state().diagnostics) {
-    rows.push_back({text(level == Diagnostic::Level::Error ? "Error" : "Warning"),
-                    Value::bigInt(std::to_underlying(code)), text(message)});
+    if (const bool isError = level == Diagnostic::Level::Error; isError || !statement.errorsOnly) {
+      rows.push_back({text(isError ? "Error" : "Warning"), Value::bigInt(std::to_underlying(code)),
+                      text(message)});
+    }
   }
-  return Result::ofRows(
+  return selectFrom(
       {{"Level", TypeKind::String}, {"Code", TypeKind::BigInt}, {"Message", TypeKind::String}},
-      rows);
+      rows, statement.clauses, context);
 }
 
 }  // namespace tarn

@@ -1,5 +1,5 @@
-// SHOW CREATE TABLE and VIEW. The text makes the same table again. Drivers parse it line by line,
-// so it keeps the layout that MySQL and Doris give it.
+// SHOW CREATE TABLE and its like. The text makes the same thing again. Drivers parse it line by
+// line, so it keeps the layout that MySQL and Doris give it.
 #include <ranges>
 
 #include <fmt/ranges.h>
@@ -8,10 +8,10 @@
 #include "planner/write/declarations.h"
 #include "session/statements/materialized_view.h"
 #include "session/statements/statements.h"
+#include "session/system/information_schema.h"
+#include "session/system/table_facts.h"
 #include "session/views/view_listing.h"
-#include "sql/parser.h"
 #include "sql/printer.h"
-#include "sql/redaction.h"
 
 namespace tarn {
 namespace {
@@ -139,13 +139,6 @@ std::string columnListSql(const TableDefinition& view) {
   return fmt::format(" ({})", fmt::join(columns, ", "));
 }
 
-/// Text in another sql_mode is rewritten in the default one, which may change its labels.
-std::string querySql(const ViewSource& source) {
-  return withoutSecrets(source.sqlMode.empty()
-                            ? source.sql
-                            : toSql(*parseQuery(source.sql, SqlMode::of(source.sqlMode))));
-}
-
 std::string viewSql(std::string_view name, const TableDefinition& view) {
   const ViewSource& source = *view.options.view;
   return fmt::format("CREATE VIEW {}{}{} AS {}", backticked(name),
@@ -188,8 +181,8 @@ Result run(const ast::ShowCreateCatalog& statement, StatementContext& context) {
 }
 
 Result run(const ast::ShowCreateDatabase& statement, StatementContext& context) {
-  const auto [catalog, database] = context.tables().qualifyDatabase(statement.name);
-  context.catalogs().catalogWithDatabase(catalog, database);
+  const CurrentDatabase name = context.tables().qualifyDatabase(statement.name);
+  const std::string database = requireDatabase(name.catalog, name.database, context);
   return Result::ofRows(
       textColumns({"Database", "Create Database"}),
       {{Value::string(database), Value::string("CREATE DATABASE " + backticked(database))}});
@@ -197,7 +190,7 @@ Result run(const ast::ShowCreateDatabase& statement, StatementContext& context) 
 
 Result run(const ast::ShowCreateTable& statement, StatementContext& context) {
   const TableName name = context.tables().qualify(statement.name);
-  const TableDefinition table = TableDefinition::of(*context.tables().table(name));
+  const TableDefinition table = TableDefinition::of(*context.planning().tables.table(name));
   const Value label = Value::string(name.table);
   const Type text = TypeKind::String;
   if (table.options.view) {

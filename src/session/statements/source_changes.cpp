@@ -100,7 +100,7 @@ Result writeRows(const ast::Name& table, StatementContext& context, auto plan) {
       context.tables().table(name);
       return false;
     }
-    TargetResolver tables(name, *target, context.tables());
+    TargetResolver tables(name, *target, context.planning().tables);
     std::unique_ptr<SourceWrite> write;
     try {
       PlannedWrite planned = plan(*target, tables);

@@ -90,13 +90,13 @@ Result run(const ast::ShowCatalogs& statement, StatementContext& context);
 Result run(const ast::ShowDatabases& statement, StatementContext& context);
 Result run(const ast::ShowTables& statement, StatementContext& context);
 Result run(const ast::ShowColumns& statement, StatementContext& context);
-Result run(const ast::ShowVariables& statement, StatementContext& context);
 Result run(const ast::ShowWarnings& statement, StatementContext& context);
 Result run(const ast::ShowFunctions& statement, StatementContext& context);
 /// The table that `statement` describes, with only the columns that it lists.
 TableDefinition shownColumns(const ast::ShowColumns& statement, StatementContext& context);
 
 // show_information.cpp
+Result run(const ast::ShowVariables& statement, StatementContext& context);
 Result run(const ast::ShowInformation& statement, StatementContext& context);
 
 // nodes.cpp

@@ -115,7 +115,7 @@ class ReadWatch final : public ForwardingResolver {
 Result overwrite(const ast::Insert& statement, StatementContext& context) {
   requireNoTransaction("INSERT OVERWRITE", context);
   return writeInTurn(statement.table, statement.label, context, [&](const InternalTable& table) {
-    ReadWatch tables(table, context.tables());
+    ReadWatch tables(table, context.planning().tables);
     const PhysicalPlan rows =
         planInsertedRows(statement, *table.definition(), context.planning().with(tables));
     return written(table,

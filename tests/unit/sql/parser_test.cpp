@@ -229,7 +229,6 @@ TEST(Parser, RefusesByNameWhatTarnLacks) {
             "ALTER MATERIALIZED VIEW other than RENAME and REFRESH"},
            {"insert ignore into t values (1)", "INSERT IGNORE"},
            {"set global a = 1", "SET GLOBAL"},
-           {"show tables where a", "SHOW ... WHERE"},
            {"explain verbose select 1", "EXPLAIN VERBOSE"},
        })) {
     EXPECT_THAT(errorOf(text), HasSubstr(fmt::format("1235 Tarn does not support {}", feature)));

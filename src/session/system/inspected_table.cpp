@@ -1,0 +1,123 @@
+#include "session/system/inspected_table.h"
+
+#include <algorithm>
+#include <ranges>
+
+#include "access/authorizer.h"
+#include "session/access/access_control.h"
+#include "session/local_time.h"
+#include "session/statement_context.h"
+
+namespace tarn::information {
+namespace {
+
+std::vector<std::string> namesOf(const TableDefinition& table) {
+  return {std::from_range, table.columns | std::views::transform(&ColumnDefinition::name)};
+}
+
+}  // namespace
+
+bool InspectedTable::isStored() const {
+  return name_.catalog == kInternalCatalog && kind_ == TableKind::Base;
+}
+
+bool InspectedTable::allows(Privilege privilege) const {
+  return context_.access().allows(privilege, securable(name_));
+}
+
+std::string InspectedTable::grantee() const {
+  return textOf(context_.access().record().grantee);
+}
+
+const TablePtr& InspectedTable::opened() const {
+  if (table_) {
+    return *table_;
+  }
+  context_.cancellation()->throwIfCancelled();
+  try {
+    // Not through the statement's resolver, which would keep every table until the end.
+    return table_.emplace(kind_ == TableKind::System
+                              ? informationSchemaTable(name_, context_)
+                              : context_.catalogs()
+                                    .catalog(name_.catalog)
+                                    .findTable(name_.database, name_.table, context_.settings()));
+  } catch (const Error& cause) {
+    const Error error = cause.within(fmt::format("Table '{}.{}'", name_.database, name_.table));
+    if (error.code() != ErrorCode::NotSupported) {
+      throw Error(error);
+    }
+    context_.state().diagnostics.push_back({.code = error.code(), .message = error.what()});
+    return table_.emplace();
+  }
+}
+
+const TableDefinition& InspectedTable::declaration() const {
+  static const TableDefinition kNone;
+  return name_.catalog == kInternalCatalog ? shape() : kNone;
+}
+
+const TableDefinition& InspectedTable::shape() const {
+  if (!shape_) {
+    shape_ = opened() ? TableDefinition::of(*opened()) : TableDefinition();
+  }
+  return *shape_;
+}
+
+std::vector<size_t> InspectedTable::seenColumns() const {
+  const std::vector<bool> isSeen =
+      context_.access().seenColumns(securable(name_), namesOf(shape()));
+  return {std::from_range, std::views::iota(size_t{0}, isSeen.size()) |
+                               std::views::filter([&](size_t column) { return isSeen[column]; })};
+}
+
+std::vector<ShownIndex> InspectedTable::seenIndexes() const {
+  std::vector<ShownIndex> indexes = indexesOf(declaration());
+  if (indexes.empty()) {
+    return indexes;
+  }
+  const std::vector<size_t> seen = seenColumns();
+  std::erase_if(indexes, [&](const ShownIndex& index) {
+    return !std::ranges::all_of(shape().positionsOf(index.key), [&](size_t column) {
+      return std::ranges::binary_search(seen, column);
+    });
+  });
+  return indexes;
+}
+
+bool InspectedTable::showsStorage() const {
+  if (!showsStorage_) {
+    const Authorizer& access = context_.access();
+    const auto hidesValues = [&] {
+      return access.limitsOn(securable(name_), namesOf(shape())).hidesValues();
+    };
+    showsStorage_ = isStored() && allows(Privilege::Select) && opened() &&
+                    !(access.mayBeLimited() && hidesValues());
+  }
+  return *showsStorage_;
+}
+
+std::optional<PartitionUsage> InspectedTable::usage(std::optional<int64_t> partition) const {
+  if (!showsStorage()) {
+    return std::nullopt;
+  }
+  if (!usage_) {
+    usage_ = stored().usage();
+  }
+  if (partition) {
+    return (*usage_)[*partition];
+  }
+  PartitionUsage total;
+  for (const PartitionUsage& part : std::views::values(*usage_)) {
+    total = {total.rows + part.rows, total.bytes + part.bytes, total.files + part.files};
+  }
+  return total;
+}
+
+Value InspectedTable::lastWrite() const {
+  const std::vector<VersionRecord> versions =
+      showsStorage() ? stored().versions() : std::vector<VersionRecord>();
+  return timeOrNull(versions.empty() ? 0 : versions.back().committedAt,
+                    context_.settings().timeZone);
+}
+
+}  // namespace tarn::information
