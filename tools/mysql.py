@@ -22,7 +22,7 @@ class Mysql:
     Its user `root` has no password.
     """
 
-    def __init__(self, folder: Path) -> None:
+    def __init__(self, folder: Path, *flags: str) -> None:
         self.port = free_port()
         self.folder = folder
         self.log = folder / "log.err"
@@ -31,6 +31,7 @@ class Mysql:
             *("--innodb-buffer-pool-size=16M", "--innodb-redo-log-capacity=8M"),
             *("--innodb-flush-method=nosync", "--performance-schema=OFF"),
             *(["--user=root"] if os.geteuid() == 0 else []),
+            *flags,
         ]
         subprocess.run([*self._command, "--initialize-insecure"], check=True)
         self.start()

@@ -174,13 +174,7 @@ Result PreparedStatement::execute(Session& session, std::span<const Value> param
   const ParsedStatement parsed = parseWithParameters(
       text_, mode_,
       std::ranges::to<std::vector>(parameters | std::views::transform(expressionFor)));
-  std::optional<Visit> visit;
-  if (const CurrentDatabase& current = session.state().current;
-      (current.catalog != catalog_ || current.database != database_) &&
-      !choosesDatabase(parsed.statement)) {
-    visit.emplace(session, CurrentDatabase{catalog_, database_});
-  }
-  return session.execute(parsed.statement, parsed.variables, text_);
+  return start(session, parsed);
 }
 
 std::optional<Result> PreparedStatement::insertAll(Session& session,
@@ -197,7 +191,17 @@ std::optional<Result> PreparedStatement::insertAll(Session& session,
         text_, mode_, std::ranges::to<std::vector>(row | std::views::transform(expressionFor)));
     insert->rows.append_range(std::get<ast::Insert>(one.statement).rows);
   }
-  return session.execute(all.statement, all.variables, text_);
+  return start(session, all);
+}
+
+Result PreparedStatement::start(Session& session, const ParsedStatement& parsed) const {
+  std::optional<Visit> visit;
+  if (const CurrentDatabase& current = session.state().current;
+      (current.catalog != catalog_ || current.database != database_) &&
+      !choosesDatabase(parsed.statement)) {
+    visit.emplace(session, CurrentDatabase{catalog_, database_});
+  }
+  return session.execute(parsed.statement, parsed.variables, text_);
 }
 
 }  // namespace tarn

@@ -12,6 +12,7 @@
 namespace tarn {
 
 class Session;
+struct ParsedStatement;
 
 /// Immutable. It keeps only its text: each execution is parsed, authorized and planned anew with
 /// its own values, so it prunes by them and sees the tables and rights of that moment.
@@ -43,6 +44,8 @@ class PreparedStatement {
   std::optional<Result> insertAll(Session& session, std::span<const Result::Row> rows) const;
 
  private:
+  Result start(Session& session, const ParsedStatement& parsed) const;
+
   std::string text_;
   SqlMode mode_;
   std::string catalog_;

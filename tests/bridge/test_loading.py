@@ -64,7 +64,7 @@ def test_a_jar_is_named_as_doris_does_and_its_checksum_is_checked(query, drivers
         f"file:{drivers}/h2.jar",
     ]:
         query(create_catalog("named", {**H2, "driver_url": url, "checksum": md5.upper()}))
-        assert query("SHOW DATABASES FROM named") == [("PUBLIC",)]
+        assert query("SHOW DATABASES FROM named") == [("PUBLIC",), ("information_schema",)]
         query("DROP CATALOG named")
 
 

@@ -129,7 +129,8 @@ def test_a_value_that_tarn_has_no_place_for_is_an_error(catalogs, failure, colum
 
 def test_only_users_schemas_tables_and_views_are_listed(database, query):
     usual = {"public", "app", "system_lobs"}
-    assert {name for (name,) in query(f"SHOW DATABASES FROM {database}")} - usual == {"shop"}
+    listed = {name for (name,) in query(f"SHOW DATABASES FROM {database}")}
+    assert listed - usual == {"information_schema", "shop"}
     tables = {name for (name,) in query("SHOW TABLES")} - {"misfits", "endless"}
     assert tables == {"a_b", "axb", "samples", "target", "targets", "types"}
 
@@ -177,7 +178,7 @@ def test_a_database_with_backticks_and_no_schemas(create_catalog, query, tmp_pat
             "only_specified_database": "true",
         }
         query(create_catalog("my", login))
-        assert query("SHOW DATABASES FROM my") == [("shop",)]
+        assert query("SHOW DATABASES FROM my") == [("information_schema",), ("shop",)]
         query("INSERT INTO my.shop.t SELECT * FROM my.shop.t")
         assert query("SELECT * FROM my.shop.t WHERE `a``b` > 0") == [(str(2**64 - 1), 2, 1970)] * 2
         assert query("SELECT count(*) FROM my.shop.t WHERE y = 70") == [(0,)]

@@ -55,8 +55,8 @@ def test_show_catalogs(connection, query, create_lake):
 
 def test_names_are_completed_from_the_current_database(query, create_lake):
     query(create_lake)
-    assert query("SHOW DATABASES") == []
-    assert query("SHOW DATABASES FROM lake") == [("hr",), ("shop",)]
+    assert query("SHOW DATABASES") == [("information_schema",)]
+    assert query("SHOW DATABASES FROM lake") == [("hr",), ("information_schema",), ("shop",)]
     assert query("SELECT id FROM lake.hr.staff") == [(7,)]
     query("SWITCH lake")
     assert query("SELECT current_catalog(), database(), id FROM hr.staff") == [("lake", None, 7)]

@@ -18,7 +18,9 @@ def test_exclusion_wins_and_names_are_case_sensitive(query):
     ]:
         lists = f"'include_database_list' = '{included}', 'exclude_database_list' = '{excluded}'"
         query(f"ALTER CATALOG lake SET PROPERTIES ({lists})")
-        assert query("SHOW DATABASES FROM lake") == [(name,) for name in shown]
+        assert query("SHOW DATABASES FROM lake") == [
+            (name,) for name in sorted([*shown, "information_schema"])
+        ]
     for statement in ["SELECT * FROM lake.hr.staff", "USE lake.hr", "SHOW TABLES FROM lake.hr"]:
         with pytest.raises(pymysql.MySQLError, match="1049"):
             query(statement)
@@ -37,7 +39,10 @@ def test_changes_outlast_a_restart_and_are_shown_as_sql(tarn, create_lake):
     )
     shown = run("SHOW CREATE CATALOG pond").split('"')[1]
     assert shown.startswith("CREATE CATALOG `pond` COMMENT 'small' PROPERTIES (")
-    assert run(f"DROP CATALOG pond; {shown}; SHOW DATABASES FROM pond").split()[1:] == ["shop"]
+    assert run(f"DROP CATALOG pond; {shown}; SHOW DATABASES FROM pond").split()[1:] == [
+        "information_schema",
+        "shop",
+    ]
 
 
 def test_secrets_are_masked(query, minio):

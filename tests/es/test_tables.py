@@ -18,7 +18,7 @@ def test_hidden_indexes_are_shown_only_if_asked_for(opensearch, es):
     opensearch.create_index("veiled", {}, [{}], {"hidden": True})
     opensearch.create_index("données-2024.01", {"n": LONG}, [{"n": 2}])
     es(opensearch.create_catalog("everything", include_hidden_index="true"))
-    assert es("SHOW DATABASES") == [("default_db",)]
+    assert es("SHOW DATABASES") == [("default_db",), ("information_schema",)]
     assert tables_of(es, "everything") - tables_of(es) == {".dotted", "veiled"}
     assert es("SELECT * FROM everything.default_db.`.dotted`") == [(1,)]
     assert es("SELECT * FROM `données-2024.01`") == [(2,)]

@@ -43,19 +43,23 @@ def test_only_specified_database(remote, query):
     assert {remote.database, other} <= set(names(query("SHOW DATABASES")))
     assert not {"mysql", "pg_catalog"} & set(names(query("SHOW DATABASES")))
     query(remote.create_catalog("one", only_specified_database="true"))
-    assert names(query("SHOW DATABASES FROM one")) == [remote.database]
+    assert names(query("SHOW DATABASES FROM one")) == sorted(
+        [remote.database, "information_schema"]
+    )
     with pytest.raises(pymysql.Error, match="Unknown database"):
         query(f"SELECT * FROM one.{other}.t")
     query(f"ALTER CATALOG one SET PROPERTIES ('include_database_list' = '{other}')")
-    assert names(query("SHOW DATABASES FROM one")) == [other]
+    assert names(query("SHOW DATABASES FROM one")) == sorted([other, "information_schema"])
     query("ALTER CATALOG one SET PROPERTIES ('include_database_list' = '')")
-    assert names(query("SHOW DATABASES FROM one")) == [remote.database]
+    assert names(query("SHOW DATABASES FROM one")) == sorted(
+        [remote.database, "information_schema"]
+    )
 
 
 def test_current_schema_is_the_specified_one(postgresql, query):
     postgresql.sql('CREATE SCHEMA "a b"')
     query(postgresql.create_catalog("one", "currentSchema=a%20b", only_specified_database="true"))
-    assert names(query("SHOW DATABASES FROM one")) == ["a b"]
+    assert names(query("SHOW DATABASES FROM one")) == ["a b", "information_schema"]
 
 
 def test_lower_case_meta_names(remote, query, types):

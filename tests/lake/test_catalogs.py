@@ -15,7 +15,9 @@ def test_a_hadoop_catalog_joins_with_a_paimon_one(unpack, query):
     )
     query(f"CREATE CATALOG p PROPERTIES ('type' = 'paimon', 'warehouse' = '{paimon.parents[1]}')")
     assert query("SHOW TABLES FROM i.ice") == [("broken",), (iceberg.name,)]
-    assert query("SHOW DATABASES FROM p") == [(paimon.parent.stem,)]
+    assert query("SHOW DATABASES FROM p") == sorted(
+        [(paimon.parent.stem,), ("information_schema",)]
+    )
     assert query(
         f"SELECT a.* FROM i.ice.{iceberg.name} a JOIN p.{paimon.parent.stem}.{paimon.name} b "
         "ON a.id = b.`key` ORDER BY 1"

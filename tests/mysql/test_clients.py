@@ -168,7 +168,7 @@ def test_commands_that_pymysql_has_no_method_for(connection, query, create_lake)
     assert send(reset_connection).is_ok_packet()
     assert query("SELECT @@batch_size = @@global.batch_size, database()") == [(1, "shop")]
 
-    for command, code in [(COMMAND.COM_STMT_PREPARE, 1235), (COMMAND.COM_DEBUG, 1047)]:
+    for command, code in [(COMMAND.COM_STMT_PREPARE, 1065), (COMMAND.COM_DEBUG, 1047)]:
         with pytest.raises(pymysql.MySQLError, match=str(code)):
             send(command)
 

@@ -140,7 +140,7 @@ def test_the_prefix_comes_from_the_service_and_lists_in_pages(gateway, create_ca
     gateway.answer = lambda request: (200, answers.get(request.target, {}))
     nested = {"iceberg.rest.nested-namespace-enabled": "true"}
     create_catalog("r", REST | {"iceberg.rest.uri": gateway.uri, "warehouse": "a b"} | nested)
-    assert query("SHOW DATABASES FROM r") == [("a",), ("a.b/c",), ("z",)]
+    assert query("SHOW DATABASES FROM r") == [("a",), ("a.b/c",), ("information_schema",), ("z",)]
     assert query("SHOW TABLES FROM r.`a.b/c`") == [("t",)]
 
 

@@ -1,0 +1,35 @@
+"""Runs the Python clients that cannot share a process with other tests.
+
+They bring pandas, whose mere presence changes the values that pyarrow gives, and their own versions
+of OpenSSL and protobuf.
+"""
+
+import os
+import subprocess
+import sys
+
+from tools.java_host import digest_of
+from tools.places import ROOT, cached_folder
+
+REQUIREMENTS = ROOT / "toolchain" / "mysql_clients.txt"
+NO_TELEMETRY = {"DO_NOT_TRACK": "1", "DBT_SEND_ANONYMOUS_USAGE_STATS": "false"}
+
+
+def install(folder):
+    pip = [sys.executable, "-m", "pip", "install", "--quiet", "--disable-pip-version-check"]
+    options = ["--no-deps", "--only-binary=:all:", "--target", folder]
+    subprocess.run([*pip, *options, "--requirement", REQUIREMENTS], check=True)
+
+
+def run_with_clients(*arguments):
+    """Runs Python with those clients on its path, and fails with its output unless it succeeds."""
+    packages = cached_folder(f"mysql-clients-{digest_of(REQUIREMENTS)}", install)
+    done = subprocess.run(
+        [sys.executable, *arguments],
+        cwd=ROOT,
+        env=os.environ | NO_TELEMETRY | {"PYTHONPATH": str(packages)},
+        capture_output=True,
+        text=True,
+        check=False,
+    )
+    assert done.returncode == 0, done.stdout + done.stderr
