@@ -1,4 +1,4 @@
-"""Lets tests use real JDBC drivers, as in `java.type("java.sql.DriverManager").getConnection(url)`."""
+"""Lets tests use real JDBC drivers, by calling Java's methods as if they were Python's."""
 
 from __future__ import annotations
 

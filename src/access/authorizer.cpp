@@ -125,8 +125,12 @@ void Authorizer::requireFunction(std::string_view name) const {
 
 TableLimits Authorizer::limitsOn(const Securable& table,
                                  std::span<const std::string> columns) const {
-  // Its rows are those that the user may see. Shared rows come from the source's own database.
-  if (isInformationSchema(table.database) && !refusesLimits_) {
+  // Its rows are those that the user may see.
+  if (isInformationSchema(table.database)) {
+    if (refusesLimits_) {
+      throwUser(ErrorCode::NotSupported,
+                "A materialized view cannot read information_schema, which differs for each user");
+    }
     requireSight(table);
     return {};
   }

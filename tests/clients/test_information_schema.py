@@ -76,7 +76,7 @@ def test_a_user_sees_only_what_was_granted(as_ada, query):
 
 
 def test_a_views_query_needs_its_own_privilege_and_shows_no_secret(as_ada, query):
-    query("CREATE VIEW hidden AS SELECT aes_encrypt(word, 'the key') AS w FROM secrets")
+    query("CREATE VIEW hidden AS SELECT 's3.secret_key' = 'the key' AS w")
     definitions = "SELECT table_name, view_definition FROM information_schema.views"
     assert as_ada(definitions) == []
     query("GRANT DROP_PRIV ON shop.cheap TO ada")
@@ -118,3 +118,19 @@ def test_the_process_list_shows_what_can_be_killed(as_ada, query, endless_query,
         runner.join()
     idle = f"SELECT command, info FROM information_schema.processlist WHERE id = {own}"
     assert query(idle) == [("Sleep", None)]
+
+
+def test_every_table_and_listing_can_be_read(connection, query, shop):
+    for (table,) in query("SHOW TABLES FROM information_schema"):
+        with connection.cursor() as cursor:
+            cursor.execute(f"SELECT * FROM information_schema.{table}")
+            labels = [column[0] for column in cursor.description]
+        assert labels == [row[0] for row in query(f"DESC information_schema.{table}")]
+    for subject in ["EVENTS", "PROCEDURE STATUS WHERE Db = 'shop'", "FUNCTION STATUS LIKE 'f%'"]:
+        assert query(f"SHOW {subject}") == []
+    assert [row[:5] + row[9:11] for row in query("SHOW KEYS IN items IN shop")] == [
+        ("items", 0, "PRIMARY", 1, "id", "", ""),
+        ("items", 1, "by_name", 1, "name", "YES", "INVERTED"),
+    ]
+    assert [row[0] for row in query("SHOW COLUMNS FROM items WHERE `Null` = 'NO'")] == ["id"]
+    assert [name for name, _ in query("SHOW SESSION STATUS LIKE 'UP%'")] == ["Uptime"]
