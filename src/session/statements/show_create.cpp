@@ -12,6 +12,7 @@
 #include "session/system/table_facts.h"
 #include "session/views/view_listing.h"
 #include "sql/printer.h"
+#include "sql/redaction.h"
 
 namespace tarn {
 namespace {

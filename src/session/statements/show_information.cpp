@@ -28,56 +28,73 @@ struct Form {
 Form formOf(Subject subject, bool full) {
   switch (subject) {
     case Subject::CharacterSets:
-      return {"character_sets",
-              "CHARACTER_SET_NAME `Charset`, DESCRIPTION `Description`, "
-              "DEFAULT_COLLATE_NAME `Default collation`, MAXLEN `Maxlen`",
-              "CHARACTER_SET_NAME"};
+      return {.table = "character_sets",
+              .items =
+                  "CHARACTER_SET_NAME `Charset`, DESCRIPTION `Description`, "
+                  "DEFAULT_COLLATE_NAME `Default collation`, MAXLEN `Maxlen`",
+              .matched = "CHARACTER_SET_NAME"};
     case Subject::Collations:
-      return {"collations",
-              "COLLATION_NAME `Collation`, CHARACTER_SET_NAME `Charset`, ID `Id`, "
-              "IS_DEFAULT `Default`, IS_COMPILED `Compiled`, SORTLEN `Sortlen`",
-              "COLLATION_NAME"};
+      return {.table = "collations",
+              .items =
+                  "COLLATION_NAME `Collation`, CHARACTER_SET_NAME `Charset`, ID `Id`, "
+                  "IS_DEFAULT `Default`, IS_COMPILED `Compiled`, SORTLEN `Sortlen`",
+              .matched = "COLLATION_NAME"};
     case Subject::Engines:
-      return {"engines",
-              "ENGINE `Engine`, SUPPORT `Support`, COMMENT `Comment`, "
-              "TRANSACTIONS `Transactions`, XA `XA`, SAVEPOINTS `Savepoints`",
-              "ENGINE"};
+      return {.table = "engines",
+              .items =
+                  "ENGINE `Engine`, SUPPORT `Support`, COMMENT `Comment`, "
+                  "TRANSACTIONS `Transactions`, XA `XA`, SAVEPOINTS `Savepoints`",
+              .matched = "ENGINE"};
     case Subject::Events:
-      return {"events",
-              "EVENT_SCHEMA `Db`, EVENT_NAME `Name`, DEFINER `Definer`, TIME_ZONE `Time zone`, "
-              "EVENT_TYPE `Type`, EXECUTE_AT `Execute at`, INTERVAL_VALUE `Interval value`, "
-              "INTERVAL_FIELD `Interval field`, STARTS `Starts`, ENDS `Ends`, STATUS `Status`",
-              "EVENT_NAME", false, "EVENT_SCHEMA"};
+      return {.table = "events",
+              .items =
+                  "EVENT_SCHEMA `Db`, EVENT_NAME `Name`, DEFINER `Definer`, TIME_ZONE `Time zone`, "
+                  "EVENT_TYPE `Type`, EXECUTE_AT `Execute at`, INTERVAL_VALUE `Interval value`, "
+                  "INTERVAL_FIELD `Interval field`, STARTS `Starts`, ENDS `Ends`, STATUS `Status`",
+              .matched = "EVENT_NAME",
+              .database = "EVENT_SCHEMA"};
     case Subject::Indexes:
-      return {"statistics",
+      return {
+          .table = "statistics",
+          .items =
               "TABLE_NAME `Table`, NON_UNIQUE `Non_unique`, INDEX_NAME `Key_name`, "
               "SEQ_IN_INDEX `Seq_in_index`, COLUMN_NAME `Column_name`, `COLLATION` `Collation`, "
               "CARDINALITY `Cardinality`, SUB_PART `Sub_part`, PACKED `Packed`, NULLABLE `Null`, "
               "INDEX_TYPE `Index_type`, COMMENT `Comment`, INDEX_COMMENT `Index_comment`",
-              "INDEX_NAME", false, "TABLE_SCHEMA"};
+          .matched = "INDEX_NAME",
+          .database = "TABLE_SCHEMA"};
     case Subject::Plugins:
-      return {"plugins",
-              "PLUGIN_NAME `Name`, PLUGIN_STATUS `Status`, PLUGIN_TYPE `Type`, "
-              "PLUGIN_LIBRARY `Library`, PLUGIN_LICENSE `License`",
-              "PLUGIN_NAME"};
+      return {.table = "plugins",
+              .items =
+                  "PLUGIN_NAME `Name`, PLUGIN_STATUS `Status`, PLUGIN_TYPE `Type`, "
+                  "PLUGIN_LIBRARY `Library`, PLUGIN_LICENSE `License`",
+              .matched = "PLUGIN_NAME"};
     case Subject::Processes:
-      return {"processlist",
+      return {
+          .table = "processlist",
+          .items =
               full ? "ID `Id`, USER `User`, HOST `Host`, DB `db`, COMMAND `Command`, TIME `Time`, "
                      "STATE `State`, INFO `Info`, CATALOG `Catalog`"
                    : "ID `Id`, USER `User`, HOST `Host`, DB `db`, COMMAND `Command`, TIME `Time`, "
                      "STATE `State`, left(INFO, 100) `Info`, CATALOG `Catalog`",
-              "USER", true};
+          .matched = "USER",
+          .mindsCase = true};
     case Subject::Routines:
-      return {"routines",
+      return {
+          .table = "routines",
+          .items =
               "ROUTINE_SCHEMA `Db`, ROUTINE_NAME `Name`, ROUTINE_TYPE `Type`, DEFINER `Definer`, "
               "LAST_ALTERED `Modified`, CREATED `Created`, SECURITY_TYPE `Security_type`, "
               "ROUTINE_COMMENT `Comment`",
-              "ROUTINE_NAME"};
+          .matched = "ROUTINE_NAME"};
     case Subject::Status:
-      return {"global_status", "VARIABLE_NAME `Variable_name`, VARIABLE_VALUE `Value`",
-              "VARIABLE_NAME"};
+      return {.table = "global_status",
+              .items = "VARIABLE_NAME `Variable_name`, VARIABLE_VALUE `Value`",
+              .matched = "VARIABLE_NAME"};
     case Subject::TableStatus:
-      return {"tables",
+      return {
+          .table = "tables",
+          .items =
               "TABLE_NAME `Name`, ENGINE `Engine`, VERSION `Version`, ROW_FORMAT `Row_format`, "
               "TABLE_ROWS `Rows`, AVG_ROW_LENGTH `Avg_row_length`, DATA_LENGTH `Data_length`, "
               "MAX_DATA_LENGTH `Max_data_length`, INDEX_LENGTH `Index_length`, "
@@ -85,13 +102,18 @@ Form formOf(Subject subject, bool full) {
               "CREATE_TIME `Create_time`, UPDATE_TIME `Update_time`, CHECK_TIME `Check_time`, "
               "TABLE_COLLATION `Collation`, CHECKSUM `Checksum`, CREATE_OPTIONS `Create_options`, "
               "if(TABLE_TYPE = 'VIEW', 'VIEW', TABLE_COMMENT) `Comment`",
-              "TABLE_NAME", true, "TABLE_SCHEMA"};
+          .matched = "TABLE_NAME",
+          .mindsCase = true,
+          .database = "TABLE_SCHEMA"};
     case Subject::Triggers:
-      return {"triggers",
-              "TRIGGER_NAME `Trigger`, EVENT_MANIPULATION `Event`, EVENT_OBJECT_TABLE `Table`, "
-              "ACTION_STATEMENT `Statement`, ACTION_TIMING `Timing`, CREATED `Created`, "
-              "SQL_MODE `sql_mode`, DEFINER `Definer`",
-              "EVENT_OBJECT_TABLE", true, "TRIGGER_SCHEMA"};
+      return {.table = "triggers",
+              .items =
+                  "TRIGGER_NAME `Trigger`, EVENT_MANIPULATION `Event`, EVENT_OBJECT_TABLE `Table`, "
+                  "ACTION_STATEMENT `Statement`, ACTION_TIMING `Timing`, CREATED `Created`, "
+                  "SQL_MODE `sql_mode`, DEFINER `Definer`",
+              .matched = "EVENT_OBJECT_TABLE",
+              .mindsCase = true,
+              .database = "TRIGGER_SCHEMA"};
   }
   std::unreachable();
 }
@@ -152,8 +174,9 @@ Result run(const ast::ShowInformation& statement, StatementContext& context) {
 }
 
 Result run(const ast::ShowVariables& statement, StatementContext& context) {
-  const Form form{statement.global ? "global_variables" : "session_variables",
-                  "VARIABLE_NAME `Variable_name`, VARIABLE_VALUE `Value`", "VARIABLE_NAME"};
+  const Form form{.table = statement.global ? "global_variables" : "session_variables",
+                  .items = "VARIABLE_NAME `Variable_name`, VARIABLE_VALUE `Value`",
+                  .matched = "VARIABLE_NAME"};
   Listing listing;
   listing.keepLike(form, statement.like);
   return listing.run(form, kInternalCatalog, statement.clauses, context);
