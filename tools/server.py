@@ -54,7 +54,7 @@ class Server:
 
     def launch(self, *flags: str) -> None:
         self._earlier_log = self.log.stat().st_size
-        ports = ["--host", HOST, "--mysql-port", "0", "--http-port", "0"]
+        ports = ["--host", HOST, "--mysql-port", "0", "--http-port", "0", "--flight-port", "0"]
         with self.log.open("a") as log:
             self.process = subprocess.Popen(
                 [TARN, "serve", *ports, *self.flags, *flags],
@@ -66,6 +66,7 @@ class Server:
 
     def await_client_ports(self) -> None:
         self.http_port = self.await_port("HTTP clients")
+        self.flight_port = self.await_port("Flight SQL clients")
         self.port = self.await_port("MySQL clients")
 
     def await_port(self, callers: str) -> int:

@@ -14,6 +14,7 @@
 #include "app/signals.h"
 #include "base/error.h"
 #include "connector/builtin.h"
+#include "server/listener.h"
 #include "session/local_time.h"
 
 namespace tarn {
@@ -93,12 +94,15 @@ std::unique_ptr<Engine> assembleEngine(const EngineFlags& flags) {
 std::unique_ptr<Engine> assembleEngine(const ServeCommand& command) {
   const ClusterFlags& cluster = command.cluster;
   SourceOptions sources{.allowedFolders = allowedFoldersOf(command)};
-  for (const auto& secret : {cluster.secretFile, cluster.tlsKey}) {
+  for (const auto& secret : {cluster.secretFile, cluster.tlsKey, command.tlsKey,
+                             command.rootPasswordFile, command.configFile}) {
     if (secret) {
       sources.deniedFolders.push_back(*secret);
     }
   }
   EngineOptions options{.metadataUrl = cluster.metadataUrl,
+                        .requiresTls = command.requiresTls,
+                        .isExposed = command.role != Role::Backend && !isLoopback(command.host),
                         .analyzesUnasked = !command.skipsAutoAnalyze};
   if (cluster.metadataUrl) {
     options.transport = transportOptionsOf(cluster, command.host);

@@ -13,7 +13,7 @@ namespace tarn {
 /// SQL may touch any local file but those in the data directory, the file cache and the folders of
 /// Java code. The engine's threads take no signals.
 std::unique_ptr<Engine> assembleEngine(const EngineFlags& flags);
-/// Likewise, but only files under allowedFoldersOf(), and not the cluster's secret or key.
+/// Likewise, but only files under allowedFoldersOf(), and none that holds a secret of its flags.
 std::unique_ptr<Engine> assembleEngine(const ServeCommand& command);
 
 std::vector<std::filesystem::path> allowedFoldersOf(const ServeCommand& command);

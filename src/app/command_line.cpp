@@ -1,9 +1,11 @@
 #include "app/command_line.h"
 
 #include <map>
+#include <sstream>
 
 #include <CLI/CLI.hpp>
 
+#include "app/flag_files.h"
 #include "base/counters.h"
 #include "bridge/java_bridge.h"
 #include "session/byte_size.h"
@@ -14,6 +16,8 @@ namespace {
 
 constexpr int kUsageStatus = 2;
 constexpr size_t kMostThreads = 1024;
+/// Each has a thread.
+constexpr size_t kMostConnections = 16384;
 constexpr uint32_t kMostTimeoutSeconds = 86400;
 
 void addSize(CLI::App& command, const std::string& flag, std::optional<uint64_t>& size,
@@ -179,20 +183,61 @@ void addClusterFlags(CLI::App& command, ClusterFlags& flags) {
   }
 }
 
+void addListenerFlags(CLI::App& command, ServeCommand& serve) {
+  command
+      .add_option("--host", serve.host, "Where to listen; beyond loopback, root needs a password")
+      ->type_name("ADDRESS")
+      ->capture_default_str();
+  command.add_option("--mysql-port", serve.mysqlPort, "0 takes any free port")
+      ->type_name("PORT")
+      ->capture_default_str();
+  command.add_option("--http-port", serve.httpPort, "Likewise; by default, 8030 if that is free")
+      ->type_name("PORT");
+  command.add_option("--flight-port", serve.flightPort, "For Arrow Flight SQL; likewise, or 8070")
+      ->type_name("PORT");
+  command.add_option("--max-connections", serve.maxConnections, "To each of those ports")
+      ->type_name("N")
+      ->capture_default_str()
+      ->check(CLI::Range(size_t{1}, kMostConnections).description(""));
+  CLI::Option* certificate = addFile(command, "--tls-cert", serve.tlsCertificate,
+                                     "A certificate and its chain, in PEM, for TLS with clients");
+  certificate->needs(
+      addFile(command, "--tls-key", serve.tlsKey, "Its private key")->needs(certificate));
+  command.add_flag("--require-tls", serve.requiresTls, "Refuse clients that come without TLS");
+  addFile(command, "--root-password-file", serve.rootPasswordFile,
+          "Holds the password that root gets if it has none");
+}
+
+/// CLI11 reads a file only for the whole program, in which a command's flags lie in a section.
+class ServeConfig final : public CLI::ConfigTOML {
+ public:
+  std::vector<CLI::ConfigItem> from_config(std::istream& file) const override {
+    std::istringstream text(
+        std::string(withoutByteOrderMark(std::string(std::istreambuf_iterator(file), {}))));
+    std::vector<CLI::ConfigItem> items = ConfigTOML::from_config(text);
+    for (CLI::ConfigItem& item : items) {
+      item.parents.insert(item.parents.begin(), "serve");
+    }
+    return items;
+  }
+};
+
+void addConfigFile(CLI::App& app, CLI::App& serve, std::optional<std::filesystem::path>& file) {
+  app.set_config("--config")->group("")->each([&file](const std::string& path) { file = path; });
+  app.config_formatter(std::make_shared<ServeConfig>());
+  app.allow_config_extras(CLI::config_extras_mode::error);
+  serve.fallthrough();
+  serve.footer("--config FILE reads any of these from lines such as: mysql-port = 9030");
+}
+
 void addServe(CLI::App& app, ServeCommand& serve) {
   static const std::map<std::string, Role> roles = {
       {"all", Role::All}, {"frontend", Role::Frontend}, {"backend", Role::Backend}};
   const auto setRole = [&serve](const std::string& name) { serve.role = roles.at(name); };
 
-  CLI::App* command = app.add_subcommand("serve", "Serve MySQL and HTTP clients, or other nodes");
-  command->add_option("--host", serve.host, "The loopback address to listen on")
-      ->type_name("ADDRESS")
-      ->capture_default_str();
-  command->add_option("--mysql-port", serve.mysqlPort, "0 takes any free port")
-      ->type_name("PORT")
-      ->capture_default_str();
-  command->add_option("--http-port", serve.httpPort, "Likewise; by default, 8030 if that is free")
-      ->type_name("PORT");
+  CLI::App* command = app.add_subcommand("serve", "Serve clients, or other nodes");
+  addConfigFile(app, *command, serve.configFile);
+  addListenerFlags(*command, serve);
   addFolders(*command, "--allow-path", serve.allowedFolders,
              "A folder that SQL may read and write; by default, the working directory");
   command->add_flag("--no-auto-analyze", serve.skipsAutoAnalyze,
@@ -207,6 +252,9 @@ void addServe(CLI::App& app, ServeCommand& serve) {
   addFolders(*command, "--shared-path", serve.sharedFolders,
              "Like --allow-path, for a folder that every node sees at this path");
   command->callback([&serve] {
+    if (serve.requiresTls && !serve.tlsCertificate) {
+      throw CLI::RequiresError("--require-tls", "--tls-cert");
+    }
     if (serve.cluster.metadataUrl) {
       return;
     }

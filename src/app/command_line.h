@@ -58,6 +58,15 @@ struct ServeCommand {
   std::string host = "127.0.0.1";
   uint16_t mysqlPort = 9030;
   std::optional<uint16_t> httpPort;
+  std::optional<uint16_t> flightPort;
+  size_t maxConnections = 1024;
+  /// Both or neither.
+  std::optional<std::filesystem::path> tlsCertificate;
+  std::optional<std::filesystem::path> tlsKey;
+  bool requiresTls = false;
+  std::optional<std::filesystem::path> rootPasswordFile;
+  /// Its flags are among these.
+  std::optional<std::filesystem::path> configFile;
   std::vector<std::filesystem::path> allowedFolders;
   bool skipsAutoAnalyze = false;
   std::vector<std::filesystem::path> sharedFolders;

@@ -14,6 +14,11 @@ constexpr size_t kMostFileBytes = 1 << 20;
 
 }  // namespace
 
+std::string_view withoutByteOrderMark(std::string_view text) {
+  constexpr std::string_view kMark = "\xEF\xBB\xBF";
+  return text.substr(text.starts_with(kMark) ? kMark.size() : 0);
+}
+
 std::string contentsOf(const std::filesystem::path& path, std::string_view flag) {
   std::string bytes(kMostFileBytes + 1, '\0');
   std::ifstream file(path, std::ios::binary);
@@ -26,10 +31,7 @@ std::string contentsOf(const std::filesystem::path& path, std::string_view flag)
     throwUser(ErrorCode::WrongArguments, "The {} '{}' is over {} bytes long", flag, path.string(),
               kMostFileBytes);
   }
-  if (constexpr std::string_view kByteOrderMark = "\xEF\xBB\xBF";
-      text.starts_with(kByteOrderMark)) {
-    text.remove_prefix(kByteOrderMark.size());
-  }
+  text = withoutByteOrderMark(text);
   constexpr std::string_view kSpace = " \t\r\n";
   const size_t first = text.find_first_not_of(kSpace);
   if (first == std::string_view::npos) {

@@ -10,6 +10,8 @@
 
 namespace tarn {
 
+std::string_view withoutByteOrderMark(std::string_view text);
+
 /// Without what an editor or `echo` puts around the text. It is never empty. Errors name `flag`.
 std::string contentsOf(const std::filesystem::path& path, std::string_view flag);
 

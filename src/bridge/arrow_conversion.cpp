@@ -1,7 +1,9 @@
 #include "bridge/arrow_conversion.h"
 
 #include <cstring>
+#include <numeric>
 #include <ranges>
+#include <utility>
 
 #include <arrow/array/array_binary.h>
 #include <arrow/array/array_nested.h>
@@ -15,6 +17,7 @@
 #include "base/error.h"
 #include "vector/calendar.h"
 #include "vector/reshape.h"
+#include "vector/value_text.h"
 
 namespace tarn {
 namespace {
@@ -31,11 +34,11 @@ T valueOf(arrow::Result<T> result) {
   return std::move(result).ValueUnsafe();
 }
 
-auto forColumn(const Field& field, auto work) {
+auto forColumn(std::string_view name, auto work) {
   try {
     return work();
   } catch (const Error& error) {
-    throw error.within(fmt::format("Column '{}'", field.name));
+    throw error.within(fmt::format("Column '{}'", name));
   }
 }
 
@@ -116,9 +119,26 @@ Type typeOf(const arrow::DataType& type) {
   return readable ? *readable : Type::unsupported(type.ToString());
 }
 
-/// Null for a type that is not exported.
-std::shared_ptr<arrow::DataType> arrowTypeOf(const Type& type) {
+arrow::FieldVector arrowFieldsOf(std::span<const Field> fields, LargeInts largeInts);
+
+std::shared_ptr<arrow::DataType> nestedArrowTypeOf(const Type& type, LargeInts largeInts) {
+  const arrow::FieldVector children = arrowFieldsOf(type.children(), largeInts);
+  if (type.is(TypeKind::Struct)) {
+    return arrow::struct_(children);
+  }
+  const auto& first = children[0]->type();
+  if (type.is(TypeKind::Array)) {
+    return arrow::list(first);
+  }
+  // The keys of an empty map() are of the type of NULL, which Arrow's may not be.
+  return arrow::map(first->id() == arrow::Type::NA ? arrow::int8() : first, children[1]->type());
+}
+
+std::shared_ptr<arrow::DataType> arrowTypeOf(const Type& type, LargeInts largeInts) {
   switch (type.kind()) {
+    case TypeKind::Null:
+    case TypeKind::Unsupported:
+      return arrow::null();
     case TypeKind::Boolean:
       return arrow::boolean();
     case TypeKind::TinyInt:
@@ -130,7 +150,8 @@ std::shared_ptr<arrow::DataType> arrowTypeOf(const Type& type) {
     case TypeKind::BigInt:
       return arrow::int64();
     case TypeKind::LargeInt:
-      return arrow::decimal128(Type::kMaxPrecision, 0);
+      return largeInts == LargeInts::AsText ? arrow::utf8()
+                                            : arrow::decimal128(Type::kMaxPrecision, 0);
     case TypeKind::Float:
       return arrow::float32();
     case TypeKind::Double:
@@ -141,13 +162,35 @@ std::shared_ptr<arrow::DataType> arrowTypeOf(const Type& type) {
       return arrow::date32();
     case TypeKind::DateTime:
       return arrow::timestamp(arrow::TimeUnit::MICRO);
+    case TypeKind::Time:
+      return arrow::duration(arrow::TimeUnit::MICRO);
     case TypeKind::String:
+    case TypeKind::Json:
       return arrow::utf8();
     case TypeKind::Binary:
+    case TypeKind::Bitmap:
+    case TypeKind::Hll:
       return arrow::binary();
-    default:
-      return nullptr;
+    case TypeKind::Array:
+    case TypeKind::Map:
+    case TypeKind::Struct:
+      return nestedArrowTypeOf(type, largeInts);
   }
+  std::unreachable();
+}
+
+arrow::FieldVector arrowFieldsOf(std::span<const Field> fields, LargeInts largeInts) {
+  arrow::FieldVector arrowFields;
+  for (const Field& field : fields) {
+    arrowFields.push_back(arrow::field(field.name, arrowTypeOf(field.type, largeInts)));
+  }
+  return arrowFields;
+}
+
+/// These two kinds come back from Arrow as another type than they left as.
+bool wasWrittenFor(const Type& type, const arrow::DataType& written) {
+  return (type.is(TypeKind::LargeInt) || type.is(TypeKind::DateTime)) &&
+         written.Equals(arrowTypeOf(type, LargeInts::AsDecimals));
 }
 
 template <typename T>
@@ -274,71 +317,144 @@ class SharedBuffer final : public arrow::Buffer {
   tarn::Buffer bytes_;
 };
 
-/// The offsets, and then the bytes.
-std::vector<Buffer> exportStrings(const Column& column) {
-  const auto textAt = [&](size_t row) {
-    return column.isNull(row) ? std::string_view() : column.values<StringView>()[row].view();
-  };
-  size_t size = 0;
-  const Buffer offsets = generate<int32_t>(
-      column.size() + 1, [&](size_t row) { return size += row == 0 ? 0 : textAt(row - 1).size(); });
+using ArrowType = std::shared_ptr<arrow::DataType>;
+using ArrowData = std::shared_ptr<arrow::ArrayData>;
+
+ArrowData makeData(const Column& column, const ArrowType& type, const std::vector<Buffer>& values,
+                   arrow::ArrayDataVector children = {}) {
+  arrow::BufferVector buffers{
+      column.mayHaveNulls() ? std::make_shared<SharedBuffer>(column.validity()) : nullptr};
+  for (const Buffer& buffer : values) {
+    buffers.push_back(std::make_shared<SharedBuffer>(buffer));
+  }
+  return arrow::ArrayData::Make(type, static_cast<int64_t>(column.size()), std::move(buffers),
+                                std::move(children));
+}
+
+ArrowData validated(ArrowData data) {
+  require(arrow::MakeArray(data)->ValidateFull());
+  return data;
+}
+
+bool isAscii(const Buffer& bytes) {
+  const std::span text(bytes.as<uint8_t>(), bytes.size());
+  return std::reduce(text.begin(), text.end(), uint8_t{0}, std::bit_or<uint8_t>()) <= INT8_MAX;
+}
+
+ArrowData exportStrings(const Column& column, const ArrowType& type) {
+  const auto* strings = column.values<StringView>();
+  const Buffer offsetBuffer = Buffer::allocate<uint32_t>(column.size() + 1);
+  auto* offsets = offsetBuffer.as<uint32_t>();
+  size_t size = offsets[0] = 0;
+  for (size_t row = 0; row < column.size(); ++row) {
+    size += column.isNull(row) ? 0 : strings[row].size();
+    offsets[row + 1] = static_cast<uint32_t>(size);
+  }
   if (!std::in_range<int32_t>(size)) {
     throwError(ErrorKind::Resource, ErrorCode::DataTooLong,
                "A batch has over 2 GB of it. Set a smaller batch_size");
   }
   const Buffer bytes = Buffer::allocate(size);
   for (size_t row = 0; row < column.size(); ++row) {
-    std::ranges::copy(textAt(row), bytes.as<char>() + offsets.as<int32_t>()[row]);
+    char* place = bytes.as<char>() + offsets[row];
+    if (strings[row].isInline()) {
+      // A fixed size needs no call. The excess is overwritten, or falls into the padding.
+      std::memcpy(place, strings[row].data(), StringView::kInlineSize);
+    } else {
+      std::memcpy(place, strings[row].data(), offsets[row + 1] - offsets[row]);
+    }
   }
-  return {offsets, bytes};
+  ArrowData data = makeData(column, type, {offsetBuffer, bytes});
+  return type->id() == arrow::Type::STRING && !isAscii(bytes) ? validated(data) : data;
 }
 
-std::vector<Buffer> exportValues(const Column& column) {
-  if (column.type().isString()) {
-    return exportStrings(column);
-  }
-  if (column.type().is(TypeKind::Boolean)) {
-    return {bits::generate(column.size(),
-                           [&](size_t row) { return column.values<int8_t>()[row] != 0; })};
-  }
-  return {column.type().is(TypeKind::Decimal) ? wideValues(column) : column.data()};
+ArrowData exportAsText(const Column& column, const ArrowType& type) {
+  std::string text;
+  const Buffer offsets = generate<int32_t>(column.size() + 1, [&](size_t row) {
+    if (row > 0 && !column.isNull(row - 1)) {
+      appendText(column, row - 1, text);
+    }
+    return text.size();
+  });
+  return makeData(column, type, {offsets, copyOf(text.data(), text.size())});
 }
 
-std::shared_ptr<arrow::Array> exportColumn(const Column& column) {
-  arrow::BufferVector buffers{
-      column.mayHaveNulls() ? std::make_shared<SharedBuffer>(column.validity()) : nullptr};
-  for (const Buffer& buffer : exportValues(column)) {
-    buffers.push_back(std::make_shared<SharedBuffer>(buffer));
+ArrowData exportColumn(const ColumnPtr& encoded, const ArrowType& type);
+
+arrow::ArrayDataVector exportChildren(const Column& column, const arrow::DataType& parent) {
+  arrow::ArrayDataVector children;
+  for (const auto& [child, field] : std::views::zip(column.children(), parent.fields())) {
+    children.push_back(exportColumn(child, field->type()));
   }
-  auto array = arrow::MakeArray(arrow::ArrayData::Make(
-      arrowTypeOf(column.type()), static_cast<int64_t>(column.size()), std::move(buffers)));
-  require(array->ValidateFull());
-  return array;
+  return children;
 }
 
-std::shared_ptr<arrow::Schema> arrowSchemaOf(const Schema& schema) {
-  arrow::FieldVector fields;
-  for (const Field& field : schema) {
-    const auto type = arrowTypeOf(field.type);
-    check(type != nullptr, "a column's type is not one that is exported to Arrow");
-    fields.push_back(arrow::field(field.name, type));
+void requireKeys(const Column& maps) {
+  const Column& keys = *maps.children()[0];
+  for (size_t row = 0; keys.mayHaveNulls() && row < maps.size(); ++row) {
+    const auto entries = std::views::iota(maps.offsets()[row], maps.offsets()[row + 1]);
+    if (!maps.isNull(row) &&
+        std::ranges::any_of(entries, [&](uint32_t entry) { return keys.isNull(entry); })) {
+      throwData("A map has a NULL key, which Arrow cannot hold. Cast the map to text");
+    }
   }
-  return arrow::schema(std::move(fields));
+}
+
+ArrowData exportMaps(const Column& maps, const ArrowType& type) {
+  requireKeys(maps);
+  const ArrowType& entry = type->field(0)->type();
+  const arrow::ArrayDataVector children = exportChildren(maps, *entry);
+  // Arrow forbids a NULL even among the keys that no row shows.
+  children[0]->buffers[0] = nullptr;
+  children[0]->null_count = 0;
+  return makeData(maps, type, {maps.data()},
+                  {arrow::ArrayData::Make(entry, children[0]->length, {nullptr}, children)});
+}
+
+ArrowData exportColumn(const ColumnPtr& encoded, const ArrowType& type) {
+  if (encoded->type().is(TypeKind::Null) || encoded->type().isOpaque()) {
+    return valueOf(arrow::MakeArrayOfNull(type, static_cast<int64_t>(encoded->size())))->data();
+  }
+  const ColumnPtr flat = flatten(encoded);
+  const Column& column = *flat;
+  switch (column.type().kind()) {
+    case TypeKind::Boolean:
+      return makeData(column, type, {bits::generate(column.size(), [&](size_t row) {
+                        return column.values<int8_t>()[row] != 0;
+                      })});
+    case TypeKind::LargeInt:
+      return type->id() == arrow::Type::STRING ? exportAsText(column, type)
+                                               : validated(makeData(column, type, {column.data()}));
+    case TypeKind::Decimal:
+      return makeData(column, type, {wideValues(column)});
+    case TypeKind::Array:
+      return makeData(column, type, {column.data()}, exportChildren(column, *type));
+    case TypeKind::Map:
+      return exportMaps(column, type);
+    case TypeKind::Struct:
+      return makeData(column, type, {}, exportChildren(column, *type));
+    default:
+      return column.type().isBytes() ? exportStrings(column, type)
+                                     : makeData(column, type, {column.data()});
+  }
 }
 
 }  // namespace
 
-Schema importSchema(ArrowSchema& fields) {
-  return fieldsOf(valueOf(arrow::ImportSchema(&fields))->fields());
+Schema importSchema(const arrow::Schema& fields) {
+  return fieldsOf(fields.fields());
 }
 
-Batch importBatch(ArrowArray& rows, ArrowSchema& fields, const Schema& schema) {
-  const auto given = valueOf(arrow::ImportRecordBatch(&rows, &fields));
-  check(given->columns().size() == schema.size(), "an Arrow batch has other columns than expected");
-  Batch batch{.rows = static_cast<size_t>(given->num_rows())};
-  for (const auto& [array, field] : std::views::zip(given->columns(), schema)) {
-    batch.columns.push_back(forColumn(field, [&] {
-      if (!array->type()->Equals(arrowTypeOf(field.type)) && typeOf(*array->type()) != field.type) {
+Schema importSchema(ArrowSchema& fields) {
+  return importSchema(*valueOf(arrow::ImportSchema(&fields)));
+}
+
+Batch importBatch(const arrow::RecordBatch& rows, const Schema& schema) {
+  check(rows.columns().size() == schema.size(), "an Arrow batch has other columns than expected");
+  Batch batch{.rows = static_cast<size_t>(rows.num_rows())};
+  for (const auto& [array, field] : std::views::zip(rows.columns(), schema)) {
+    batch.columns.push_back(forColumn(field.name, [&] {
+      if (!wasWrittenFor(field.type, *array->type()) && typeOf(*array->type()) != field.type) {
         throwData("It was {}, and is now Arrow's {}", field.type.toString(),
                   array->type()->ToString());
       }
@@ -349,20 +465,35 @@ Batch importBatch(ArrowArray& rows, ArrowSchema& fields, const Schema& schema) {
   return batch;
 }
 
+Batch importBatch(ArrowArray& rows, ArrowSchema& fields, const Schema& schema) {
+  return importBatch(*valueOf(arrow::ImportRecordBatch(&rows, &fields)), schema);
+}
+
+std::shared_ptr<arrow::Schema> exportSchema(const Schema& schema, LargeInts largeInts) {
+  return arrow::schema(arrowFieldsOf(schema, largeInts));
+}
+
+std::shared_ptr<arrow::RecordBatch> exportBatch(const Batch& batch,
+                                                const std::shared_ptr<arrow::Schema>& fields) {
+  check(batch.columns.size() == fields->fields().size(), "a batch has other columns than expected");
+  arrow::ArrayDataVector columns;
+  for (const auto& [column, field] : std::views::zip(batch.columns, fields->fields())) {
+    columns.push_back(
+        forColumn(field->name(), [&] { return exportColumn(column, field->type()); }));
+  }
+  return arrow::RecordBatch::Make(fields, static_cast<int64_t>(batch.rows), std::move(columns));
+}
+
 void exportSchema(const Schema& schema, ArrowSchema& fields) {
-  require(arrow::ExportSchema(*arrowSchemaOf(schema), &fields));
+  require(arrow::ExportSchema(*exportSchema(schema, LargeInts::AsDecimals), &fields));
 }
 
 void exportBatch(const Batch& batch, const Schema& schema, ArrowArray& rows, ArrowSchema& fields) {
-  const auto arrowSchema = arrowSchemaOf(schema);
-  arrow::ArrayVector arrays;
   for (const auto& [column, field] : std::views::zip(batch.columns, schema)) {
     check(column->type() == field.type, "a column has another type than its field");
-    arrays.push_back(forColumn(field, [&] { return exportColumn(*flatten(column)); }));
   }
-  require(arrow::ExportRecordBatch(
-      *arrow::RecordBatch::Make(arrowSchema, static_cast<int64_t>(batch.rows), std::move(arrays)),
-      &rows, &fields));
+  require(arrow::ExportRecordBatch(*exportBatch(batch, exportSchema(schema, LargeInts::AsDecimals)),
+                                   &rows, &fields));
 }
 
 }  // namespace tarn

@@ -75,6 +75,8 @@ inline constexpr std::array kClusterMigrations = {
       );
       CREATE INDEX last_refreshes_in_order ON last_refreshes (change_count);
     )sql",
+    // 2
+    "ALTER TABLE nodes ADD COLUMN flight_port BIGINT NOT NULL DEFAULT 0",
 };
 
 }  // namespace tarn

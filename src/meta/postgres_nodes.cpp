@@ -20,11 +20,11 @@ int64_t PostgresNodes::enroll(const NodeRecord& node) {
     database.run("DELETE FROM nodes WHERE address = ?", {node.address});
     added = database.run(
         "INSERT INTO nodes (address, is_frontend, is_backend, mysql_port, http_port, protocol, "
-        "release, workers, memory_limit, state, started_at, heard_at) "
-        "VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, clock(), clock()) RETURNING id",
+        "release, workers, memory_limit, state, flight_port, started_at, heard_at) "
+        "VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, clock(), clock()) RETURNING id",
         {node.address, node.isFrontend ? 1 : 0, node.isBackend ? 1 : 0, node.mysqlPort,
          node.httpPort, node.protocol, node.release, node.workers, node.memoryLimit,
-         std::to_underlying(NodeState::Serving)});
+         std::to_underlying(NodeState::Serving), node.flightPort});
     database.run("COMMIT");
   });
   isFrontend_ = node.isFrontend;
@@ -42,14 +42,15 @@ std::vector<NodeRecord> PostgresNodes::nodes() {
   std::vector<NodeRecord> nodes;
   for (const SqlRow& row : pool_.query(
            "SELECT id, address, is_frontend, is_backend, mysql_port, http_port, protocol, release, "
-           "workers, memory_limit, state, started_at, heard_at, greatest(clock() - heard_at, 0) "
-           "FROM nodes ORDER BY id")) {
+           "workers, memory_limit, state, started_at, heard_at, greatest(clock() - heard_at, 0), "
+           "flight_port FROM nodes ORDER BY id")) {
     nodes.push_back({.id = row.integer(0),
                      .address = row.text(1),
                      .isFrontend = row.integer(2) != 0,
                      .isBackend = row.integer(3) != 0,
                      .mysqlPort = static_cast<int32_t>(row.integer(4)),
                      .httpPort = static_cast<int32_t>(row.integer(5)),
+                     .flightPort = static_cast<int32_t>(row.integer(14)),
                      .protocol = row.text(6),
                      .release = row.text(7),
                      .workers = static_cast<int32_t>(row.integer(8)),

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <chrono>
+#include <cstdint>
 #include <span>
 #include <stdexcept>
 #include <string>
@@ -14,6 +15,11 @@ class Disconnected : public std::runtime_error {
  public:
   Disconnected() : std::runtime_error("the connection has ended") {}
 };
+
+/// How long a client may take to log in, all steps together, and so also for a TLS handshake.
+inline constexpr std::chrono::seconds kLoginTime(10);
+
+enum class TlsUse : uint8_t { None, Offered, Required };
 
 /// One thread reads and writes, and any thread may hang up.
 class ClientSocket {
@@ -31,12 +37,29 @@ class ClientSocket {
   /// A server that drains hangs up only between requests: this then throws Disconnected.
   virtual void setBusy(bool isBusy) = 0;
 
+  /// For any thread. Until then the client is a stranger, who may lose its place to a newcomer.
+  virtual void noteLogin() = 0;
+
   /// Wakes a blocked read or write. What was written before still reaches the client.
   virtual void hangUp() = 0;
 
+  /// An IPv4 address is given as one, also if it came mapped into IPv6.
   virtual std::string clientAddress() const = 0;
+  virtual uint16_t clientPort() const = 0;
+
+  virtual TlsUse tlsUse() const = 0;
+  /// Waits for the client's first byte, and leaves it unread. Says whether that begins a handshake
+  /// which this port would answer.
+  virtual bool opensWithTls() = 0;
+  /// Makes the handshake, and throws Disconnected if it fails. Requires that TLS is offered.
+  virtual void startTls() = 0;
   /// Whether the bytes go by TLS.
   virtual bool isEncrypted() const = 0;
+
+  /// For a library that reads and writes by itself: a descriptor that does not block, which the
+  /// library must close. From then on, this end may only await the connection's end, or hang up.
+  virtual int lend() = 0;
+  virtual void awaitEnd() = 0;
 };
 
 }  // namespace tarn

@@ -1,122 +1,60 @@
 #include "server/listener.h"
 
-#include <atomic>
+#include <algorithm>
 #include <list>
+#include <optional>
 #include <thread>
 #include <utility>
 
 #include <asio/io_context.hpp>
 #include <asio/ip/tcp.hpp>
 #include <asio/post.hpp>
-#include <asio/read.hpp>
 #include <asio/steady_timer.hpp>
 #include <asio/use_future.hpp>
-#include <asio/write.hpp>
-#include <poll.h>
-#include <sys/socket.h>
 
 #include "base/log.h"
+#include "server/tcp_socket.h"
 
 namespace tarn {
 namespace {
 
 using asio::ip::tcp;
-using Clock = std::chrono::steady_clock;
 
 /// How soon a dropped connection or a timeout is noticed, and a failed accept is tried again.
 constexpr auto kWatchInterval = std::chrono::milliseconds(100);
+/// A client that is logging in needs less than this, so one who has had it may be displaced.
+constexpr auto kStrangersGrace = std::chrono::seconds(1);
 
-class TcpSocket final : public ClientSocket {
- public:
-  explicit TcpSocket(tcp::socket socket)
-      : socket_(std::move(socket)),
-        descriptor_(socket_.native_handle()),
-        clientAddress_(socket_.remote_endpoint().address().to_string()) {
-    socket_.set_option(tcp::no_delay(true));
-    socket_.set_option(tcp::socket::keep_alive(true));
-  }
-
-  void read(std::span<char> bytes, std::chrono::seconds patience) override {
-    within(patience, [&](std::error_code& error) {
-      asio::read(socket_, asio::buffer(bytes.data(), bytes.size()), error);
-    });
-  }
-
-  size_t readSome(std::span<char> bytes, std::chrono::seconds patience) override {
-    size_t count = 0;
-    within(patience, [&](std::error_code& error) {
-      count = socket_.read_some(asio::buffer(bytes.data(), bytes.size()), error);
-    });
-    return count;
-  }
-
-  void write(std::string_view bytes, std::chrono::seconds patience) override {
-    within(patience,
-           [&](std::error_code& error) { asio::write(socket_, asio::buffer(bytes), error); });
-  }
-
-  void setBusy(bool isBusy) override {
-    isBusy_ = isBusy;
-    if (isDraining_) {
-      throw Disconnected();
-    }
-  }
-
-  /// For any thread. Either it sees that the client is busy, or setBusy() sees that it was called.
-  void hangUpWhenIdle() {
-    isDraining_ = true;
-    if (!isBusy_) {
-      hangUp();
-    }
-  }
-
-  // An Asio socket serves one thread, so other threads go by its descriptor.
-  void hangUp() override { ::shutdown(descriptor_, SHUT_RDWR); }
-
-  std::string clientAddress() const override { return clientAddress_; }
-  bool isEncrypted() const override { return false; }
-
-  /// Whether the client has closed its end, or a read or write is overdue. For any thread.
-  bool isAbandoned() const {
-    pollfd watched{.fd = descriptor_, .events = POLLRDHUP};
-    return Clock::now() > deadline_.load() || ::poll(&watched, 1, 0) > 0;
-  }
-
- private:
-  template <typename Operation>
-  void within(std::chrono::seconds patience, Operation operation) {
-    std::error_code error;
-    deadline_ = Clock::now() + patience;
-    operation(error);
-    deadline_ = Clock::time_point::max();
-    if (error) {
-      throw Disconnected();
-    }
-  }
-
-  tcp::socket socket_;
-  const int descriptor_;
-  const std::string clientAddress_;
-  std::atomic<Clock::time_point> deadline_ = Clock::time_point::max();
-  std::atomic<bool> isBusy_ = false;
-  std::atomic<bool> isDraining_ = false;
-};
-
-/// What is no address comes back as the unspecified one.
-asio::ip::address addressOf(const std::string& host) {
-  std::error_code ignored;
-  return host == "localhost" ? asio::ip::address_v4::loopback()
-                             : asio::ip::make_address(host, ignored);
+std::optional<asio::ip::address> addressOf(const std::string& host) {
+  std::error_code error;
+  const asio::ip::address address =
+      host == "localhost" ? asio::ip::address_v4::loopback() : asio::ip::make_address(host, error);
+  return error ? std::nullopt : std::optional(address);
 }
 
-tcp::endpoint loopbackEndpoint(const ListenerOptions& options) {
-  if (!isLoopback(options.host)) {
-    throwUser(ErrorCode::AccessDenied,
-              "Cannot listen on '{}': the user root has no password, so Tarn listens only on a "
-              "loopback address, such as 127.0.0.1 or ::1",
+/// A socket of IPv6 also takes clients of IPv4, and calls them ::ffff:a.b.c.d.
+asio::ip::address unmapped(const asio::ip::address& address) {
+  return address.is_v6() && address.to_v6().is_v4_mapped()
+             ? asio::ip::make_address_v4(asio::ip::v4_mapped, address.to_v6())
+             : address;
+}
+
+tcp::endpoint endpointOf(const ListenerOptions& options) {
+  const std::optional<asio::ip::address> address = addressOf(options.host);
+  if (!address) {
+    throwUser(ErrorCode::WrongArguments,
+              "Cannot listen on '{}': it is not an IP address, such as 127.0.0.1 or 0.0.0.0",
               options.host);
   }
-  return {addressOf(options.host), options.port};
+  return {*address, options.port};
+}
+
+std::unique_ptr<TcpSocket> adopt(tcp::socket socket, const TlsContext* tls) {
+  socket.set_option(tcp::no_delay(true));
+  socket.set_option(tcp::socket::keep_alive(true));
+  const tcp::endpoint client = socket.remote_endpoint();
+  std::string address = unmapped(client.address()).to_string();
+  return std::make_unique<TcpSocket>(socket.release(), std::move(address), client.port(), tls);
 }
 
 std::string describe(const tcp::endpoint& endpoint) {
@@ -137,7 +75,18 @@ tcp::acceptor listen(asio::io_context& io, const tcp::endpoint& endpoint) {
 }  // namespace
 
 bool isLoopback(const std::string& host) {
-  return addressOf(host).is_loopback();
+  const std::optional<asio::ip::address> address = addressOf(host);
+  return address && unmapped(*address).is_loopback();
+}
+
+bool isWildcard(const std::string& host) {
+  const std::optional<asio::ip::address> address = addressOf(host);
+  return address && address->is_unspecified();
+}
+
+Error tlsRequiredError() {
+  constexpr ErrorCode kSecureTransportRequired{3159};
+  return {ErrorKind::User, kSecureTransportRequired, "This server takes only connections by TLS"};
 }
 
 /// Only the accepting thread touches it, until the destructor has joined that thread.
@@ -145,8 +94,8 @@ class Listener::Impl {
  public:
   Impl(const ListenerOptions& options, Protocol& protocol)
       : protocol_(protocol),
-        maxConnections_(options.maxConnections),
-        acceptor_(listen(io_, loopbackEndpoint(options))),
+        options_(options),
+        acceptor_(listen(io_, endpointOf(options))),
         endpoint_(acceptor_.local_endpoint()) {}
 
   ~Impl() {
@@ -184,6 +133,8 @@ class Listener::Impl {
   struct Client {
     std::unique_ptr<TcpSocket> socket;
     std::unique_ptr<Conversation> conversation;
+    /// It has lost its place, and its thread is about to end.
+    bool isDisplaced = false;
     std::jthread thread;
   };
   using Clients = std::list<Client>;
@@ -206,7 +157,7 @@ class Listener::Impl {
         return;
       }
       try {
-        admit(std::make_unique<TcpSocket>(std::move(socket)));
+        admit(adopt(std::move(socket), options_.tls));
       } catch (...) {
         logError(fmt::format("Cannot serve a connection: {}", Error::current().what()));
       }
@@ -214,11 +165,27 @@ class Listener::Impl {
     });
   }
 
+  bool findPlace() {
+    if (clients_.size() - displaced_ < options_.maxConnections) {
+      return true;
+    }
+    const auto stranger = std::ranges::find_if(clients_, [](const Client& client) {
+      return !client.isDisplaced && client.socket->isIdleStrangerOf(kStrangersGrace);
+    });
+    if (stranger == clients_.end()) {
+      return false;
+    }
+    stranger->conversation->abort();
+    stranger->isDisplaced = true;
+    ++displaced_;
+    return true;
+  }
+
   void admit(std::unique_ptr<TcpSocket> socket) {
-    if (clients_.size() >= maxConnections_) {
-      protocol_.refuse(*socket,
-                       {ErrorKind::Resource, ErrorCode::TooManyConnections,
-                        fmt::format("Too many connections: the limit is {}", maxConnections_)});
+    if (!findPlace()) {
+      protocol_.refuse(
+          *socket, {ErrorKind::Resource, ErrorCode::TooManyConnections,
+                    fmt::format("Too many connections: the limit is {}", options_.maxConnections)});
       return;
     }
     // It joins the list only once its thread has started.
@@ -230,23 +197,44 @@ class Listener::Impl {
     clients_.splice(clients_.end(), newcomer);
   }
 
+  /// Whether the conversation may begin.
+  bool settleTls(TcpSocket& socket) {
+    if (!options_.startsTls || socket.tlsUse() == TlsUse::None) {
+      return true;
+    }
+    if (socket.opensWithTls()) {
+      socket.startTls();
+    } else if (socket.tlsUse() == TlsUse::Required) {
+      protocol_.refuse(socket, tlsRequiredError());
+      socket.linger();
+      return false;
+    }
+    return true;
+  }
+
   /// Runs on the client's thread.
   void serve(Clients::iterator client) {
     try {
-      client->conversation->run();
+      if (settleTls(*client->socket)) {
+        client->conversation->run();
+      }
     } catch (const Disconnected&) {
       // An ordinary way for a conversation to end.
     } catch (...) {
       logError(fmt::format("A connection failed: {}", Error::current().what()));
     }
-    asio::post(io_, [this, client] { clients_.erase(client); });
+    asio::post(io_, [this, client] {
+      displaced_ -= client->isDisplaced ? 1 : 0;
+      clients_.erase(client);
+    });
   }
 
   void watch() {
     watch_.expires_after(kWatchInterval);
     watch_.async_wait([this](std::error_code /*error*/) {
       for (Client& client : clients_) {
-        if (client.socket->isAbandoned()) {
+        if (client.socket->isAbandoned() ||
+            (options_.demandsLogin && client.socket->isIdleStrangerOf(kLoginTime))) {
           client.conversation->abort();
         }
       }
@@ -255,13 +243,15 @@ class Listener::Impl {
   }
 
   Protocol& protocol_;
-  const size_t maxConnections_;
+  const ListenerOptions options_;
   asio::io_context io_;
   tcp::acceptor acceptor_;
   const tcp::endpoint endpoint_;
   asio::steady_timer retry_{io_};
   asio::steady_timer watch_{io_};
+  /// In the order in which they came.
   Clients clients_;
+  size_t displaced_ = 0;
   std::jthread thread_;
 };
 

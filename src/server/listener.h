@@ -4,6 +4,9 @@
 // next batch; the executor's workers do the computing. A slow reader so holds back its own query
 // and nothing else. One more thread accepts clients, and watches for those that hung up or timed
 // out.
+//
+// A port has a fixed number of places. When all are taken, a newcomer gets that of the client who
+// has gone longest without logging in, so strangers cannot keep users out.
 #pragma once
 
 #include <cstdint>
@@ -14,6 +17,8 @@
 #include "server/client_socket.h"
 
 namespace tarn {
+
+class TlsContext;
 
 /// One client's exchange with a server.
 class Conversation {
@@ -39,13 +44,24 @@ class Protocol {
 
 /// Whether `host` is an address on loopback, or "localhost".
 bool isLoopback(const std::string& host);
+/// Whether it stands for all of the machine's addresses, as "0.0.0.0" does.
+bool isWildcard(const std::string& host);
+
+/// What a client gets that comes without TLS where that is required.
+Error tlsRequiredError();
 
 struct ListenerOptions {
-  /// It must be on loopback.
+  /// An IP address, or "localhost".
   std::string host = "127.0.0.1";
   /// Zero takes any free port.
   uint16_t port = 0;
   size_t maxConnections = 1024;
+  /// Null, or it must outlive the listener.
+  const TlsContext* tls = nullptr;
+  /// The protocol knows nothing of TLS, which begins with the first byte or never, as in HTTPS.
+  bool startsTls = false;
+  /// A client is hung up on unless it logs in within kLoginTime.
+  bool demandsLogin = false;
 };
 
 /// The destructor aborts every conversation and waits for its end.

@@ -1,7 +1,8 @@
 // The exchange that opens a connection, up to the server's verdict.
 //
 // The server greets with caching_sha2_password, since MySQL 9's clients may lack the older
-// mysql_native_password. A client that asks for the older one is given it.
+// mysql_native_password. That one is given to a client that asks for it only if the account has no
+// password, as it could check none against what is stored.
 #pragma once
 
 #include <chrono>
@@ -17,8 +18,8 @@ class Engine;
 
 namespace tarn::mysql {
 
-/// How long each step of logging in may take.
-inline constexpr std::chrono::seconds kLoginPatience(10);
+/// For any one step. The listener sets the same limit on all of them together.
+inline constexpr std::chrono::seconds kLoginPatience = kLoginTime;
 
 struct LoginRequest {
   Identity identity;

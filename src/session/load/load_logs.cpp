@@ -12,9 +12,10 @@ constexpr size_t kMostRemembered = 1000;
 
 }  // namespace
 
-void LoadLogs::serveAt(std::string endpoint) {
+void LoadLogs::serveAt(std::string endpoint, bool requiresTls) {
   const std::scoped_lock lock(mutex_);
   endpoint_ = std::move(endpoint);
+  scheme_ = requiresTls ? "https://" : "http://";
 }
 
 void LoadLogs::add(LoadRecordPtr record) {
@@ -44,7 +45,7 @@ std::optional<std::string> LoadLogs::urlOf(const LoadRecord& record,
   }
   const std::scoped_lock lock(mutex_);
   endpoint = endpoint.empty() ? endpoint_ : endpoint;
-  return fmt::format("{}{}{}?{}={}", endpoint.empty() ? "" : "http://", endpoint, kLoadLogPath,
+  return fmt::format("{}{}{}?{}={}", endpoint.empty() ? "" : scheme_, endpoint, kLoadLogPath,
                      kLoadLogParameter, record.id);
 }
 

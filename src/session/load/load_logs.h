@@ -43,7 +43,7 @@ using LoadRecordPtr = std::shared_ptr<const LoadRecord>;
 class LoadLogs {
  public:
   /// The address and the port of the HTTP listener.
-  void serveAt(std::string endpoint);
+  void serveAt(std::string endpoint, bool requiresTls);
 
   void add(LoadRecordPtr record);
 
@@ -58,6 +58,7 @@ class LoadLogs {
  private:
   mutable std::mutex mutex_;
   std::string endpoint_;
+  std::string_view scheme_ = "http://";
   /// The latest first.
   std::deque<LoadRecordPtr> records_;
 };

@@ -1,0 +1,47 @@
+// What Flight SQL's metadata calls list: only what SHOW would show the user, and in order.
+#pragma once
+
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "catalog/table_definition.h"
+#include "catalog/table_resolver.h"
+#include "session/result.h"
+
+namespace tarn {
+class StatementContext;
+}  // namespace tarn
+
+namespace tarn::flight_sql {
+
+inline constexpr std::string_view kTableType = "TABLE";
+inline constexpr std::string_view kViewType = "VIEW";
+
+/// What is absent matches all. The last two are patterns, as after LIKE.
+struct NameFilter {
+  std::optional<std::string> catalog;
+  std::optional<std::string> database;
+  std::optional<std::string> table;
+};
+
+struct ListedTable {
+  TableName name;
+  std::string_view type;
+};
+
+std::vector<std::string> listCatalogs(const NameFilter& filter, StatementContext& context);
+/// Their `table` is empty.
+std::vector<TableName> listDatabases(const NameFilter& filter, StatementContext& context);
+std::vector<ListedTable> listTables(const NameFilter& filter, StatementContext& context);
+
+/// Throws unless the user sees the table.
+std::vector<ColumnDefinition> listColumns(const TableName& table, StatementContext& context);
+/// The columns that tell its rows apart. None unless it exists, and the user sees them all.
+std::vector<std::string> listKey(const TableName& table, StatementContext& context);
+
+/// The rows of CommandGetXdbcTypeInfo, for one of JDBC's type codes or for all.
+Result listTypes(std::optional<int> code);
+
+}  // namespace tarn::flight_sql
