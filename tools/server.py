@@ -37,6 +37,8 @@ class HttpReply:
 class Server:
     """Started at once, in `folder`, which also gets its log. Use it in a `with` block."""
 
+    host = HOST
+
     def __init__(
         self, folder: Path, *flags: str | Path, environment: Mapping[str, str] | None = None
     ) -> None:
@@ -54,7 +56,7 @@ class Server:
 
     def launch(self, *flags: str) -> None:
         self._earlier_log = self.log.stat().st_size
-        ports = ["--host", HOST, "--mysql-port", "0", "--http-port", "0", "--flight-port", "0"]
+        ports = ["--host", self.host, "--mysql-port", "0", "--http-port", "0", "--flight-port", "0"]
         with self.log.open("a") as log:
             self.process = subprocess.Popen(
                 [TARN, "serve", *ports, *self.flags, *flags],

@@ -4,12 +4,12 @@ import hmac
 import re
 import socket
 import struct
-import subprocess
 
 import pymysql
 import pytest
 from pyarrow import flight
 
+from tools.certificates import certify
 from tools.server import HOST
 
 
@@ -103,18 +103,6 @@ def test_an_unsafe_node_does_not_start(tarn, tmp_path, flags, message):
     done = tarn("serve", "--metadata-url=unused", *flags)
     assert done.returncode == 1
     assert message in done.stderr
-
-
-def certify(folder, name, authority=None):
-    """Writes NAME.pem and NAME.key: of a node, or without `authority` of an authority."""
-    key = ["-newkey", "ec", "-pkeyopt", "ec_paramgen_curve:P-256", "-noenc"]
-    files = ["-keyout", f"{name}.key", "-out", f"{name}.pem"]
-    signed = [
-        *("-CA", f"{authority}.pem", "-CAkey", f"{authority}.key"),
-        *("-addext", f"subjectAltName=IP:{HOST}", "-addext", "basicConstraints=CA:FALSE"),
-    ]
-    command = ["openssl", "req", "-x509", "-subj", f"/CN={name}", *key, *files]
-    subprocess.run(command + (signed if authority else []), cwd=folder, check=True)
 
 
 def test_tls_admits_only_what_the_authority_signed(start_cluster, backends_of, tmp_path):
