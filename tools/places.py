@@ -1,7 +1,10 @@
 """Where the checkout, its build and the cache that clones share are found."""
 
+import hashlib
 import os
 import shutil
+import subprocess
+import sys
 import tempfile
 from collections.abc import Callable
 from pathlib import Path
@@ -31,3 +34,16 @@ def cached_folder(name: str, fill: Callable[[Path], None]) -> Path:
         finally:
             shutil.rmtree(draft, ignore_errors=True)
     return folder
+
+
+def cached_packages(name: str) -> Path:
+    """A folder of the Python packages that toolchain/NAME.txt lists, for few tests' use."""
+    requirements = ROOT / "toolchain" / f"{name}.txt"
+
+    def install(folder: Path) -> None:
+        pip = [sys.executable, "-m", "pip", "install", "--quiet", "--disable-pip-version-check"]
+        options = ["--no-deps", f"--target={folder}", f"--requirement={requirements}"]
+        subprocess.run([*pip, *options], check=True)
+
+    digest = hashlib.sha256(requirements.read_bytes()).hexdigest()[:12]
+    return cached_folder(f"{name.replace('_', '-')}-{digest}", install)

@@ -214,7 +214,7 @@ class ServeConfig final : public CLI::ConfigTOML {
   std::vector<CLI::ConfigItem> from_config(std::istream& file) const override {
     std::istringstream text(
         std::string(withoutByteOrderMark(std::string(std::istreambuf_iterator(file), {}))));
-    std::vector<CLI::ConfigItem> items = ConfigTOML::from_config(text);
+    std::vector<CLI::ConfigItem> items = CLI::ConfigTOML::from_config(text);
     for (CLI::ConfigItem& item : items) {
       item.parents.insert(item.parents.begin(), "serve");
     }

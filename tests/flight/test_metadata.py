@@ -3,7 +3,7 @@
 import pyarrow as pa
 import pytest
 
-from tools.flight import FlightSession, message
+from tools.flight import FlightSession
 
 BUILT_IN = {"information_schema", "mysql"}
 

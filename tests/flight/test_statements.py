@@ -66,7 +66,9 @@ def test_a_schema_is_given_without_running_the_statement(shop, session):
     assert shop.adbc_execute_schema("SELECT id, day AS d FROM t") == pa.schema(
         {"id": pa.int32(), "d": pa.date32()}
     )
-    drop = flight.FlightDescriptor.for_command(command("CommandStatementQuery", "DROP TABLE shop.t"))
+    drop = flight.FlightDescriptor.for_command(
+        command("CommandStatementQuery", "DROP TABLE shop.t")
+    )
     assert session.client.get_schema(drop, session.options).schema.names == ["StatusResult"]
     assert session.query("SELECT name FROM shop.t") == pa.table({"name": pa.array([], pa.string())})
 
@@ -92,7 +94,10 @@ def test_errors_have_fitting_statuses(shop, adbc, query, endless_query):
         ),
         (adbc("ada"), "SELECT * FROM shop.t", "UNAUTHORIZED", "ERROR 1142"),
     ]:
-        with connection.cursor() as cursor, pytest.raises(connection.Error, match=message) as raised:
+        with (
+            connection.cursor() as cursor,
+            pytest.raises(connection.Error, match=message) as raised,
+        ):
             cursor.execute(sql)
         assert raised.value.status_code.name == status
 

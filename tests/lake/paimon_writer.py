@@ -3,13 +3,12 @@
 It needs pandas, whose mere presence changes the values that pyarrow gives to other tests.
 """
 
-import hashlib
 import os
 import pickle
 import subprocess
 import sys
 
-from tools.places import ROOT, cached_folder
+from tools.places import ROOT, cached_packages
 
 
 def write_paimon(warehouse, steps, **definition):
@@ -17,14 +16,7 @@ def write_paimon(warehouse, steps, **definition):
 
     A step is an Arrow table to write, a tag's name, or a call of SchemaChange as a tuple.
     """
-    requirements = ROOT / "toolchain" / "paimon_writer.txt"
-
-    def install(folder):
-        pip = [sys.executable, "-m", "pip", "install", "--quiet", "--disable-pip-version-check"]
-        subprocess.run([*pip, "--no-deps", "-t", folder, "-r", requirements], check=True)
-
-    digest = hashlib.sha256(requirements.read_bytes()).hexdigest()[:12]
-    packages = cached_folder(f"paimon-writer-{digest}", install)
+    packages = cached_packages("paimon_writer")
     answer = subprocess.check_output(
         [sys.executable, "-m", "tests.lake.paimon_writer"],
         input=pickle.dumps((str(warehouse), steps, definition)),

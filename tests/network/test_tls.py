@@ -62,7 +62,9 @@ def by_mysql(server, password, authority, *options):
 
 def by_mariadb(server, password, authority, *options):
     tls = ["--ssl-verify-server-cert", f"--ssl-ca={authority}"]
-    return by_command("mariadb", server, password, *(tls if authority else ["--skip-ssl"]), *options)
+    return by_command(
+        "mariadb", server, password, *(tls if authority else ["--skip-ssl"]), *options
+    )
 
 
 def by_mysql_asking_for_the_old_plugin(*login):
@@ -196,7 +198,11 @@ def test_a_chain_is_sent_whole_however_it_was_saved(tmp_path, authority):
 
 def test_files_that_cannot_serve_are_named(tarn, tmp_path):
     tls_flags(tmp_path)
-    run(*f"openssl pkey -in {tmp_path}/server.key -aes128 -passout pass:word".split(), "-out", tmp_path / "locked.key")
+    run(
+        *f"openssl pkey -in {tmp_path}/server.key -aes128 -passout pass:word".split(),
+        "-out",
+        tmp_path / "locked.key",
+    )
     for flags, status, message in [
         ("--tls-cert=server.pem", 2, "--tls-cert requires --tls-key"),
         ("--require-tls", 2, "--require-tls requires --tls-cert"),

@@ -129,7 +129,8 @@ std::vector<TableName> listDatabases(const NameFilter& filter, StatementContext&
   std::vector<TableName> names;
   for (const std::string& catalog : listCatalogs(filter, context)) {
     for (const std::string& database : context.catalogs().catalog(catalog).databases()) {
-      if (matches(database, filter.database) && context.access().sees({catalog, database})) {
+      if (matches(database, filter.database) &&
+          context.access().sees({.catalog = catalog, .database = database})) {
         names.push_back({catalog, database, ""});
       }
     }

@@ -6,6 +6,7 @@
 
 #include <arrow/flight/sql/column_metadata.h>
 #include <arrow/ipc/writer.h>
+#include <arrow/type.h>
 #include <arrow/util/config.h>
 
 #include "base/names.h"

@@ -232,10 +232,13 @@ std::unique_ptr<Conversation> HttpProtocol::begin(ClientSocket& socket) {
 }
 
 void HttpProtocol::refuse(ClientSocket& socket, const Error& reason) {
-  const http::Reply reply = http::refusal(http::Status::Unavailable, reason.what());
-  socket.write(fmt::format("HTTP/1.1 503 Service Unavailable\r\nConnection: close\r\n"
+  const bool isFull = reason.code() == ErrorCode::TooManyConnections;
+  const http::Reply reply =
+      http::refusal(isFull ? http::Status::Unavailable : http::Status::Forbidden, reason.what());
+  socket.write(fmt::format("HTTP/1.1 {}\r\nConnection: close\r\n"
                            "Content-Type: {}\r\nContent-Length: {}\r\n\r\n{}",
-                           reply.contentType, reply.body.size(), reply.body),
+                           isFull ? "503 Service Unavailable" : "403 Forbidden", reply.contentType,
+                           reply.body.size(), reply.body),
                http::kIdlePatience);
 }
 

@@ -23,7 +23,8 @@ class PacketChannel {
   PacketChannel(ClientSocket& socket, std::chrono::seconds patience)
       : socket_(socket), writePatience_(patience) {}
 
-  /// Flushes, then waits for a payload. One of over `limit` bytes is skipped, and is an Error.
+  /// Flushes, then waits for a payload to begin. One of over `limit` bytes is skipped, and is an
+  /// Error.
   std::string receive(size_t limit, std::chrono::seconds patience);
 
   /// Queues a payload. Once enough is queued, it blocks until the client has made room.
