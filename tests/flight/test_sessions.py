@@ -32,8 +32,8 @@ def is_refused(call):
     return False
 
 
-def has_session(query, session_id):
-    return not is_refused(lambda: query(f"KILL QUERY {session_id}"))
+def other_sessions(server):
+    return int(server.mysql(script="status\n").stdout.partition("Threads: ")[2].split()[0]) - 1
 
 
 def test_a_login_needs_the_password_and_a_call_needs_the_token(server, query, adbc):
@@ -87,7 +87,7 @@ def test_a_later_statement_keeps_a_small_result_and_fails_a_large_one(session):
     assert session.rows("SELECT 1") == [(1,)]
     assert total(begun) == sum(range(2_000_000))
     assert total(session.fetch(waiting)) == sum(range(1_000_000))
-    with pytest.raises(flight.FlightCancelledError, match="Another statement began .* 16"):
+    with pytest.raises(pa.ArrowInvalid, match="Another statement began .* 16"):
         large.read_all()
 
 
@@ -113,10 +113,9 @@ def test_a_slow_reader_holds_back_its_query_until_it_is_hung_up_on(
 
     session.query("SET net_write_timeout = 1")
     session.query("SET wait_timeout = 1")
-    ((session_id,),) = session.rows("SELECT connection_id()")
     stalled = session.fetch(session.start(ENDLESS_ROWS))
-    with server.connect() as other:
-        eventually(lambda: not has_session(other.cursor().execute, session_id))
+    assert other_sessions(server) == 1
+    eventually(lambda: other_sessions(server) == 0)
     with pytest.raises(flight.FlightUnavailableError):
         stalled.read_all()
 
@@ -137,21 +136,22 @@ def test_a_query_stops_when_its_call_or_its_flight_is_cancelled(
     cancelled = 1
     assert session.act("CancelFlightInfo", message(info.serialize())) == message(cancelled)
     with pytest.raises(flight.FlightCancelledError, match="client cancelled"):
-        reader.read_all()
+        # Not read_all(), which takes any cancellation for a Ctrl-C.
+        list(reader)
     eventually(lambda: not is_computing(server.process))
 
 
 def test_kill_reaches_a_session(server, session, query, endless_query, eventually, is_computing):
     ((session_id,),) = session.rows("SELECT connection_id()")
     with ThreadPoolExecutor() as pool:
-        running = pool.submit(session.query, endless_query)
+        running = pool.submit(session.start, endless_query)
         eventually(lambda: is_computing(server.process))
         query(f"KILL QUERY {session_id}")
         assert "ERROR 1317" in str(running.exception())
     query(f"KILL {session_id}")
     with pytest.raises(flight.FlightUnauthenticatedError, match="killed"):
         session.query("SELECT 1")
-    eventually(lambda: not has_session(query, session_id))
+    eventually(lambda: other_sessions(server) == 1)
 
 
 def test_a_session_counts_against_its_user_while_it_has_a_connection(server, query, eventually):
@@ -194,12 +194,12 @@ def test_sigterm_stops_the_server_whatever_its_clients_do(
     with FlightSession(server) as other, ThreadPoolExecutor() as pool:
         stalled = other.fetch(other.start(ENDLESS_ROWS))
         eventually(lambda: not is_computing(server.process))
-        running = pool.submit(session.query, endless_query)
+        running = pool.submit(session.start, endless_query)
         eventually(lambda: is_computing(server.process))
         assert server.stop() == 0
         assert isinstance(running.exception(), flight.FlightError)
         with pytest.raises(flight.FlightError):
-            stalled.read_all()
+            list(stalled)
 
 
 def test_frontends_show_their_ports_and_drain(postgres, tmp_path, eventually):

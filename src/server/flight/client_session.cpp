@@ -235,7 +235,7 @@ void ClientSession::setAsideOpenResult() {
     while (const std::optional<Batch> batch = pull()) {
       result->keep(detach(*batch));
       if (result->memory.bytes() > kMostSetAsideBytes) {
-        throwUser(ErrorCode::Cancelled,
+        throwUser(ErrorCode::General,
                   "Another statement began in this session while over {} of this result were "
                   "unread. Read it to its end first, or use another connection",
                   formatBytes(kMostSetAsideBytes));
