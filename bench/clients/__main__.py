@@ -3,11 +3,13 @@
 import argparse
 import sys
 
-from bench.clients import mysql_rows
+from bench.clients import connections, flight_rows, mysql_rows
 
 # Each has a docstring, add_options(parser) and run(options), which gives the exit status.
 BENCHMARKS = {
     "mysql": mysql_rows,
+    "flight": flight_rows,
+    "connections": connections,
 }
 
 

@@ -11,8 +11,8 @@ from pathlib import Path
 import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.parquet as pq
-from bench.clients.mysql_rows import fill_tarn
 
+from bench.clients.mysql_rows import fill_tarn
 from tools.flight import FlightSession
 from tools.server import Server
 

@@ -5,8 +5,6 @@ import pytest
 
 from tools.flight import FlightSession
 
-BUILT_IN = {"information_schema", "mysql"}
-
 
 @pytest.fixture(autouse=True)
 def tables(query, create_lake):
@@ -38,8 +36,8 @@ def objects(connection):
         )
         for catalog in connection.adbc_get_objects().read_all().to_pylist()
         for database in catalog["catalog_db_schemas"]
-        if database["db_schema_name"] not in BUILT_IN
         for table in database["db_schema_tables"]
+        if table["table_type"] != "SYSTEM TABLE"
     }
 
 
@@ -102,7 +100,7 @@ def test_the_server_describes_itself(adbc, tarn):
     info = connection.adbc_get_info()
     assert info["vendor_name"] == "Tarn"
     assert info["vendor_version"] == tarn("--version").stdout.strip()
-    assert connection.adbc_get_table_types() == ["TABLE", "VIEW"]
+    assert connection.adbc_get_table_types() == ["SYSTEM TABLE", "TABLE", "VIEW"]
 
 
 def test_each_listed_type_can_be_declared_at_its_size(session, query):

@@ -3,12 +3,14 @@
 #include <algorithm>
 #include <array>
 #include <ranges>
+#include <utility>
 
 #include "base/names.h"
 #include "session/access/access_control.h"
 #include "session/access/statement_privileges.h"
 #include "session/statements/patterns.h"
 #include "session/statements/statements.h"
+#include "session/system/information_schema.h"
 
 namespace tarn::flight_sql {
 namespace {
@@ -128,9 +130,8 @@ std::vector<std::string> listCatalogs(const NameFilter& filter, StatementContext
 std::vector<TableName> listDatabases(const NameFilter& filter, StatementContext& context) {
   std::vector<TableName> names;
   for (const std::string& catalog : listCatalogs(filter, context)) {
-    for (const std::string& database : context.catalogs().catalog(catalog).databases()) {
-      if (matches(database, filter.database) &&
-          context.access().sees({.catalog = catalog, .database = database})) {
+    for (const std::string& database : seenDatabases(catalog, context)) {
+      if (matches(database, filter.database)) {
         names.push_back({catalog, database, ""});
       }
     }
@@ -142,12 +143,10 @@ std::vector<ListedTable> listTables(const NameFilter& filter, StatementContext& 
   std::vector<ListedTable> tables;
   for (TableName name : listDatabases(filter, context)) {
     context.cancellation()->throwIfCancelled();
-    const Catalog& catalog = context.catalogs().catalog(name.catalog);
-    const std::vector<std::string> views = catalog.views(name.database);
-    for (const std::string& table : catalog.tables(name.database)) {
+    for (const auto& [table, kind] : seenTables(name.catalog, name.database, context)) {
       name.table = table;
-      if (matches(table, filter.table) && context.access().sees(securable(name))) {
-        tables.push_back({name, std::ranges::binary_search(views, table) ? kViewType : kTableType});
+      if (matches(table, filter.table)) {
+        tables.push_back({name, kTableTypes.at(std::to_underlying(kind))});
       }
     }
   }

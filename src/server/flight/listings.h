@@ -1,6 +1,7 @@
 // What Flight SQL's metadata calls list: only what SHOW would show the user, and in order.
 #pragma once
 
+#include <array>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -16,8 +17,9 @@ class StatementContext;
 
 namespace tarn::flight_sql {
 
-inline constexpr std::string_view kTableType = "TABLE";
-inline constexpr std::string_view kViewType = "VIEW";
+/// JDBC's name for each TableKind.
+inline constexpr auto kTableTypes =
+    std::to_array<std::string_view>({"TABLE", "VIEW", "SYSTEM TABLE"});
 
 /// What is absent matches all. The last two are patterns, as after LIKE.
 struct NameFilter {

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <functional>
 #include <map>
+#include <ranges>
+#include <set>
 
 #include <arrow/flight/sql/column_metadata.h>
 #include <arrow/ipc/writer.h>
@@ -207,9 +209,12 @@ InfoResult MetadataService::GetFlightInfoTableTypes(Context /*context*/, Descrip
 }
 
 StreamResult MetadataService::DoGetTableTypes(Context context) {
-  return streamOf(
-      context, Result::ofRows(textColumns({"table_type"}), {{text(kTableType)}, {text(kViewType)}}),
-      SqlSchema::GetTableTypesSchema());
+  std::vector<Result::Row> rows;
+  for (const std::string_view type : std::ranges::to<std::set>(kTableTypes)) {
+    rows.push_back({text(type)});
+  }
+  return streamOf(context, Result::ofRows(textColumns({"table_type"}), rows),
+                  SqlSchema::GetTableTypesSchema());
 }
 
 InfoResult MetadataService::GetFlightInfoXdbcTypeInfo(Context /*context*/,
