@@ -13,6 +13,9 @@ from tools.places import ROOT, cached_folder
 
 REQUIREMENTS = ROOT / "toolchain" / "mysql_clients.txt"
 NO_TELEMETRY = {"DO_NOT_TRACK": "1", "DBT_SEND_ANONYMOUS_USAGE_STATS": "false"}
+# Connector/Python's C library loads only after the toolchain's C++ library, which sqlite3 brings,
+# and before pyarrow.
+PYTEST = "import sqlite3, _mysql_connector, pytest; raise SystemExit(pytest.main())"
 
 
 def install(folder):
@@ -21,11 +24,11 @@ def install(folder):
     subprocess.run([*pip, *options, "--requirement", REQUIREMENTS], check=True)
 
 
-def run_with_clients(*arguments):
-    """Runs Python with those clients on its path, and fails with its output unless it succeeds."""
+def pytest_with_clients(*arguments):
+    """Runs pytest with those clients on its path, and fails with its output unless it succeeds."""
     packages = cached_folder(f"mysql-clients-{digest_of(REQUIREMENTS)}", install)
     done = subprocess.run(
-        [sys.executable, *arguments],
+        [sys.executable, "-c", PYTEST, *arguments],
         cwd=ROOT,
         env=os.environ | NO_TELEMETRY | {"PYTHONPATH": str(packages)},
         capture_output=True,

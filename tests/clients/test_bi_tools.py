@@ -65,7 +65,7 @@ def test_metabase(query, as_ada):
         WHERE c.table_schema NOT IN ('information_schema', 'performance_schema', 'sys', 'mysql')
             AND lower(c.table_name) IN ('items')
         ORDER BY c.table_name, c.ordinal_position LIMIT 2"""
-    ) == [("id", 0, "BIGINT", 0, 1, 0, None, 0), ("name", 1, "VARCHAR", 0, 0, 0, "on the label", 0)]
+    ) == [("id", 0, "BIGINT", 0, 1, 1, None, 0), ("name", 1, "VARCHAR", 0, 0, 0, "on the label", 0)]
     keys = """SELECT a.table_name, a.column_name, a.referenced_table_name
         FROM information_schema.key_column_usage a
         JOIN information_schema.table_constraints b

@@ -65,13 +65,17 @@ def test_a_user_sees_only_what_was_granted(as_ada, query):
     for table in ["statistics", "key_column_usage", "table_constraints", "partitions"]:
         assert listed("DISTINCT table_name", table) == [("items",)]
     assert listed("table_name, privilege_type", "table_privileges") == [("items", "SELECT")]
+    assert listed("table_name, column_name", "column_privileges") == [("staff", "name")]
     assert as_ada("SHOW INDEX FROM staff") == []
     for statement in ["INDEX FROM secrets", "TABLE STATUS FROM vault", "CREATE DATABASE vault"]:
         with pytest.raises(pymysql.MySQLError, match="Access denied"):
             as_ada(f"SHOW {statement}")
 
+    query("GRANT LOAD_PRIV ON shop.* TO ada")
+    assert listed("table_name, column_name", "column_privileges") == [("staff", "name")]
+
     query("CREATE ROW POLICY p ON items AS RESTRICTIVE TO ada USING (id = 1)")
-    assert listed("table_rows, data_length, update_time", "tables")[0] == (None, None, None)
+    assert listed("DISTINCT table_rows, data_length, update_time", "tables") == [(None,) * 3]
     assert listed("table_name", "partitions") == []
 
 

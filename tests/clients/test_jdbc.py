@@ -7,7 +7,7 @@ from tools.jdbc import Jdbc
 from tools.server import HOST
 
 # The numbers of java.sql.Types.
-BIT, BIGINT, DECIMAL, VARCHAR, LONGVARCHAR, TIMESTAMP = -7, -5, 3, 12, -1, 93
+BIT, BOOLEAN, BIGINT, DECIMAL, VARCHAR, LONGVARCHAR, TIMESTAMP = -7, 16, -5, 3, 12, -1, 93
 
 SERVER_SIDE = "useServerPrepStmts=true&emulateUnsupportedPstmts=false"
 
@@ -74,7 +74,7 @@ def test_database_metadata(connect, driver, options):
         ("id", BIGINT),
         ("name", VARCHAR),
         ("price", DECIMAL),
-        ("sold", BIT),
+        ("sold", BOOLEAN if options == "useInformationSchema=false" else BIT),
         ("seen", TIMESTAMP),
         ("note", LONGVARCHAR),
     ]
@@ -109,7 +109,7 @@ def test_metadata_for_a_user_with_narrow_grants(connect, ada, driver, options):
 def test_server_side_prepares(java, connect, driver):
     connection = connect(driver, SERVER_SIDE)
     insert = connection.prepareStatement("INSERT INTO items VALUES (?, ?, ?, ?, ?, ?)")
-    assert "ServerPrepared" in insert.toString() or "ServerSide" in insert.getClass().toString()
+    assert "Server" in java.type("java.util.Objects").toString(insert.getClass())
     for number in (10, 11, 12):
         insert.setLong(1, 2**40 + number)
         insert.setString(2, f"it's {number}")

@@ -4,7 +4,7 @@ from pathlib import Path
 
 import pytest
 
-from tests.clients.python_clients import run_with_clients
+from tests.clients.python_clients import pytest_with_clients
 
 FILES = sorted(Path(__file__).parent.glob("with_*.py"))
 
@@ -12,4 +12,4 @@ FILES = sorted(Path(__file__).parent.glob("with_*.py"))
 @pytest.mark.parametrize("file", FILES, ids=[file.stem for file in FILES])
 def test_client(file, tmp_path):
     options = ["--quiet", "--tb=short", "-p", "no:cacheprovider", f"--basetemp={tmp_path}/run"]
-    run_with_clients("-m", "pytest", *options, file)
+    pytest_with_clients(*options, file)

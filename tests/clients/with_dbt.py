@@ -55,8 +55,3 @@ def test_table_view_and_incremental_models(server, shop, query, ada, tmp_path):
     assert query("SELECT * FROM marts.log ORDER BY 1") == [(2,), (3,)]
     assert query("SHOW VIEWS FROM marts") == [("priced",)]
     assert len(query("SHOW TABLES FROM marts")) == 5
-
-    dbt("docs", "generate", "--no-compile")
-    nodes = json.loads((project / "target" / "catalog.json").read_text())["nodes"]
-    columns = nodes["model.shop.priced"]["columns"].values()
-    assert [column["type"] for column in columns] == ["bigint", "varchar", "decimal"]

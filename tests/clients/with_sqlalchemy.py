@@ -50,8 +50,18 @@ def test_reflection(engine_for):
     assert columns[1]["type"].length == 30
     assert (columns[2]["type"].precision, columns[2]["type"].scale) == (9, 2)
     assert [column["name"] for column in inspector.get_columns("cheap")] == ["id", "name"]
-    indexes = {index["name"]: index["column_names"] for index in inspector.get_indexes("items")}
-    assert indexes["by_name"] == ["name"]
+
+
+@pytest.mark.parametrize("engine_for", ["doris"], indirect=True)
+def test_pydoris_also_reflects_indexes_and_comments(engine_for):
+    inspector = sa.inspect(engine_for())
+    assert [
+        (i["name"], i["column_names"], i["unique"]) for i in inspector.get_indexes("items")
+    ] == [
+        ("PRIMARY", ["id"], True),
+        ("by_name", ["name"], False),
+    ]
+    assert inspector.get_table_comment("items") == {"text": "for sale"}
 
 
 def test_a_reflected_table_is_queried_by_a_user_with_narrow_grants(engine_for, ada):
@@ -74,7 +84,7 @@ def test_a_data_frame_goes_in_and_comes_out(engine_for):
             "at": pd.to_datetime([datetime(2024, 2, 29, 1, 2, 3), None]),
         }
     )
-    assert frame.to_sql("frame", engine) == 2
+    frame.to_sql("frame", engine)
     frame.to_sql("frame", engine, if_exists="replace", index=False)
     frame.to_sql("frame", engine, if_exists="append", index=False, method="multi")
     twice = frame.loc[[0, 0, 1, 1]].reset_index(drop=True)

@@ -141,15 +141,16 @@ class SelectAnalyzer {
     return column;
   }
 
-  /// HAVING or QUALIFY, which may be null. A column wins over an alias, unless grouping hides it.
+  /// HAVING or QUALIFY, which may be null. A group's key wins over an alias. Any other column
+  /// does only in the QUALIFY of rows that are not grouped, where windows are allowed.
   ExprPtr bindTest(const ast::ExprPtr& test, Clause clause, const std::vector<ExprPtr>& groupKeys) {
-    const bool isGrouped = !groupKeys.empty() || block_.hasAggregates();
+    const bool prefersAny = clause.allowsWindows && groupKeys.empty() && !block_.hasAggregates();
     clause.allowsAggregates = true;
     clause.aliases = selected_;
     clause.prefersColumn = [&](ColumnId column) {
-      return !isGrouped || std::ranges::any_of(groupKeys, [&](const ExprPtr& key) {
-        return key->is(ExprKind::Column) && key->column == column;
-      });
+      return prefersAny || std::ranges::any_of(groupKeys, [&](const ExprPtr& key) {
+               return key->is(ExprKind::Column) && key->column == column;
+             });
     };
     return test ? binder(std::move(clause)).bindCondition(*test) : nullptr;
   }

@@ -27,6 +27,8 @@ struct OfTable {
   const std::string& catalog() const { return table.name().catalog; }
   const std::string& database() const { return table.name().database; }
   const std::string& tableName() const { return table.name().table; }
+  std::string grantee() const { return table.grantee(); }
+  const char* isGrantable() const { return yesOrNo(table.allows(Privilege::Grant)); }
 };
 
 void eachTable(const Selection& selection, const Visitor<OfTable>& visit) {
@@ -139,9 +141,16 @@ struct OfColumn : OfTable {
   int64_t ordinal() const { return static_cast<int64_t>(position) + 1; }
   Text defaultValue() const { return shownDefault(column()); }
   const char* isNullable() const { return yesOrNo(column().nullable); }
-  std::string keyRole() const { return std::string(keyRoleOf(name(), table.shape())); }
   const std::string& aggregate() const { return column().aggregate; }
   const std::string& comment() const { return column().comment; }
+
+  /// Drivers find a primary key by it.
+  std::string keyRole() const {
+    const std::vector<ShownIndex> indexes = indexesOf(table.shape());
+    const bool isPrimary = !indexes.empty() && indexes.front().isPrimary() &&
+                           std::ranges::contains(indexes.front().key.columns, name());
+    return std::string(isPrimary ? "PRI" : keyRoleOf(name(), table.shape()));
+  }
 
   /// Drivers know a BOOLEAN by MySQL's name for it.
   std::string columnType() const {
@@ -388,9 +397,6 @@ SystemTable partitions() {
 
 struct OfPrivilege : OfTable {
   const char* word = nullptr;
-
-  std::string grantee() const { return table.grantee(); }
-  const char* isGrantable() const { return yesOrNo(table.allows(Privilege::Grant)); }
 };
 
 /// What the user may do with each table, by whichever grant, in MySQL's words.
@@ -418,17 +424,36 @@ SystemTable tablePrivileges() {
   using A = Attributes<OfPrivilege>;
   return declare(
       "table_privileges", eachPrivilege,
-      {A::text("GRANTEE", &OfPrivilege::grantee), A::text("TABLE_CATALOG", &OfTable::catalog),
+      {A::text("GRANTEE", &OfTable::grantee), A::text("TABLE_CATALOG", &OfTable::catalog),
        A::text("TABLE_SCHEMA", &OfTable::database), A::text("TABLE_NAME", &OfTable::tableName),
        A::text("PRIVILEGE_TYPE", &OfPrivilege::word),
-       A::text("IS_GRANTABLE", &OfPrivilege::isGrantable)});
+       A::text("IS_GRANTABLE", &OfTable::isGrantable)});
+}
+
+void eachGrantedColumn(const Selection& selection, const Visitor<OfColumn>& visit) {
+  eachTable(selection, [&](const OfTable& it) {
+    for (const size_t position : it.table.grantedColumns()) {
+      visit({it, position});
+    }
+  });
+}
+
+SystemTable columnPrivileges() {
+  using A = Attributes<OfColumn>;
+  return declare(
+      "column_privileges", eachGrantedColumn,
+      {A::text("GRANTEE", &OfTable::grantee), A::text("TABLE_CATALOG", &OfTable::catalog),
+       A::text("TABLE_SCHEMA", &OfTable::database), A::text("TABLE_NAME", &OfTable::tableName),
+       A::text("COLUMN_NAME", &OfColumn::name), A::always("PRIVILEGE_TYPE", "SELECT"),
+       A::text("IS_GRANTABLE", &OfTable::isGrantable)});
 }
 
 }  // namespace
 
 std::vector<SystemTable> catalogTables() {
-  return {schemata(),       tables(),           views(),      columns(),        statistics(),
-          keyColumnUsage(), tableConstraints(), partitions(), tablePrivileges()};
+  return {
+      schemata(),       tables(),           views(),      columns(),         statistics(),
+      keyColumnUsage(), tableConstraints(), partitions(), tablePrivileges(), columnPrivileges()};
 }
 
 }  // namespace tarn::information

@@ -4,6 +4,7 @@
 #include <ranges>
 
 #include "access/authorizer.h"
+#include "base/refusals.h"
 #include "session/access/access_control.h"
 #include "session/local_time.h"
 #include "session/statement_context.h"
@@ -68,6 +69,25 @@ std::vector<size_t> InspectedTable::seenColumns() const {
       context_.access().seenColumns(securable(name_), namesOf(shape()));
   return {std::from_range, std::views::iota(size_t{0}, isSeen.size()) |
                                std::views::filter([&](size_t column) { return isSeen[column]; })};
+}
+
+std::vector<size_t> InspectedTable::grantedColumns() const {
+  if (kind_ == TableKind::System || allows(Privilege::Select)) {
+    return {};
+  }
+  std::vector<size_t> positions = seenColumns();
+  try {
+    const TableLimits limits = context_.access().limitsOn(securable(name_), namesOf(shape()));
+    std::erase_if(positions, [&](size_t column) {
+      return !limits.columns.empty() && !limits.columns[column].isReadable;
+    });
+  } catch (const Error& error) {
+    if (!isDenial(error)) {
+      throw;
+    }
+    positions.clear();
+  }
+  return positions;
 }
 
 std::vector<ShownIndex> InspectedTable::seenIndexes() const {

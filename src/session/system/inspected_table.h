@@ -40,6 +40,8 @@ class InspectedTable {
   const TableDefinition& shape() const;
   /// The positions in shape() of the columns that the user may see.
   std::vector<size_t> seenColumns() const;
+  /// Likewise of those that the user may read, if that is not by a privilege on the whole table.
+  std::vector<size_t> grantedColumns() const;
   /// Those of which the user sees all the columns.
   std::vector<ShownIndex> seenIndexes() const;
 

@@ -28,7 +28,8 @@ struct ShownIndex {
   bool isPrimary() const { return name == "PRIMARY"; }
 };
 
-/// The declared ones, and the key on which rows merge, which is PRIMARY unless another is.
+/// The declared ones, and the key on which rows merge, which is PRIMARY unless another is. That
+/// comes first.
 std::vector<ShownIndex> indexesOf(const TableDefinition& table);
 
 }  // namespace tarn
