@@ -79,6 +79,11 @@ def test_each_encoding_of_a_parameter(echo):
         assert echo.execute(field_type, value, sign)[1:].decode() == text
 
 
+def test_a_negative_time_has_its_sign_apart(connection):
+    time = struct.pack("<BBIBBBI", 12, 1, 4, 4, 0, 1, 500_000)
+    assert Statement(connection, "SELECT ?").execute(FIELD_TYPE.TIME, time) == time
+
+
 def test_bad_parameters_are_errors(echo):
     with refused("1210.*not sent the types"):
         echo.execute()

@@ -84,7 +84,7 @@ def test_a_data_frame_goes_in_and_comes_out(engine_for):
             "at": pd.to_datetime([datetime(2024, 2, 29, 1, 2, 3), None]),
         }
     )
-    frame.to_sql("frame", engine)
+    assert frame.to_sql("frame", engine) == 2
     frame.to_sql("frame", engine, if_exists="replace", index=False)
     frame.to_sql("frame", engine, if_exists="append", index=False, method="multi")
     twice = frame.loc[[0, 0, 1, 1]].reset_index(drop=True)
