@@ -140,3 +140,15 @@ def test_a_reset_forgets_statements_and_variables(connect):
     with pytest.raises(mysql.connector.Error):
         execute(sql, 1)
     assert executor(connection)(sql, 1) == [(None, 1)]
+
+
+def test_changing_the_user_starts_afresh_and_a_refusal_ends_the_connection(connect, ada):
+    connection = connect()
+    executor(connection)("SET @word = 'a'")
+    connection.cmd_change_user(ada["user"], ada["password"], "information_schema")
+    assert executor(connection)("SELECT current_user(), database(), @word") == [
+        ("'ada'@'%'", "information_schema", None)
+    ]
+    with pytest.raises(mysql.connector.Error, match="1045"):
+        connection.cmd_change_user("root", "guess")
+    assert not connection.is_connected()

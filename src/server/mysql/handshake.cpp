@@ -196,4 +196,18 @@ LoginRequest handshake(PacketChannel& channel, ClientSocket& socket, Engine& eng
           .sendsFiles = response.has(kLocalFiles)};
 }
 
+LoginRequest changeUser(PayloadReader& fields, PacketChannel& channel, ClientSocket& socket,
+                        Engine& engine) {
+  constexpr size_t kCollationBytes = 2;
+  Response response{.user = std::string(fields.terminated())};
+  // Its answer is to a nonce that has been used, so it is asked again.
+  fields.raw(fields.fixed(1));
+  response.database = fields.terminated();
+  fields.raw(kCollationBytes);
+  response.plugin = fields.terminated() == kNativePlugin ? kNativePlugin : "";
+  return {
+      .identity = Login(channel, socket, engine.access().authenticator()).authenticate(response),
+      .database = response.database};
+}
+
 }  // namespace tarn::mysql

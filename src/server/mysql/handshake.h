@@ -36,4 +36,8 @@ struct LoginRequest {
 LoginRequest handshake(PacketChannel& channel, ClientSocket& socket, Engine& engine,
                        uint32_t connectionId);
 
+/// The same for COM_CHANGE_USER, of which `fields` is the rest. It tells only who and where.
+LoginRequest changeUser(PayloadReader& fields, PacketChannel& channel, ClientSocket& socket,
+                        Engine& engine);
+
 }  // namespace tarn::mysql

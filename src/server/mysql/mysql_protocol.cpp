@@ -24,6 +24,7 @@ enum class Command : uint8_t {
   Statistics = 0x09,
   Kill = 0x0C,
   Ping = 0x0E,
+  ChangeUser = 0x11,
   Prepare = 0x16,
   Execute = 0x17,
   SendLongData = 0x18,
@@ -91,9 +92,27 @@ class Connection final : public Conversation {
 
   void logIn() {
     const LoginRequest request = handshake(channel_, socket_, engine_, session_.state().id);
-    session_.logIn(request.identity, std::bind_front(&Connection::readClientFile, this));
     sendsFiles_ = request.sendsFiles;
     multiStatements_ = request.multiStatements;
+    admit(request);
+  }
+
+  /// Nothing of the user before is left, and a refusal ends the connection.
+  void logInAgain(PayloadReader& fields) {
+    open_ = false;
+    reset();
+    session_.exchangeDatabase({});
+    admit(changeUser(fields, channel_, socket_, engine_));
+    open_ = true;
+  }
+
+  void reset() {
+    statements_.clear();
+    session_.reset();
+  }
+
+  void admit(const LoginRequest& request) {
+    session_.logIn(request.identity, std::bind_front(&Connection::readClientFile, this));
     if (!request.database.empty()) {
       session_.execute(useStatement(request.database));
     }
@@ -130,9 +149,10 @@ class Connection final : public Conversation {
       case Command::Ping:
         return sendOk(channel_, status());
       case Command::ResetConnection:
-        statements_.clear();
-        session_.reset();
+        reset();
         return sendOk(channel_, status());
+      case Command::ChangeUser:
+        return logInAgain(fields);
       case Command::Quit:
         open_ = false;
         return;
