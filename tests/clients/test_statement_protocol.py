@@ -70,6 +70,7 @@ def test_each_encoding_of_a_parameter(echo):
         (FIELD_TYPE.LONGLONG, b"\xff" * 8, 0x80, str(2**64 - 1)),
         (FIELD_TYPE.FLOAT, struct.pack("<f", 0.1), 0, "0.1"),
         (FIELD_TYPE.DOUBLE, struct.pack("<d", float("-inf")), 0, "-Infinity"),
+        (FIELD_TYPE.VAR_STRING, b"\3a\0b", 0, "a\0b"),
         (FIELD_TYPE.NEWDECIMAL, b"\x061.2E+3", 0, "1200"),
         (FIELD_TYPE.NEWDECIMAL, b"\x04-.50", 0, "-0.50"),
         (FIELD_TYPE.TIMESTAMP, struct.pack("<BHBB", 4, 2024, 2, 29), 0, "2024-02-29 00:00:00"),

@@ -49,7 +49,7 @@ def test_values_of_every_type_come_back_as_they_went(connect):
         "DECIMAL(38, 9)": [Decimal("-1.5E-7"), Decimal("9" * 29 + ".000000001")],
         "DATE": [date(1, 1, 1), date(9999, 12, 31)],
         "DATETIME(6)": [moment, datetime(2024, 2, 29)],
-        "TEXT": ["", "it's \\ ? \0 数据 🙂" * 40],
+        "TEXT": ["", "it's \\ ? 数据 🙂" * 40],
         "VARBINARY": [b"\xff\x00", b"\x80"],
     }
     rows = [*zip(*columns.values(), strict=True), (None,) * len(columns)]
