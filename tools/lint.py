@@ -1,4 +1,4 @@
-"""`./dev lint`: formatting, layering, type names, clang-tidy, Checkstyle, ruff and mypy.
+"""`./dev lint`: formatting, layering, type names, and each language's linter and type checker.
 
 Warnings are errors.
 """
@@ -14,7 +14,8 @@ from tools.includes import layering_faults
 from tools.places import ROOT
 from tools.type_names import name_faults
 
-CODE_FOLDERS = ("src", "java", "tests", "tools", "bench", "examples")
+CODE_FOLDERS = ("src", "java", "tests", "tools", "bench", "examples", "console")
+CONSOLE = ROOT / "console"
 
 
 def find_files(paths: Sequence[Path], *suffixes: str) -> list[Path]:
@@ -24,6 +25,13 @@ def find_files(paths: Sequence[Path], *suffixes: str) -> list[Path]:
 
 def run(command: Sequence[str], files: Sequence[Path]) -> bool:
     return not files or subprocess.run([*command, *files], cwd=ROOT, check=False).returncode == 0
+
+
+def check_console(paths: Sequence[Path], *command: str) -> bool:
+    """Its tools take the whole folder, if any of the paths leads there."""
+    if not any(path.is_relative_to(CONSOLE) or CONSOLE.is_relative_to(path) for path in paths):
+        return True
+    return subprocess.run(command, cwd=CONSOLE, check=False).returncode == 0
 
 
 def report(found: Iterable[str]) -> bool:
@@ -51,6 +59,7 @@ def main() -> int:
         run(["clang-format", "-i"], cpp)
         run(["ruff", "check", "--quiet", "--fix-only"], python)
         run(["ruff", "format", "--quiet"], python)
+        check_console(paths, "biome", "check", "--write")
     verdicts = {
         "clang-format": run(["clang-format", "--dry-run", "--Werror"], cpp),
         "layering": report(layering_faults(ROOT, cpp)),
@@ -58,6 +67,8 @@ def main() -> int:
         "ruff format": run(["ruff", "format", "--quiet", "--diff"], python),
         "ruff check": run(["ruff", "check", "--quiet"], python),
         "mypy": run(["mypy", "--no-error-summary"], typed),
+        "tsc": check_console(paths, "tsc"),
+        "Biome": check_console(paths, "biome", "check", "--error-on-warnings"),
         "Checkstyle": checkstyle.check(java),
         "clang-tidy": clang_tidy.check(find_files(paths, ".cpp")),
     }

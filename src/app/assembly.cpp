@@ -15,6 +15,7 @@
 #include "base/error.h"
 #include "connector/builtin.h"
 #include "server/listener.h"
+#include "session/history/audit_log.h"
 #include "session/local_time.h"
 
 namespace tarn {
@@ -106,6 +107,12 @@ std::unique_ptr<Engine> assembleEngine(const ServeCommand& command) {
                         .analyzesUnasked = !command.skipsAutoAnalyze};
   if (cluster.metadataUrl) {
     options.transport = transportOptionsOf(cluster, command.host);
+  }
+  if (command.auditLog) {
+    options.auditLog = command.auditLog;
+    sources.deniedFolders.append_range(AuditLog::filesOf(*command.auditLog));
+  } else if (command.engine.dataDirectory) {
+    options.auditLog = *command.engine.dataDirectory / "audit.jsonl";
   }
   for (const std::filesystem::path& folder : command.sharedFolders) {
     // Links stay as they are written, since they may lead elsewhere on another node.

@@ -145,8 +145,8 @@ ServerRole ClientPorts::role() const {
 
 void ClientPorts::open() {
   if (http_) {
-    engine_.loadLogs().serveAt(NodeAddress{host_, http_->port()}.toString(),
-                               tls_ && tls_->options().isRequired);
+    engine_.loadLogs().serveAt(fmt::format("{}://{}", tls_ ? "https" : "http",
+                                           NodeAddress{host_, http_->port()}.toString()));
   }
   openFor(kHttpPort.protocol, http_);
   openFor(kFlightPort.protocol, flight_);

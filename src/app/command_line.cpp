@@ -242,6 +242,11 @@ void addServe(CLI::App& app, ServeCommand& serve) {
              "A folder that SQL may read and write; by default, the working directory");
   command->add_flag("--no-auto-analyze", serve.skipsAutoAnalyze,
                     "Sessions start with enable_auto_analyze off");
+  command
+      ->add_option("--audit-log", serve.auditLog,
+                   "Where statements and failed logins are logged; by default, audit.jsonl in the "
+                   "data directory")
+      ->type_name("FILE");
   addEngineFlags(*command, serve.engine);
 
   command->option_defaults()->group("IN A CLUSTER");

@@ -69,6 +69,7 @@ struct ServeCommand {
   std::optional<std::filesystem::path> configFile;
   std::vector<std::filesystem::path> allowedFolders;
   bool skipsAutoAnalyze = false;
+  std::optional<std::filesystem::path> auditLog;
   std::vector<std::filesystem::path> sharedFolders;
   Role role = Role::All;
   ClusterFlags cluster;

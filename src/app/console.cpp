@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "app/output/terminal_text.h"
+#include "app/progress_bar.h"
 #include "app/signals.h"
 #include "base/counters.h"
 #include "session/engine.h"
@@ -15,7 +16,7 @@ namespace tarn {
 namespace {
 
 /// The number of rows, or nothing if there is no result set.
-std::optional<uint64_t> print(Result result, OutputFormat format) {
+std::optional<uint64_t> print(Result result, OutputFormat format, ProgressBar& progress) {
   if (!result.hasResultSet()) {
     return std::nullopt;
   }
@@ -25,11 +26,11 @@ std::optional<uint64_t> print(Result result, OutputFormat format) {
   while (const std::optional<Batch> batch = result.next()) {
     rows += batch->rows;
     writer->append(*batch, text);
-    writeOut(text);
+    progress.print(text);
     text.clear();
   }
   writer->finish(text);
-  writeOut(text);
+  progress.print(text);
   return rows;
 }
 
@@ -93,11 +94,18 @@ bool Console::awaitJobs() {
   return jobs_.failures() == 0;
 }
 
+Completions Console::complete(std::string_view before, std::string_view after) {
+  const InterruptWatch watch([this] { session_.interrupt(); });
+  return completionsAt(before, after, session_);
+}
+
 void Console::runStatement(const StatementText& statement) {
   const auto start = std::chrono::steady_clock::now();
+  std::optional<ProgressBar> progress(std::in_place, session_);
   Result result = session_.execute(statement.text, statement.origin);
   const uint64_t written = result.effect().rows;
-  const std::optional<uint64_t> rows = print(std::move(result), options_.format);
+  const std::optional<uint64_t> rows = print(std::move(result), options_.format, *progress);
+  progress.reset();
   const std::chrono::duration<double> elapsed = std::chrono::steady_clock::now() - start;
   if (!rows) {
     for (const Diagnostic& warning : state().diagnostics) {

@@ -3,6 +3,7 @@
 #include <atomic>
 #include <string_view>
 
+#include "app/completion.h"
 #include "app/output/result_writer.h"
 #include "session/session.h"
 #include "sql/script.h"
@@ -27,6 +28,9 @@ class Console {
 
   /// Waits for the background jobs, which Ctrl-C cancels, and says whether none of them failed.
   bool awaitJobs();
+
+  /// Ctrl-C stops it, as a catalog may be slow to answer.
+  Completions complete(std::string_view before, std::string_view after);
 
   const SessionState& state() const { return session_.state(); }
   /// Whether it has run KILL on itself.

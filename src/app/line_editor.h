@@ -1,11 +1,14 @@
-// Reading lines from the terminal with libedit: Emacs keys, history and Ctrl-R.
+// Reading lines from the terminal with libedit: Emacs keys, history, Ctrl-R and Tab.
 #pragma once
 
 #include <cstdint>
 #include <filesystem>
+#include <functional>
 #include <memory>
 #include <optional>
 #include <string>
+
+#include "app/completion.h"
 
 struct editline;
 struct history;
@@ -23,19 +26,25 @@ class LineEditor {
     std::string text;
   };
 
+  /// It is given the line's text on the two sides of the cursor.
+  using Completer = std::function<Completions(std::string_view before, std::string_view after)>;
+
   explicit LineEditor(std::optional<std::filesystem::path> historyFile);
   LineEditor(const LineEditor&) = delete;
   LineEditor& operator=(const LineEditor&) = delete;
 
-  Line read(std::string prompt);
+  Line read(std::string prompt, Completer complete);
   /// Adds an entry to the history, and saves that.
   void remember(const std::string& entry);
 
  private:
-  static char* promptOf(editline* editor);
+  static LineEditor& of(editline* editor);
+  /// Returns one of libedit's CC_ codes.
+  unsigned char complete();
 
   const std::optional<std::filesystem::path> historyFile_;
   std::string prompt_;
+  Completer complete_;
   std::unique_ptr<struct history, void (*)(struct history*)> history_;
   std::unique_ptr<editline, void (*)(editline*)> editor_;
 };

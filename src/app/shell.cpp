@@ -35,11 +35,15 @@ std::string promptFor(const CurrentDatabase& current) {
 }
 
 /// Reads lines until they make whole statements. Empty after Ctrl-C; nothing if it is time to go.
-std::optional<std::string> readStatements(LineEditor& editor, const std::string& prompt) {
+std::optional<std::string> readStatements(LineEditor& editor, Console& console) {
+  const std::string prompt = promptFor(console.state().current);
   const std::string continuation = fmt::format("{:>{}}", "-> ", displayWidth(prompt));
   std::string text;
+  const auto complete = [&](std::string_view before, std::string_view after) {
+    return console.complete(text + std::string(before), after);
+  };
   while (true) {
-    const auto [ending, line] = editor.read(text.empty() ? prompt : continuation);
+    const auto [ending, line] = editor.read(text.empty() ? prompt : continuation, complete);
     if (ending != LineEditor::Ending::Enter) {
       writeOut("\n");
       return ending == LineEditor::Ending::Interrupt ? std::optional("") : std::nullopt;
@@ -60,11 +64,11 @@ std::optional<std::string> readStatements(LineEditor& editor, const std::string&
 
 void runShell(Console& console, const std::optional<std::filesystem::path>& historyFile) {
   LineEditor editor(historyFile);
-  writeOut(fmt::format("{}. End a statement with ';'. Ctrl-C cancels, and Ctrl-D leaves.\n",
-                       releaseName()));
+  writeOut(fmt::format(
+      "{}. End a statement with ';'. Tab completes, Ctrl-C cancels, and Ctrl-D leaves.\n",
+      releaseName()));
   while (!console.killed()) {
-    const std::optional<std::string> text =
-        readStatements(editor, promptFor(console.state().current));
+    const std::optional<std::string> text = readStatements(editor, console);
     if (!text) {
       return;
     }

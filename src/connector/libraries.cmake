@@ -7,6 +7,9 @@ pkg_check_modules(checksums REQUIRED IMPORTED_TARGET libxxhash zlib)
 target_link_libraries(tarn_connector PRIVATE nlohmann_json::nlohmann_json PkgConfig::curl
                       PkgConfig::checksums roaring::roaring simdjson::simdjson simdutf::simdutf)
 
+find_package(Arrow REQUIRED)
+target_link_libraries(tarn_connector PRIVATE Arrow::arrow_shared)
+
 find_package(PostgreSQL REQUIRED)
 pkg_check_modules(mariadb REQUIRED IMPORTED_TARGET libmariadb)
 target_link_libraries(tarn_connector PRIVATE PostgreSQL::PostgreSQL PkgConfig::mariadb)

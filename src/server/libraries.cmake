@@ -9,5 +9,9 @@ target_link_libraries(tarn_server PRIVATE nlohmann_json::nlohmann_json PkgConfig
 target_link_libraries(tarn_server PRIVATE absl::status ArrowFlightSql::arrow_flight_sql_shared
                       ${grpc_library} OpenSSL::SSL)
 
+# `./dev` writes console_files.h there. Clang has #embed from C, and warns of that.
+set_property(SOURCE src/server/http/console_routes.cpp PROPERTY COMPILE_OPTIONS
+             -Wno-c23-extensions -isystem${CMAKE_BINARY_DIR}/generated)
+
 # cpp-httplib is one large header, and optimizing it further costs more time than it saves.
 set_property(SOURCE src/server/http/http_protocol.cpp PROPERTY COMPILE_OPTIONS -O1)

@@ -78,6 +78,7 @@ class Session::Entry {
                                                 .text = std::move(text_),
                                                 .startedAt = presentInstant()},
                                                cancellation_);
+    session_.lastStatementId_ = record_->id();
     session_.publish(record_);
   }
 

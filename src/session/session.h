@@ -64,6 +64,8 @@ class Session {
   CurrentDatabase exchangeDatabase(CurrentDatabase database);
 
   const SessionState& state() const { return state_; }
+  /// The id in the history of the latest statement that entered it.
+  uint64_t lastStatementId() const { return lastStatementId_; }
 
   // These are for any thread.
 
@@ -93,6 +95,7 @@ class Session {
   Engine& engine_;
   const std::function<void()> disconnect_;
   SessionState state_;
+  uint64_t lastStatementId_ = 0;
   /// Counts against the account's connections.
   std::shared_ptr<const void> seat_;
   std::atomic<int64_t> account_ = 0;

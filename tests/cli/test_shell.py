@@ -8,6 +8,8 @@ import termios
 from contextlib import contextmanager
 from pathlib import Path
 
+import pyarrow as pa
+import pyarrow.parquet as pq
 import pytest
 
 from tools.places import ROOT, TARN
@@ -132,3 +134,73 @@ def test_the_demo_runs_and_ends_in_the_shell(terminal, tmp_path):
         assert "ERROR" not in shown
         shell.answer("tarn> ", "SELECT count(*) FROM lake.shop.products;\n")
         shell.expect(r" 2000 \|")
+
+
+@pytest.mark.parametrize(
+    ("keys", "completed"),
+    [
+        ("sele", "select"),
+        ("SELECT 1 INTERS", "SELECT 1 INTERSECT"),
+        ("SELECT unix_times", "SELECT unix_timestamp"),
+        ("USE la", "USE lake"),
+        ("SELECT * FROM lake.h", "SELECT * FROM lake.hr"),
+        ("SELECT * FROM ord", "SELECT * FROM orders"),
+        ("SELECT * FROM hr.", "SELECT * FROM hr.staff"),
+        (
+            "SELECT * FROM orders o, items i WHERE o.",
+            "SELECT * FROM orders o, items i WHERE o.item",
+        ),
+        ("SELECT * FROM odd WHERE TWO", "SELECT * FROM odd WHERE `two words`"),
+    ],
+)
+def test_tab_completes(terminal, create_lake, warehouse, tmp_path, keys, completed):
+    (warehouse / "shop/odd").mkdir()
+    pq.write_table(pa.table({"two words": [1]}), warehouse / "shop/odd/data.parquet")
+    with terminal(TARN, "sql", "--data-dir=state") as shell:
+        shell.answer("tarn> ", f"{create_lake}; USE lake.shop;\n")
+        shell.answer("lake.shop> ", f"{keys}\t")
+        # Keys that came before the Tab had been answered would make it a pasted one.
+        shell.expect(re.escape(keys) + ".")
+        shell.type(";\n")
+        shell.expect(r"\r\n(.|\n)*lake\S*> ")
+    entry = (tmp_path / "state/history").read_text().splitlines()[-1]
+    assert entry.replace(r"\040", " ") == f"{completed};"
+
+
+def test_tab_lists_the_choices_and_looks_at_other_lines_and_ahead(terminal, create_lake):
+    with terminal(TARN, "sql") as shell:
+        shell.answer("tarn> ", f"{create_lake}; USE lake.shop;\n")
+        shell.answer("lake.shop> ", f"SELECT i. FROM items i{LEFT * 13}\t")
+        shell.expect(r"\r\nid +name +\r\n")
+        shell.answer("lake.shop> ", CTRL_C)
+        shell.answer(r"\r\nlake.shop> ", "SELECT count(*) FROM items\n")
+        shell.answer("-> ", "WHERE items.na\t")
+        shell.expect("items.na.")
+        shell.type(" = 'ink';\n")
+        shell.expect(r" 1 \|")
+
+
+def test_a_pasted_tab_stays_a_tab(terminal):
+    with terminal(TARN, "sql") as shell:
+        shell.answer("tarn> ", "SELECT 7 AS sele\t, hex('a\tb');\n")
+        shell.expect(r"\| sele \|(.|\n)* 610962 ")
+
+
+def test_a_long_query_shows_how_far_it_has_come(terminal, tmp_path):
+    # Each of the forty files takes 50 ms.
+    for number in range(40):
+        pq.write_table(pa.table({"pause": [0.05]}), tmp_path / f"{number}.parquet")
+    sql = "SELECT count(sleep(pause)) AS files FROM '*.parquet'"
+    with terminal(TARN, "sql", "--threads=1", "-e", sql) as shell:
+        shown = shell.expect(r" 40 \|")
+    reports = re.findall(r"\[(#*)\.*\] +(\d+)% of .*? (\d+) rows read", shown)
+    assert len({percent for _, percent, _ in reports}) > 1
+    for cells, percent, rows in reports:
+        assert 0 <= int(rows) * 2.5 - int(percent) < 5
+        assert len(cells) == int(percent) * 24 // 100
+    assert "\r\x1b[K+---" in shown
+
+
+def test_no_progress_is_shown_without_a_terminal(tarn):
+    done = tarn("sql", "--format=csv", "-e", "SELECT sleep(0.7) IS NULL AS x")
+    assert (done.stdout, done.stderr) == ("x\n0\n", "")

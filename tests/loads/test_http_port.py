@@ -26,22 +26,22 @@ def test_a_path_that_nothing_serves_is_named(server):
     ],
 )
 def test_the_logins_are_those_of_the_mysql_port(server, login, message):
-    reply = server.http("GET", "/", headers={"Authorization": login})
+    reply = server.http("GET", "/metrics", headers={"Authorization": login})
     assert reply.status == 401
     assert reply.headers["WWW-Authenticate"].startswith("Basic")
     assert message in reply.json()["msg"]
 
 
-def test_no_web_page_is_answered(server):
+def test_no_other_sites_page_is_answered(server):
     for headers in [
         {"Origin": "https://site.example"},
         {"Sec-Fetch-Site": "cross-site"},
         {"Host": "site.example:8030"},
         {"Host": "127.0.0.1.site.example"},
     ]:
-        assert server.http("PUT", "/", b"x", headers).status == 403, headers
+        assert server.http("PUT", "/x", b"x", headers).status == 403, headers
     for headers in [{"Host": "LocalHost:1"}, {"Host": "[::1]:1"}, {"Sec-Fetch-Site": "none"}]:
-        assert server.http("PUT", "/", b"x", headers).status == 404, headers
+        assert server.http("PUT", "/x", b"x", headers).status == 404, headers
 
 
 def test_a_header_is_not_unescaped(server):
@@ -49,7 +49,7 @@ def test_a_header_is_not_unescaped(server):
 
 
 def test_headers_have_limits(server):
-    assert server.http("GET", "/", headers={"columns": "c" * 250_000}).status == 404
+    assert server.http("GET", "/x", headers={"columns": "c" * 250_000}).status == 404
     reply = server.http("GET", "/", headers={f"h{n}": "v" for n in range(101)})
     assert reply.status == 400
     assert "over 100 headers" in reply.json()["msg"]

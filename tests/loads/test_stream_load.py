@@ -220,7 +220,7 @@ def test_a_sequence_column_outranks_the_order_of_lines(db):
         ({"unique_key_update_mode": "UPDATE_FIXED_COLUMNS"}, "partial updates"),
         ({"negative": "true"}, "'negative'"),
         ({"temporary_partitions": "p"}, "temporary partitions"),
-        ({"format": "arrow"}, "json, parquet or orc, not 'arrow'"),
+        ({"format": "avro"}, "json, parquet or orc, not 'avro'"),
         ({"compress_type": "lzo"}, "'compress_type'"),
         ({"max_filter_ratio": "nan"}, "a number from 0 to 1"),
         ({"strict_mode": "yes"}, "true or false"),

@@ -18,23 +18,10 @@
 namespace tarn {
 namespace {
 
-/// What errors call a stream's file.
-constexpr std::string_view kStreamName = "the body";
-
 struct EmptyPageCache {
   MemoryBudget none{"no memory", 0};
   PageCache cache{none};
 };
-
-/// By name alone, also for a column whose type is that of a bare NULL.
-std::vector<std::optional<size_t>> positionsIn(Schema stored, std::span<const LoadField> wanted) {
-  std::ranges::for_each(stored, [](Field& field) { field.type = TypeKind::String; });
-  Schema names;
-  for (const LoadField& field : wanted) {
-    names.push_back({.name = field.name, .type = TypeKind::String});
-  }
-  return matchColumns(names, stored);
-}
 
 /// What the scanners of one load share.
 struct ColumnarLoad {
@@ -168,6 +155,28 @@ class ColumnarFiles final : public LoadReader {
 
 }  // namespace
 
+std::shared_ptr<const FileSystem> spool(const ByteStream& stream, LoadReport& report) {
+  std::shared_ptr<const FileSystem> scratch = makeScratchWarehouse();
+  const std::unique_ptr<OutputFile> file = scratch->create(kSpooledName);
+  stream([&](std::string_view bytes) {
+    throwIfWorkCancelled();
+    file->append(std::as_bytes(std::span(bytes)));
+    report.bytes += bytes.size();
+  });
+  file->close();
+  file->publish();
+  return scratch;
+}
+
+std::vector<std::optional<size_t>> positionsIn(Schema stored, std::span<const LoadField> wanted) {
+  std::ranges::for_each(stored, [](Field& field) { field.type = TypeKind::String; });
+  Schema names;
+  for (const LoadField& field : wanted) {
+    names.push_back({.name = field.name, .type = TypeKind::String});
+  }
+  return matchColumns(names, stored);
+}
+
 std::unique_ptr<LoadReader> openColumnarFiles(const FileStorePtr& store, PinnedFiles files,
                                               std::span<const LoadField> wanted,
                                               WaitingScans& scans, LoadReport& report,
@@ -179,15 +188,7 @@ std::unique_ptr<LoadReader> openColumnarStream(const FileStore& store, const Byt
                                                std::string_view format,
                                                std::span<const LoadField> wanted,
                                                WaitingScans& scans, const LoadContext& context) {
-  const std::shared_ptr<const FileSystem> scratch = makeScratchWarehouse();
-  const std::unique_ptr<OutputFile> file = scratch->create(kStreamName);
-  stream([&](std::string_view bytes) {
-    throwIfWorkCancelled();
-    file->append(std::as_bytes(std::span(bytes)));
-    context.report.bytes += bytes.size();
-  });
-  file->close();
-  file->publish();
+  const std::shared_ptr<const FileSystem> scratch = spool(stream, context.report);
 
   // Every stream's file has the same name, so it must share no cache with another.
   const auto noPages = std::make_shared<EmptyPageCache>();
@@ -197,7 +198,7 @@ std::unique_ptr<LoadReader> openColumnarStream(const FileStore& store, const Byt
       std::shared_ptr<PageCache>(noPages, &noPages->cache));
   return openColumnarFiles(
       ownStore,
-      {.format = std::string(format), .files = {scratch->status(kStreamName).value().version}},
+      {.format = std::string(format), .files = {scratch->status(kSpooledName).value().version}},
       wanted, scans, context.report, context.settings);
 }
 

@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "base/names.h"
+#include "connector/load/arrow_loads.h"
 #include "connector/load/columnar_loads.h"
 #include "connector/load/text_loads.h"
 #include "connector/property_reader.h"
@@ -53,9 +54,13 @@ class LoadInputs final : public LoadSource {
                       : openTextFiles(store_, std::move(files), std::move(text), std::move(fields),
                                       scans_, context);
     }
+    if (isStream && files.format == "arrow") {
+      return openArrowStream(input.stream, input.fields, context);
+    }
     if (!std::ranges::contains(store_->formats(), files.format, &FileFormat::name)) {
-      options.reject("format",
-                     "csv, csv_with_names, csv_with_names_and_types, json, parquet or orc");
+      options.reject("format", fmt::format("{}csv, csv_with_names, csv_with_names_and_types, json, "
+                                           "parquet or orc",
+                                           isStream ? "arrow, " : ""));
     }
     return isStream ? openColumnarStream(*store_, input.stream, files.format, input.fields, scans_,
                                          context)

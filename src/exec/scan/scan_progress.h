@@ -16,7 +16,7 @@ class ScanProgress {
   struct Report {
     /// Those that all scans have given, after the filters that their sources apply.
     uint64_t rows = 0;
-    /// That of the scan that advanced last, unless that scan has ended.
+    /// That of the scan that advanced last.
     std::string table;
     /// The part of its splits that it has read. Nothing until it has listed them all.
     std::optional<double> share;

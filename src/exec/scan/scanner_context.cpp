@@ -5,8 +5,17 @@
 
 #include "base/overloaded.h"
 #include "base/work_scope.h"
+#include "exec/scan/scan_progress.h"
 
 namespace tarn {
+namespace {
+
+/// While somebody watches the progress, each split that is read has so many more listed.
+constexpr size_t kSplitsListedAhead = 256;
+/// A scan with yet more has no share to show until it nears its end.
+constexpr size_t kMaxSplitsAhead = 20000;
+
+}  // namespace
 
 /// Reads one split after another, with one filter chain that keeps what it has learnt.
 class ScannerContext::Lane final : public ScanReader {
@@ -41,12 +50,14 @@ class ScannerContext::Lane final : public ScanReader {
         return EndOfRows();
       }
       unsettled_ = true;
-      scanner_ = context_->scan_->open(std::get<Split>(claim), environment_);
+      weight_ = std::get<WeighedSplit>(claim).weight;
+      scanner_ = context_->scan_->open(std::get<WeighedSplit>(claim).split, environment_);
     }
     return std::visit(
         Overloaded{[](ScanWait wait) -> SourceStep { return std::move(wait.until); },
                    [this](Batch batch) -> SourceStep {
                      settle({});
+                     query_.progress()->addRows(batch.rows);
                      return batch;
                    },
                    [this](ScanSubdivide parts) { return endSplit(std::move(parts.splits)); },
@@ -60,12 +71,14 @@ class ScannerContext::Lane final : public ScanReader {
   void settle(std::vector<Split> parts) {
     check(unsettled_ || parts.empty(), "a scanner subdivided its split after giving rows");
     if (std::exchange(unsettled_, false)) {
-      context_->settle(std::move(parts));
+      context_->settle(std::move(parts), weight_);
     }
   }
 
   SourceStep endSplit(std::vector<Split> parts) {
+    const double read = parts.empty() ? weight_ : 0;
     settle(std::move(parts));
+    context_->noteRead(read);
     scanner_ = nullptr;
     return Batch();
   }
@@ -76,6 +89,7 @@ class ScannerContext::Lane final : public ScanReader {
   NodeProfile profile_;
   ScanEnvironment environment_;
   std::unique_ptr<Scanner> scanner_;
+  double weight_ = 0;
   bool unsettled_ = false;
 };
 
@@ -170,15 +184,16 @@ bool ScannerContext::listSplit() {
   std::optional<Split> listed = listing_->next();
   listed_ = !listed;
   if (listed) {
-    parts_.push_back(*std::move(listed));
+    parts_.push_back({*std::move(listed)});
+    ++listedSplits_;
   }
   return !listed_;
 }
 
-std::variant<Split, EventPtr, EndOfRows> ScannerContext::claimSplit() {
+std::variant<ScannerContext::WeighedSplit, EventPtr, EndOfRows> ScannerContext::claimSplit() {
   std::unique_lock lock(mutex_);
   if (!parts_.empty() || listSplit()) {
-    Split split = std::move(parts_.front());
+    WeighedSplit split = std::move(parts_.front());
     parts_.pop_front();
     ++unsettled_;
     return split;
@@ -208,7 +223,7 @@ void ScannerContext::borrow() {
       const std::scoped_lock lock(self->mutex_);
       self->mayBorrow_ = false;
     }
-    self->settle(std::move(splits));
+    self->settle(std::move(splits), 0);
   });
 }
 
@@ -219,18 +234,36 @@ std::vector<Split> ScannerContext::lend() {
   while (!cancellation_.cancelled() && listSplit()) {
   }
   const size_t count = cancellation_.cancelled() ? 0 : (parts_.size() + 1) / kLentPart;
-  std::vector<Split> lent(std::from_range,
-                          parts_ | std::views::drop(parts_.size() - count) | std::views::as_rvalue);
+  std::vector<Split> lent;
+  for (WeighedSplit& part : parts_ | std::views::drop(parts_.size() - count)) {
+    lent.push_back(std::move(part.split));
+  }
   parts_.resize(parts_.size() - count);
   return lent;
 }
 
-void ScannerContext::settle(std::vector<Split> parts) {
+void ScannerContext::noteRead(double weight) {
+  ScanProgress& progress = *query_->progress();
+  const std::scoped_lock lock(mutex_);
+  readWeight_ += weight;
+  if (!progress.isWatched()) {
+    return;
+  }
+  for (size_t ahead = 0;
+       ahead < kSplitsListedAhead && parts_.size() < kMaxSplitsAhead && listSplit(); ++ahead) {
+  }
+  const auto total = static_cast<double>(std::max<size_t>(listedSplits_, 1));
+  progress.advance(description_.handle->table.name,
+                   listed_ ? std::optional(readWeight_ / total) : std::nullopt);
+}
+
+void ScannerContext::settle(std::vector<Split> parts, double weight) {
   EventPtr settled;
   {
     const std::scoped_lock lock(mutex_);
-    parts_.insert(parts_.begin(), std::make_move_iterator(parts.begin()),
-                  std::make_move_iterator(parts.end()));
+    for (Split& part : parts | std::views::reverse) {
+      parts_.push_front({std::move(part), weight / static_cast<double>(parts.size())});
+    }
     --unsettled_;
     settled.swap(settled_);
   }

@@ -57,9 +57,17 @@ class ScannerContext final : public IoQueue, public std::enable_shared_from_this
   class Lane;
   class QueueReader;
 
+  struct WeighedSplit {
+    Split split;
+    /// For progress. One that was listed weighs 1, and its parts share that.
+    double weight = 1;
+  };
+
   /// A lane that is given a split must settle() it once it knows whether that subdivides.
-  std::variant<Split, EventPtr, EndOfRows> claimSplit();
-  void settle(std::vector<Split> parts);
+  std::variant<WeighedSplit, EventPtr, EndOfRows> claimSplit();
+  /// `weight` is that of all the parts together.
+  void settle(std::vector<Split> parts, double weight);
+  void noteRead(double weight);
   /// Requires the mutex. False at the end.
   bool listSplit();
   void borrow();
@@ -83,7 +91,9 @@ class ScannerContext final : public IoQueue, public std::enable_shared_from_this
   std::unique_ptr<SplitSource> listing_;
   bool listed_ = false;
   bool mayBorrow_ = static_cast<bool>(description_.borrow);
-  std::deque<Split> parts_;
+  std::deque<WeighedSplit> parts_;
+  size_t listedSplits_ = 0;
+  double readWeight_ = 0;
   size_t unsettled_ = 0;
   EventPtr settled_;
 

@@ -7,6 +7,7 @@
 #include "expr/expression_text.h"
 #include "expr/traversal.h"
 #include "planner/explain/node_text.h"
+#include "planner/explain/plan_outline.h"
 #include "planner/explain/plan_text.h"
 
 namespace tarn::planner {
@@ -168,6 +169,23 @@ NodeText describe(const physical::OwnRows& own, const PhysicalNode& node) {
   return {.title = "OwnRows by " + routingText(own.routing, node)};
 }
 
+NodeText textOf(const PhysicalNode& node) {
+  return std::visit([&](const auto& operation) { return describe(operation, node); },
+                    node.operation);
+}
+
+void addOutline(const PhysicalNode& node, uint32_t depth, PlanOutline& outline) {
+  auto [title, details] = textOf(node);
+  outline.push_back({.id = node.id,
+                     .depth = depth,
+                     .title = std::move(title),
+                     .details = std::move(details),
+                     .estimatedRows = node.estimatedRows});
+  for (const PhysicalPlan& input : node.inputs) {
+    addOutline(*input, depth + 1, outline);
+  }
+}
+
 std::string estimateText(double rows) {
   return rows < kMaxPlainRows ? formatCounterValue(std::llround(rows), CounterUnit::Count)
                               : fmt::format("{:.1e}", rows);
@@ -198,8 +216,7 @@ class PlanWriter {
   std::vector<std::string> finish() && { return std::move(lines_); }
 
   void write(const PhysicalNode& node, size_t depth) {
-    NodeText text = std::visit([&](const auto& operation) { return describe(operation, node); },
-                               node.operation);
+    NodeText text = textOf(node);
     addMeasures(node, profile_, text);
     text.write(depth, lines_);
     for (const PhysicalPlan& input : node.inputs) {
@@ -247,3 +264,9 @@ std::vector<std::string> physicalPlanText(const PhysicalPlan& plan, const QueryP
 }
 
 }  // namespace tarn::planner
+
+tarn::PlanOutline tarn::outlineOf(const PhysicalNode& plan) {
+  PlanOutline outline;
+  planner::addOutline(plan, 0, outline);
+  return outline;
+}

@@ -1,180 +1,120 @@
 // One client's connection. cpp-httplib parses its requests and frames the replies, over the
 // socket that every protocol uses: so connections are counted, watched and stopped in one place.
+//
+// A proxy may send several users' requests over one connection, so each has a session of its own.
 #include "server/http/http_protocol.h"
 
-#include <algorithm>
 #include <exception>
+#include <mutex>
 #include <utility>
-#include <vector>
-
-// A `columns` header names every column of a table, which may have thousands.
-#define CPPHTTPLIB_HEADER_MAX_LENGTH 262144
-#define CPPHTTPLIB_MAX_LINE_LENGTH CPPHTTPLIB_HEADER_MAX_LENGTH
-#include <httplib.h>
 
 #include "base/names.h"
-#include "server/http/routes.h"
+#include "server/http/client_stream.h"
+#include "server/http/logins.h"
+#include "server/http/router.h"
+#include "session/engine.h"
 #include "session/session.h"
 
 namespace tarn::http {
 namespace {
 
-/// For the next request, for more of its headers, and for the client to take a reply.
-constexpr std::chrono::seconds kIdlePatience(60);
-/// For more of a body that will not be used. To close at once could cost the client its reply.
-constexpr std::chrono::seconds kLingerPatience(2);
-constexpr size_t kReadAheadBytes = 64 << 10;
+using Seconds = ClientStream::Seconds;
 
-/// The socket as the library wants it. It throws Disconnected through the library, which can
-/// therefore never take a cut connection for the end of a body.
-class ClientStream final : public httplib::Stream {
- public:
-  enum class Phase : uint8_t { RequestLine, Headers, Body, Lingering };
+/// For a body that is held whole: its size, each read, and all reads.
+constexpr size_t kMaxTextBytes = size_t{64} << 20;
+constexpr Seconds kTextPatience(10);
+constexpr Seconds kTextTime(60);
+/// For the rest of a request that has been refused.
+constexpr Seconds kRefusalTime(10);
 
-  explicit ClientStream(ClientSocket& socket) : socket_(socket) {}
+/// A reply may quote data, which a browser must not take for a page. The console's own page loads
+/// nothing from elsewhere, makes no markup from text, and goes into no frame.
+httplib::Headers safeguards() {
+  return {{"Content-Security-Policy",
+           "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; "
+           "font-src data:; connect-src 'self'; base-uri 'none'; form-action 'none'; "
+           "frame-ancestors 'none'; require-trusted-types-for 'script'"},
+          {"X-Content-Type-Options", "nosniff"},
+          {"Cross-Origin-Resource-Policy", "same-origin"},
+          {"Cache-Control", "no-store"}};
+}
 
-  void enter(Phase phase, std::chrono::seconds patience = kIdlePatience) {
-    phase_ = phase;
-    patience_ = patience;
-  }
-
-  ssize_t read(char* bytes, size_t size) override {
-    while (phase_ == Phase::Lingering) {
-      socket_.readSome(buffer_, patience_);
-    }
-    if (phase_ != Phase::Body) {
-      *bytes = nextOfHead();
-      return 1;
-    }
-    fill();
-    const size_t count = unread_.copy(bytes, size);
-    unread_.remove_prefix(count);
-    return static_cast<ssize_t>(count);
-  }
-
-  ssize_t write(const char* bytes, size_t size) override {
-    socket_.write({bytes, size}, kIdlePatience);
-    return static_cast<ssize_t>(size);
-  }
-
-  bool is_readable() const override { return !unread_.empty(); }
-  bool wait_readable() const override { return true; }
-  bool wait_writable() const override { return true; }
-  void get_remote_ip_and_port(std::string& /*ip*/, int& /*port*/) const override {}
-  void get_local_ip_and_port(std::string& /*ip*/, int& /*port*/) const override {}
-  socket_t socket() const override { return INVALID_SOCKET; }
-  time_t duration() const override { return 0; }
-
- private:
-  void fill() {
-    if (unread_.empty()) {
-      unread_ = {buffer_.data(), socket_.readSome(buffer_, patience_)};
-    }
-  }
-
-  /// The library undoes % escapes in headers, where HTTP has none: `where: a LIKE '%41%'` would
-  /// look for an A. So it is shown each % as an escape.
-  char nextOfHead() {
-    if (escape_.empty()) {
-      fill();
-    }
-    std::string_view& source = escape_.empty() ? unread_ : escape_;
-    const char next = source.front();
-    source.remove_prefix(1);
-    if (phase_ == Phase::Headers && next == '%') {
-      escape_ = "25";
-    } else if (next == '\n') {
-      phase_ = Phase::Headers;
-    }
-    return next;
-  }
-
-  ClientSocket& socket_;
-  std::vector<char> buffer_ = std::vector<char>(kReadAheadBytes);
-  std::string_view unread_;
-  /// What remains of the escape that stands for a %.
-  std::string_view escape_;
-  Phase phase_ = Phase::RequestLine;
-  std::chrono::seconds patience_ = kIdlePatience;
-};
-
-void write(Reply reply, httplib::Response& response) {
-  response.status = std::to_underlying(reply.status);
-  if (reply.status == Status::Unauthorized) {
-    response.set_header("WWW-Authenticate", R"(Basic realm="Tarn")");
-  }
-  if (!reply.body.empty()) {
-    // A reply may quote what was loaded, which a browser must not take for a page.
-    response.set_header("X-Content-Type-Options", "nosniff");
-    response.set_content(std::move(reply.body), reply.contentType);
-  }
+[[noreturn]] void refuseLongText() {
+  throwUser(ErrorCode::PacketTooLarge, "The request's body is over the limit of {} MB",
+            kMaxTextBytes >> 20);
 }
 
 class Connection final : public Conversation, private httplib::Server {
  public:
-  Connection(Engine& engine, ClientSocket& socket)
-      : engine_(engine),
-        socket_(socket),
-        stream_(socket),
-        session_(engine, [&socket] { socket.hangUp(); }) {
+  Connection(Engine& engine, Logins& logins, ClientSocket& socket)
+      : engine_(engine), logins_(logins), socket_(socket), stream_(socket) {
+    // The library stops streaming unless it believes that it listens. It never uses the value.
+    svr_sock_ = 0;
     set_payload_max_length(SIZE_MAX);
-    set_keep_alive_timeout(kIdlePatience);
+    set_keep_alive_timeout(ClientStream::kIdlePatience);
     set_keep_alive_max_count(INT32_MAX);
     set_exception_handler([](const auto& /*request*/, auto& /*response*/,
                              const std::exception_ptr& error) { std::rethrow_exception(error); });
     set_pre_routing_handler([this](const auto& /*request*/, httplib::Response& response) {
-      if (request_.method == "PUT") {
+      if (body_ != Body::Read) {
         return HandlerResponse::Unhandled;
       }
-      answer(response);
+      answer(nullptr, response);
       return HandlerResponse::Handled;
     });
     Put("/", [this](const auto& /*request*/, httplib::Response& response,
-                    const httplib::ContentReader& reader) {
-      request_.readBody = std::bind_front(&Connection::readBody, this, std::cref(reader));
-      answer(response);
-    });
+                    const httplib::ContentReader& reader) { answer(&reader, response); });
     set_error_handler([this](const auto& /*request*/, httplib::Response& response) {
-      if (!wellFormed_) {
-        write(refusal(static_cast<Status>(response.status),
-                      fmt::format("The request is malformed, or has over {} headers, a header of "
-                                  "over {} bytes or an address of over {}",
-                                  CPPHTTPLIB_HEADER_MAX_COUNT, CPPHTTPLIB_HEADER_MAX_LENGTH,
-                                  CPPHTTPLIB_REQUEST_URI_MAX_LENGTH)),
-              response);
+      if (!isWellFormed_) {
+        refuseMalformed(response);
       }
     });
-    set_post_routing_handler([this](const auto& /*request*/, httplib::Response& response) {
-      if (awaitsLeave_ || isWithinBody_) {
-        // There is no telling where the next request would begin.
-        response.headers.erase("Keep-Alive");
-        response.headers.erase("Connection");
-        response.set_header("Connection", "close");
-        stream_.enter(ClientStream::Phase::Lingering, kLingerPatience);
-      }
-    });
+    set_post_routing_handler(
+        [this](const auto& /*request*/, httplib::Response& response) { finishHead(response); });
   }
 
   void run() override {
-    for (bool closed = false; !closed;) {
+    // Who has only connected has yet to show that it is a client.
+    for (Seconds patience = ClientStream::kHeadTime; !isLast_;
+         patience = ClientStream::kIdlePatience) {
       socket_.setBusy(false);
-      wellFormed_ = false;
-      stream_.enter(ClientStream::Phase::RequestLine);
-      const bool answered = process_request(stream_, "", 0, "", 0, false, closed,
+      isWellFormed_ = false;
+      stream_.awaitRequest(patience);
+      const bool answered = process_request(stream_, "", 0, "", 0, false, isLast_,
                                             [this](httplib::Request& parsed) { begin(parsed); });
-      closed = closed || !answered || !wellFormed_ || awaitsLeave_ || isWithinBody_;
+      endSession();
+      if (answered && !isWellFormed_) {
+        char unused = 0;
+        stream_.read(&unused, 1);
+      }
+      isLast_ = isLast_ || !answered;
     }
   }
 
-  void abort() override { session_.kill(); }
+  void abort() override {
+    const std::scoped_lock lock(mutex_);
+    isAborted_ = true;
+    session_ ? session_->kill() : socket_.hangUp();
+  }
 
  private:
+  enum class Body : uint8_t {
+    /// The client sent "Expect: 100-continue", and has not been told to go on.
+    Withheld,
+    Unread,
+    Begun,
+    /// Also if there is none.
+    Read,
+  };
+
   /// Takes the request's head, and leaves the library only what frames its body.
   void begin(httplib::Request& parsed) {
     socket_.setBusy(true);
-    wellFormed_ = true;
-    stream_.enter(ClientStream::Phase::Body);
+    isWellFormed_ = true;
+    takesChunks_ = parsed.version != "HTTP/1.0";
+    stream_.awaitBody(ClientStream::kIdlePatience, std::nullopt);
     request_ = {.clientAddress = socket_.clientAddress(),
+                .isEncrypted = socket_.isEncrypted(),
                 .method = parsed.method,
                 .path = parsed.target.substr(0, parsed.target.find('?')),
                 .unescapedPath = parsed.path,
@@ -183,7 +123,16 @@ class Connection final : public Conversation, private httplib::Server {
       std::string& values = request_.headers[toLowerAscii(name)];
       values += values.empty() ? value : ", " + value;
     }
-    awaitsLeave_ = equalsIgnoreCase(request_.header("expect"), "100-continue");
+    const std::string_view length = request_.header("content-length");
+    if (request_.headers.contains("transfer-encoding") || (!length.empty() && length != "0")) {
+      const bool waits = equalsIgnoreCase(request_.header("expect"), "100-continue");
+      body_ = waits ? Body::Withheld : Body::Unread;
+      // For some methods the library would read all of the body by itself.
+      parsed.method = "PUT";
+    } else {
+      body_ = Body::Read;
+      parsed.method = parsed.method == "HEAD" ? "HEAD" : "GET";
+    }
     for (const char* name : {"Expect", "Content-Type", "Content-Encoding", "Upgrade"}) {
       parsed.headers.erase(name);
     }
@@ -191,35 +140,143 @@ class Connection final : public Conversation, private httplib::Server {
     parsed.path = "/";
   }
 
-  void answer(httplib::Response& response) { write(route(request_, engine_, session_), response); }
+  /// `reader` is null if there is no body.
+  void answer(const httplib::ContentReader* reader, httplib::Response& response) {
+    request_.readBody = [this, reader](const Request::Receiver& receive, Seconds patience) {
+      stream_.awaitBody(patience, std::nullopt);
+      readBody(reader, receive);
+    };
+    request_.noteLogin = [this] { socket_.noteLogin(); };
+    request_.readText = [this, reader] { return readText(reader); };
+    write(
+        route(
+            {.request = request_, .engine = engine_, .logins = logins_, .session = beginSession()}),
+        response);
+  }
 
-  void readBody(const httplib::ContentReader& reader, const Request::Receiver& receive,
-                std::chrono::seconds patience) {
-    if (std::exchange(awaitsLeave_, false)) {
-      socket_.write("HTTP/1.1 100 Continue\r\n\r\n", kIdlePatience);
+  Session& beginSession() {
+    const std::scoped_lock lock(mutex_);
+    if (isAborted_) {
+      throw Disconnected();
     }
-    stream_.enter(ClientStream::Phase::Body, patience);
-    isWithinBody_ = true;
-    const bool isWhole = reader([&](const char* bytes, size_t size) {
+    return session_.emplace(engine_, [this] { socket_.hangUp(); });
+  }
+
+  void endSession() {
+    const std::scoped_lock lock(mutex_);
+    session_.reset();
+  }
+
+  void readBody(const httplib::ContentReader* reader, const Request::Receiver& receive) {
+    if (reader == nullptr) {
+      return;
+    }
+    if (std::exchange(body_, Body::Begun) == Body::Withheld) {
+      socket_.write("HTTP/1.1 100 Continue\r\n\r\n", ClientStream::kIdlePatience);
+    }
+    const bool isWhole = (*reader)([&](const char* bytes, size_t size) {
       receive({bytes, size});
       return true;
     });
     if (!isWhole) {
       throwUser(ErrorCode::WrongArguments, "The chunks of the request's body are malformed");
     }
-    isWithinBody_ = false;
+    body_ = Body::Read;
+  }
+
+  std::string readText(const httplib::ContentReader* reader) {
+    if (const std::string_view length = request_.header("content-length");
+        !length.empty() && numberIn(length, "Content-Length") > kMaxTextBytes) {
+      refuseLongText();
+    }
+    stream_.awaitBody(kTextPatience, kTextTime);
+    std::string text;
+    readBody(reader, [&](std::string_view bytes) {
+      if (text.size() + bytes.size() > kMaxTextBytes) {
+        refuseLongText();
+      }
+      text += bytes;
+    });
+    return text;
+  }
+
+  void write(Reply reply, httplib::Response& response) {
+    response.status = std::to_underlying(reply.status);
+    if (reply.status == Status::Unauthorized) {
+      response.set_header("WWW-Authenticate", R"(Basic realm="Tarn", charset="UTF-8")");
+    }
+    if (reply.rest) {
+      stream(std::make_shared<Reply>(std::move(reply)), response);
+      return;
+    }
+    // By the time that the client has its reply, its seat is free for its next request.
+    endSession();
+    if (!reply.body.empty()) {
+      response.set_content(std::move(reply.body), reply.contentType);
+    }
+  }
+
+  void stream(const std::shared_ptr<Reply>& reply, httplib::Response& response) {
+    const auto provide = [this, reply](size_t /*offset*/, httplib::DataSink& sink) {
+      std::optional<std::string> piece = std::exchange(reply->body, {});
+      for (; piece; piece = reply->rest()) {
+        if (!piece->empty()) {
+          sink.write(piece->data(), piece->size());
+        }
+      }
+      reply->rest = nullptr;
+      endSession();
+      sink.done();
+      return true;
+    };
+    if (takesChunks_) {
+      response.set_chunked_content_provider(reply->contentType, provide);
+    } else {
+      response.set_content_provider(reply->contentType, provide);
+      isLast_ = true;
+    }
+  }
+
+  void refuseMalformed(httplib::Response& response) {
+    write(refusal(static_cast<Status>(response.status),
+                  fmt::format("The request is malformed, or has over {} headers, a header of over "
+                              "{} bytes, a head of over {} or an address of over {}",
+                              CPPHTTPLIB_HEADER_MAX_COUNT, CPPHTTPLIB_HEADER_MAX_LENGTH,
+                              ClientStream::kMaxHeadBytes, CPPHTTPLIB_REQUEST_URI_MAX_LENGTH)),
+          response);
+  }
+
+  void finishHead(httplib::Response& response) {
+    response.headers.merge(safeguards());
+    const bool isRefused = response.status >= std::to_underlying(Status::BadRequest);
+    // The library reads past a body that nobody wanted. Otherwise there is no telling where the
+    // next request would begin.
+    if (isWellFormed_ && (body_ == Body::Read || (body_ == Body::Unread && !isRefused))) {
+      return;
+    }
+    response.headers.erase("Keep-Alive");
+    response.headers.erase("Connection");
+    response.set_header("Connection", "close");
+    isLast_ = true;
+    // A load's client may read its reply only when it has sent all of a large body.
+    stream_.linger(isRefused ? std::optional(kRefusalTime) : std::nullopt);
   }
 
   Engine& engine_;
+  Logins& logins_;
   ClientSocket& socket_;
   ClientStream stream_;
-  Session session_;
+
   Request request_;
-  bool wellFormed_ = false;
-  /// The client sent "Expect: 100-continue", and has not been told to go on.
-  bool awaitsLeave_ = false;
-  /// Reading the body has begun, and not come to its end.
-  bool isWithinBody_ = false;
+  Body body_ = Body::Read;
+  bool isWellFormed_ = false;
+  bool takesChunks_ = true;
+  bool isLast_ = false;
+
+  /// Guards these against abort().
+  std::mutex mutex_;
+  std::optional<Session> session_;
+  bool isAborted_ = false;
 };
 
 }  // namespace
@@ -227,19 +284,25 @@ class Connection final : public Conversation, private httplib::Server {
 
 namespace tarn {
 
+HttpProtocol::HttpProtocol(Engine& engine)
+    : engine_(engine), logins_(std::make_unique<http::Logins>(engine.access())) {}
+
+HttpProtocol::~HttpProtocol() = default;
+
 std::unique_ptr<Conversation> HttpProtocol::begin(ClientSocket& socket) {
-  return std::make_unique<http::Connection>(engine_, socket);
+  return std::make_unique<http::Connection>(engine_, *logins_, socket);
 }
 
 void HttpProtocol::refuse(ClientSocket& socket, const Error& reason) {
   const bool isFull = reason.code() == ErrorCode::TooManyConnections;
   const http::Reply reply =
       http::refusal(isFull ? http::Status::Unavailable : http::Status::Forbidden, reason.what());
-  socket.write(fmt::format("HTTP/1.1 {}\r\nConnection: close\r\n"
+  const int status = std::to_underlying(reply.status);
+  socket.write(fmt::format("HTTP/1.1 {} {}\r\nConnection: close\r\n"
                            "Content-Type: {}\r\nContent-Length: {}\r\n\r\n{}",
-                           isFull ? "503 Service Unavailable" : "403 Forbidden", reply.contentType,
+                           status, httplib::status_message(status), reply.contentType,
                            reply.body.size(), reply.body),
-               http::kIdlePatience);
+               http::ClientStream::kIdlePatience);
 }
 
 }  // namespace tarn

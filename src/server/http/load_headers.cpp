@@ -93,7 +93,8 @@ ImmediateLoad loadOf(const Request& request, ast::Name table) {
   }
   Properties properties = filledHeaders(request);
   PropertyTaker headers(properties, kLoadOwner);
-  ImmediateLoad load{.rows = takeRows(headers, std::move(table)),
+  ImmediateLoad load{.kind = "Stream Load",
+                     .rows = takeRows(headers, std::move(table)),
                      .options = LoadOptions::takeFrom(properties),
                      .label = headers.take("label").value_or(""),
                      .isTwoPhase = headers.takeFlag("two_phase_commit")};

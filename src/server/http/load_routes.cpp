@@ -1,19 +1,17 @@
-// As in Doris, a load that fails has the status 200, and says so in its body.
-#include "server/http/load_routes.h"
-
-#include <ranges>
+// Doris's Stream Load. As there, a load that fails has the status 200, and says so in its body.
+#include <array>
 #include <utility>
 #include <vector>
 
 #include <fmt/ranges.h>
 
 #include "access/authorizer.h"
-#include "base/log.h"
 #include "base/names.h"
 #include "server/client_socket.h"
 #include "server/http/json.h"
 #include "server/http/load_headers.h"
-#include "session/engine.h"
+#include "server/http/routes.h"
+#include "session/history/statement_record.h"
 #include "session/session.h"
 #include "session/statement_context.h"
 
@@ -29,14 +27,8 @@ std::optional<Error> failureOf(auto work) {
   try {
     work();
     return std::nullopt;
-  } catch (const Disconnected&) {
-    throw;
   } catch (...) {
-    Error error = Error::current();
-    if (error.kind() == ErrorKind::Internal) {
-      logError(fmt::format("A stream load failed: {}", error.what()));
-    }
-    return error;
+    return currentFailure();
   }
 }
 
@@ -72,25 +64,40 @@ class StreamLoad {
   }
 
   Reply answer(ast::Name table, Session& session) {
-    return replyFor(failureOf([&] {
+    const std::optional<Error> failure = failureOf([&] {
       ImmediateLoad load = loadOf(request_, std::move(table));
       load.stream = std::bind_front(&StreamLoad::readBody, this,
                                     std::chrono::seconds(load.options.timeoutSeconds.value()));
-      session.perform([&](StatementContext& context) { runLoad(load, progress_, context); },
-                      load.options.variables());
-    }));
+      const std::string description =
+          fmt::format("Stream Load into {}{}{}", fmt::join(load.rows.table, "."),
+                      load.label.empty() ? "" : " with label ", load.label);
+      session.perform(
+          [&](StatementContext& context) {
+            runLoad(load, progress_, context);
+            context.state().statement->addRows(progress_.record->report.loaded);
+          },
+          load.options.variables(), description);
+    });
+    if (hasLostClient_) {
+      throw Disconnected();
+    }
+    return replyFor(failure);
   }
 
  private:
   void readBody(std::chrono::seconds patience, const Request::Receiver& receive) {
     Clock::time_point idleSince = Clock::now();
-    request_.readBody(
-        [&](std::string_view bytes) {
-          reading_ += Clock::now() - idleSince;
-          receive(bytes);
-          idleSince = Clock::now();
-        },
-        patience);
+    const auto timed = [&](std::string_view bytes) {
+      reading_ += Clock::now() - idleSince;
+      receive(bytes);
+      idleSince = Clock::now();
+    };
+    try {
+      request_.readBody(timed, patience);
+    } catch (const Disconnected&) {
+      hasLostClient_ = true;
+      throwUser(ErrorCode::Cancelled, "The connection ended before the body did");
+    }
   }
 
   Reply replyFor(const std::optional<Error>& failure) const {
@@ -114,7 +121,7 @@ class StreamLoad {
     reply["ReadDataTimeMs"] = millis(reading_);
     reply["WriteDataTimeMs"] = millis(progress_.writing);
     reply["CommitAndPublishTimeMs"] = millis(progress_.committing);
-    if (const auto url = engine_.loadLogs().urlOf(record, request_.header("host"))) {
+    if (const auto url = engine_.loadLogs().urlOf(record, request_.origin())) {
       reply["ErrorURL"] = *url;
     }
     return jsonReply(reply);
@@ -125,32 +132,37 @@ class StreamLoad {
   const Clock::time_point start_ = Clock::now();
   Clock::duration reading_{};
   LoadProgress progress_;
+  bool hasLostClient_ = false;
 };
 
-Reply settle(const Request& request, std::string database, Session& session) {
-  Settlement settlement;
+Reply streamLoad(const Call& call) {
+  return StreamLoad(call.request, call.engine).answer(call.names, call.session);
+}
+
+Reply settle(const Call& call) {
+  std::string done;
   const std::optional<Error> failure = failureOf([&] {
-    settlement = settlementOf(request, std::move(database));
-    session.perform([&](StatementContext& context) { settleLoad(settlement, context); });
+    const Settlement settlement = settlementOf(call.request, call.names[0]);
+    done = fmt::format("{} {}",
+                       settlement.label.empty()
+                           ? fmt::format("transaction [{}]", settlement.transaction)
+                           : fmt::format("label [{}]", settlement.label),
+                       settlement.commits ? "commit" : "abort");
+    call.session.perform([&](StatementContext& context) { settleLoad(settlement, context); }, {},
+                         fmt::format("Stream Load into {}: {}", settlement.database, done));
   });
   if (failure) {
     return jsonReply(
         {{"status", "Fail"}, {"msg", fmt::format("{}{}", kMessageStart, failure->what())}});
   }
-  const std::string subject = settlement.label.empty()
-                                  ? fmt::format("transaction [{}]", settlement.transaction)
-                                  : fmt::format("label [{}]", settlement.label);
-  return jsonReply({{"status", "Success"},
-                    {"msg", fmt::format("{} {} successfully.", subject,
-                                        settlement.commits ? "commit" : "abort")}});
+  return jsonReply({{"status", "Success"}, {"msg", done + " successfully."}});
 }
 
-Reply rejectedRows(const Request& request, Engine& engine, Session& session) {
-  const auto id = request.parameters.find(kLoadLogParameter);
+Reply rejectedRows(const Call& call) {
   const LoadRecordPtr record =
-      id == request.parameters.end() ? nullptr : engine.loadLogs().findById(id->second);
+      call.engine.loadLogs().findById(call.request.parameter(kLoadLogParameter));
   bool isShown = false;
-  session.perform([&](StatementContext& context) {
+  call.session.perform([&](StatementContext& context) {
     isShown = record && context.access().oversees(record->owner);
   });
   if (!isShown) {
@@ -167,28 +179,14 @@ Reply rejectedRows(const Request& request, Engine& engine, Session& session) {
 
 }  // namespace
 
-std::optional<Reply> answerLoadRequest(const Request& request, Engine& engine, Session& session) {
-  constexpr std::string_view kStart = "/api/";
-  const std::string_view path = request.unescapedPath;
-  if (path == kLoadLogPath) {
-    return rejectedRows(request, engine, session);
-  }
-  if (!path.starts_with(kStart) || path == kStart) {
-    return std::nullopt;
-  }
-  const auto parts =
-      std::ranges::to<std::vector<std::string>>(std::views::split(path.substr(kStart.size()), '/'));
-  const bool loads = parts.size() == 3 && parts.back() == "_stream_load";
-  const bool settles =
-      (parts.size() == 2 || parts.size() == 3) && parts.back() == "_stream_load_2pc";
-  if (!loads && !settles) {
-    return std::nullopt;
-  }
-  if (request.method != "PUT") {
-    return refusal(Status::MethodNotAllowed, "Stream Load takes a PUT, as with curl -T FILE");
-  }
-  return loads ? StreamLoad(request, engine).answer({parts[0], parts[1]}, session)
-               : settle(request, parts[0], session);
+std::span<const Route> loadRoutes() {
+  using enum Admission;
+  static constexpr auto kRoutes =
+      std::to_array<Route>({{"PUT", "/api/*/*/_stream_load", Seated, streamLoad},
+                            {"PUT", "/api/*/_stream_load_2pc", User, settle},
+                            {"PUT", "/api/*/*/_stream_load_2pc", User, settle},
+                            {"GET", kLoadLogPath, User, rejectedRows}});
+  return kRoutes;
 }
 
 }  // namespace tarn::http

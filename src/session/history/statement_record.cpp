@@ -13,8 +13,8 @@ namespace {
 
 constexpr std::string_view kMore = "...";
 
-std::string_view beginningOf(std::string_view text) {
-  size_t size = std::min(text.size(), kMaxKeptText);
+std::string_view beginningOf(std::string_view text, size_t bytes) {
+  size_t size = std::min(text.size(), bytes);
   while (size > 0 && size < text.size() && continuesCharacter(text[size])) {
     --size;
   }
@@ -60,13 +60,13 @@ std::string_view nameOf(StatementState state) {
   return kNames.at(std::to_underlying(state));
 }
 
-std::string keptText(std::string_view text) {
-  const std::string_view kept = beginningOf(text);
+std::string keptText(std::string_view text, size_t bytes) {
+  const std::string_view kept = beginningOf(text, bytes);
   return fmt::format("{}{}", kept, kept.size() < text.size() ? kMore : "");
 }
 
 std::string keptSql(std::string_view sql, bool parses) {
-  const std::string_view kept = beginningOf(sql);
+  const std::string_view kept = beginningOf(sql, kMaxKeptText);
   const bool isWhole = kept.size() == sql.size();
   const std::string masked = parses && isWhole ? withoutSecrets(kept) : withoutLikelySecrets(kept);
   return withEvenMasks(masked, kept).append(isWhole ? "" : kMore);

@@ -27,7 +27,7 @@ std::string_view nameOf(StatementState state);
 inline constexpr size_t kMaxKeptText = 8192;
 
 /// The beginning of `text`, with three dots if there was more.
-std::string keptText(std::string_view text);
+std::string keptText(std::string_view text, size_t bytes = kMaxKeptText);
 /// The same for SQL, with three stars for each secret. `parses` says whether it is well-formed.
 std::string keptSql(std::string_view sql, bool parses);
 
@@ -58,10 +58,12 @@ struct KeptPlan {
 class StatementRecord {
  public:
   StatementRecord(StatementFacts facts, std::shared_ptr<Cancellation> cancellation)
-      : account_(facts.identity.account),
+      : id_(facts.id),
+        account_(facts.identity.account),
         facts_(std::move(facts)),
         cancellation_(std::move(cancellation)) {}
 
+  uint64_t id() const { return id_; }
   int64_t account() const { return account_; }
   StatementFacts facts() const;
   /// The last that the statement started. It has no operators if there was none.
@@ -82,6 +84,7 @@ class StatementRecord {
  private:
   std::chrono::microseconds sinceStart() const;
 
+  const uint64_t id_;
   const int64_t account_;
   const std::chrono::steady_clock::time_point start_ = std::chrono::steady_clock::now();
 

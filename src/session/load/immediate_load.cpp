@@ -3,7 +3,9 @@
 #include <utility>
 
 #include "session/access/access_control.h"
+#include "session/history/statement_record.h"
 #include "session/load/table_load.h"
+#include "session/local_time.h"
 #include "session/statements/committing.h"
 #include "session/statements/own_tables.h"
 
@@ -50,18 +52,8 @@ void requireLoadOn(int64_t table, const std::string& database, const InternalCat
   }
 }
 
-}  // namespace
-
-void runLoad(ImmediateLoad load, LoadProgress& progress, StatementContext& context) {
+void writeRows(ImmediateLoad load, LoadProgress& progress, StatementContext& context) {
   LoadRecord& record = *progress.record;
-  const TableName table = context.tables().qualify(load.rows.table);
-  context.access().require(Privilege::Load, securable(table));
-  record.database = table.database;
-  record.user = context.state().identity.user;
-  record.owner = context.state().identity.account;
-  // Only a label lets a prepared write be found again. Other writes do without, as the database
-  // would keep it for ever.
-  record.label = load.label.empty() && load.isTwoPhase ? "load_" + record.id : load.label;
   TableLoad input(std::move(load.rows), load.options, record, context);
 
   PendingWritePtr write;
@@ -87,6 +79,43 @@ void runLoad(ImmediateLoad load, LoadProgress& progress, StatementContext& conte
         [&] { load.isTwoPhase ? write->prepare() : commitAppends({&write, 1}, context); });
 }
 
+}  // namespace
+
+void runLoad(ImmediateLoad load, LoadProgress& progress, StatementContext& context) {
+  LoadRecord& record = *progress.record;
+  const TableName table = context.tables().qualify(load.rows.table);
+  context.access().require(Privilege::Load, securable(table));
+  record.database = table.database;
+  record.user = context.state().identity.user;
+  record.owner = context.state().identity.account;
+  // Only a label lets a prepared write be found again. Other writes do without, as the database
+  // would keep it for ever.
+  record.label = load.label.empty() && load.isTwoPhase ? "load_" + record.id : load.label;
+
+  using enum LoadSummary::State;
+  RecentLoads& recent = context.engine().loadLogs().recent();
+  LoadSummary summary{.record = progress.record,
+                      .kind = load.kind,
+                      .label = keptText(record.label),
+                      .table = keptText(table.table),
+                      .startedAt = presentInstant()};
+  recent.put(summary);
+  const auto noteEnd = [&] {
+    summary.label = keptText(record.label);
+    summary.endedAt = presentInstant();
+    recent.put(summary);
+  };
+  try {
+    summary.state = load.isTwoPhase ? Prepared : Finished;
+    writeRows(std::move(load), progress, context);
+  } catch (...) {
+    summary.fail(Error::current());
+    noteEnd();
+    throw;
+  }
+  noteEnd();
+}
+
 void settleLoad(const Settlement& settlement, StatementContext& context) {
   const InternalCatalog& catalog = catalogToChange(kInternalCatalog, context);
   context.access().requireSight(
@@ -97,6 +126,7 @@ void settleLoad(const Settlement& settlement, StatementContext& context) {
   };
   const std::optional<LabelRecord> found = find();
   requirePrepared(found, settlement);
+  RecentLoads& recent = context.engine().loadLogs().recent();
   // A request that is sent again may overtake this one at any step, and the store has the last
   // word.
   PendingWritePtr write;
@@ -106,10 +136,11 @@ void settleLoad(const Settlement& settlement, StatementContext& context) {
       requireLoadOn(write->turn().table(), settlement.database, catalog, context);
     }
     if (write && settlement.commits) {
-      return commitAppends({&write, 1}, context);
+      commitAppends({&write, 1}, context);
+      return recent.settle(found->write, /*isCommitted=*/true);
     }
     if (write && write->abort()) {
-      return;
+      return recent.settle(found->write, /*isCommitted=*/false);
     }
   } catch (const Error& error) {
     requirePrepared(find(), settlement);

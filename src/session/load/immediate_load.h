@@ -18,6 +18,8 @@ class StatementContext;
 
 /// A load that its statement waits for.
 struct ImmediateLoad {
+  /// For listings.
+  std::string_view kind = "LOAD DATA";
   ast::LoadRows rows;
   /// For rows without paths.
   ByteStream stream;

@@ -12,10 +12,9 @@ constexpr size_t kMostRemembered = 1000;
 
 }  // namespace
 
-void LoadLogs::serveAt(std::string endpoint, bool requiresTls) {
+void LoadLogs::serveAt(std::string origin) {
   const std::scoped_lock lock(mutex_);
-  endpoint_ = std::move(endpoint);
-  scheme_ = requiresTls ? "https://" : "http://";
+  origin_ = std::move(origin);
 }
 
 void LoadLogs::add(LoadRecordPtr record) {
@@ -39,13 +38,12 @@ LoadRecordPtr LoadLogs::findByLabel(std::string_view database, std::string_view 
 }
 
 std::optional<std::string> LoadLogs::urlOf(const LoadRecord& record,
-                                           std::string_view endpoint) const {
+                                           std::string_view origin) const {
   if (record.report.rejected() == 0 || !findById(record.id)) {
     return std::nullopt;
   }
   const std::scoped_lock lock(mutex_);
-  endpoint = endpoint.empty() ? endpoint_ : endpoint;
-  return fmt::format("{}{}{}?{}={}", endpoint.empty() ? "" : scheme_, endpoint, kLoadLogPath,
+  return fmt::format("{}{}?{}={}", origin.empty() ? origin_ : origin, kLoadLogPath,
                      kLoadLogParameter, record.id);
 }
 

@@ -12,6 +12,7 @@
 
 #include "base/random_name.h"
 #include "catalog/load_report.h"
+#include "session/load/recent_loads.h"
 
 namespace tarn {
 
@@ -42,8 +43,8 @@ using LoadRecordPtr = std::shared_ptr<const LoadRecord>;
 /// The latest loads that rejected rows. They are kept in memory only. Thread-safe.
 class LoadLogs {
  public:
-  /// The address and the port of the HTTP listener.
-  void serveAt(std::string endpoint, bool requiresTls);
+  /// That of the HTTP listener, as in "http://127.0.0.1:8030".
+  void serveAt(std::string origin);
 
   void add(LoadRecordPtr record);
 
@@ -51,14 +52,17 @@ class LoadLogs {
   LoadRecordPtr findById(std::string_view id) const;
   LoadRecordPtr findByLabel(std::string_view database, std::string_view label) const;
 
-  /// Nothing unless the record is here. `endpoint` is what a client calls the listener; without it,
+  /// Nothing unless the record is here. `origin` is what a client calls the listener; without it,
   /// and with no listener, the URL is only a path.
-  std::optional<std::string> urlOf(const LoadRecord& record, std::string_view endpoint = "") const;
+  std::optional<std::string> urlOf(const LoadRecord& record, std::string_view origin = "") const;
+
+  /// Also those that rejected none.
+  RecentLoads& recent() { return recent_; }
 
  private:
+  RecentLoads recent_;
   mutable std::mutex mutex_;
-  std::string endpoint_;
-  std::string_view scheme_ = "http://";
+  std::string origin_;
   /// The latest first.
   std::deque<LoadRecordPtr> records_;
 };

@@ -64,11 +64,13 @@ uint64_t JobRunner::execute() {
   if (const auto* exported = std::get_if<ast::ExportTable>(&statement)) {
     uint64_t rows = 0;
     session_.perform([&](StatementContext& context) { rows = exportNow(*exported, context); },
-                     hints);
+                     hints, job_.sql);
     return rows;
   }
-  Result result = session_.execute(statement, hints);
+  Result result = session_.execute(statement, hints, job_.sql);
   const std::optional<Batch> summary = result.next();
+  // Only a result that is read to its end counts as finished.
+  result.next();
   return summary ? static_cast<uint64_t>(summary->columns[kTotalRowsColumn]->valueAt(0).asInteger())
                  : result.effect().rows;
 }

@@ -113,7 +113,9 @@ void ViewKeeper::refresh(const ViewEntry& view, const std::stop_token& stop) {
   session.actFor(localRoot());
   const std::stop_callback cancel(stop, [&] { session.kill(); });
   try {
-    session.perform([&](StatementContext& context) { refreshView(view, method, context); });
+    session.perform(
+        [&](StatementContext& context) { refreshView(view, method, context); }, {},
+        fmt::format("Refresh of the materialized view {}.{}", view.database, view.table));
   } catch (...) {
     const Error error = Error::current();
     if (!stop.stop_requested() && error.what() != view.lastRefresh.error) {
