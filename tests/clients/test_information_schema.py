@@ -1,5 +1,6 @@
 """information_schema: what it opens, and what each user sees. tests/sql/session has its columns."""
 
+import json
 import threading
 
 import pymysql
@@ -38,6 +39,22 @@ def test_a_table_that_cannot_be_opened_is_an_error_only_where_it_matters(query, 
         ("lake", "shop", "items", "BASE TABLE"),
         ("lake", "shop", "orders", "BASE TABLE"),
     ]
+
+
+def test_a_table_of_a_kind_that_cannot_be_read_gives_a_warning(query, create_lake, warehouse):
+    log = warehouse / "hr" / "future" / "_delta_log"
+    log.mkdir(parents=True)
+    schema = json.dumps({"type": "struct", "fields": []})
+    actions = [
+        {"protocol": {"minReaderVersion": 99, "minWriterVersion": 99}},
+        {"metaData": {"id": "a", "schemaString": schema, "partitionColumns": []}},
+    ]
+    (log / f"{0:020}.json").write_text("\n".join(map(json.dumps, actions)))
+    query(create_lake)
+    assert query(f"{COLUMNS} WHERE table_schema = 'hr'") == [("staff", "id")]
+    ((level, code, message),) = query("SHOW WARNINGS")
+    assert (level, code) == ("Warning", 1235)
+    assert message.startswith("Table 'hr.future'")
 
 
 def test_each_catalog_has_its_own_which_hides_the_sources(query, create_lake, warehouse, shop):

@@ -2,6 +2,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "access/authorizer.h"
 #include "base/names.h"
 #include "catalog/forwarding_resolver.h"
 #include "planner/write/declarations.h"
@@ -68,7 +69,7 @@ Result run(const ast::CreateDatabase& statement, StatementContext& context) {
   const InternalCatalog& catalog = catalogToDefine(catalogName, context);
   requireName(name, "A database");
   // A login names its database as catalog.database, and clients read MySQL's own by name.
-  if (name.contains('.') || equalsIgnoreCase(name, "information_schema") || name == "mysql") {
+  if (name.contains('.') || isInformationSchema(name) || name == "mysql") {
     throwUser(ErrorCode::WrongArguments,
               "A database cannot have a dot in its name, or be named information_schema or mysql");
   }
@@ -85,7 +86,8 @@ Result run(const ast::DropDatabase& statement, StatementContext& context) {
   }
   if (!catalogToDefine(catalog, context).dropDatabase(name, statement.force) &&
       !statement.ifExists) {
-    throwUser(ErrorCode::NoDatabaseToDrop, "Cannot drop database '{}': it does not exist", name);
+    throwUser(ErrorCode::NoDatabaseToDrop, "Cannot drop database '{}': it {}", name,
+              isInformationSchema(name) ? "can only be read" : "does not exist");
   }
   CurrentDatabase& current = context.state().current;
   if (current.catalog == catalog && current.database == name) {
