@@ -57,7 +57,12 @@ public final class ConnectorHost {
           for (int number = 0; number < Integer.parseInt(argument); number++) {
             processor.load(row(number));
           }
-          return processor.stop();
+          String transaction = processor.stop();
+          // That is how the connector tells a task that its load has failed.
+          if (Thread.interrupted()) {
+            throw new InterruptedException("The load has failed");
+          }
+          return transaction;
         }
       }
       return "";
