@@ -16,9 +16,8 @@ namespace {
 Value integer(PayloadReader& fields, size_t width, bool isUnsigned) {
   const size_t unusedBits = (sizeof(uint64_t) - width) * CHAR_BIT;
   const uint64_t bits = fields.fixed(width);
-  return Value::integer(
-      TypeKind::LargeInt,
-      isUnsigned ? Int128(bits) : Int128(static_cast<int64_t>(bits << unusedBits) >> unusedBits));
+  const Int128 withSign = static_cast<int64_t>(bits << unusedBits) >> unusedBits;
+  return Value::integer(TypeKind::LargeInt, isUnsigned ? bits : withSign);
 }
 
 /// Exact if a DECIMAL can hold it. Python writes some with an exponent, as in 1.5E-7.
