@@ -219,3 +219,18 @@ def test_backends_share_an_analyze_and_a_frequent_key_is_not_shuffled(profile, q
     assert (rows, distinct) == (ROWS, pytest.approx(ROWS / 10, rel=0.05))
     assert profile(sql).find("InnerJoin")[0].strategy == "broadcast"
     assert query(sql) == answer
+
+
+def test_the_history_has_the_profile_of_all_backends(shared_cluster, query):
+    def data(path):
+        return shared_cluster.frontend.http("GET", f"/api/{path}").json()["data"]
+
+    sql = f"SELECT sum(number) AS of_history FROM {numbers(ROWS)}"
+    assert query(sql) == [(TOTAL,)]
+    (statement,) = [entry for entry in data("statements") if entry["text"] == sql]
+    operators = data(f"statements/{statement['id']}")["plan"]["operators"]
+    assert "Exchange gather" in [operator["title"] for operator in operators]
+    assert operators[-1]["profile"]["rows"] == ROWS
+    assert len(data("nodes")["backends"]) == 3
+    takers = [node["http_port"] for node in data("backends")["backends"]]
+    assert takers == [shared_cluster.frontend.http_port]
