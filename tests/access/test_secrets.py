@@ -71,7 +71,8 @@ def test_a_secret_is_neither_shown_nor_logged_nor_stored(tmp_path, minio):
                 f"SELECT * FROM {source.replace(bucket, 'absent')}",
             ]
         ]
-        shown.append(server.http("GET", "/api/queries").body)
+        history = server.http("GET", "/api/statements").json()["data"]
+        shown.append([server.http("GET", f"/api/statements/{s['id']}").json() for s in history])
         assert "CREATE USER" in str(shown[-1])
         assert [text for text in map(str, shown) if secret in text] == []
     # The log and the audit log are there too.

@@ -5,6 +5,7 @@
 
 #include <fmt/ranges.h>
 
+#include "access/authorizer.h"
 #include "base/error.h"
 #include "planner/analyze/analyzer.h"
 #include "planner/analyze/expression_binder.h"
@@ -141,18 +142,25 @@ class SelectAnalyzer {
     return column;
   }
 
-  /// HAVING or QUALIFY, which may be null. A group's key wins over an alias. Any other column
-  /// does only in the QUALIFY of rows that are not grouped, where windows are allowed.
+  /// HAVING or QUALIFY, which may be null. A column wins over an alias, unless grouping hides it.
   ExprPtr bindTest(const ast::ExprPtr& test, Clause clause, const std::vector<ExprPtr>& groupKeys) {
-    const bool prefersAny = clause.allowsWindows && groupKeys.empty() && !block_.hasAggregates();
+    const bool isGrouped = !groupKeys.empty() || block_.hasAggregates();
     clause.allowsAggregates = true;
     clause.aliases = selected_;
     clause.prefersColumn = [&](ColumnId column) {
-      return prefersAny || std::ranges::any_of(groupKeys, [&](const ExprPtr& key) {
+      return (!isGrouped && !followsMysql(column)) ||
+             std::ranges::any_of(groupKeys, [&](const ExprPtr& key) {
                return key->is(ExprKind::Column) && key->column == column;
              });
     };
     return test ? binder(std::move(clause)).bindCondition(*test) : nullptr;
+  }
+
+  /// Drivers write their queries of information_schema for MySQL, where the alias always wins.
+  bool followsMysql(ColumnId id) const {
+    return std::ranges::any_of(columns_, [&](const NamedColumn& column) {
+      return column.id == id && column.table.size() == 3 && isInformationSchema(column.table[1]);
+    });
   }
 
   std::vector<ExprPtr> bindOrderBy(std::span<const ast::OrderItem> orderBy) {
