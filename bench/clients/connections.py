@@ -56,25 +56,25 @@ def flight(server: Server, authority: Path | None, opened: contextlib.ExitStack)
 CLIENTS: dict[str, Client] = {"MySQL": mysql, "HTTP": web, "Flight": flight}
 
 
-def status_of(server: Server, name: str) -> int:
+def resident_bytes(server: Server) -> int:
     status = Path(f"/proc/{server.process.pid}/status").read_text()
-    return int(re.findall(rf"{name}:\s+(\d+)", status)[0])
+    return int(re.findall(r"VmRSS:\s+(\d+) kB", status)[0]) * 1024
 
 
-def resident_bytes(client: Client, encrypts: bool, count: int) -> tuple[int, int]:
-    """Of a new server, and of the same with the connections."""
+def measure(client: Client, encrypts: bool, count: int) -> tuple[int, int]:
+    """The memory of a new server, and of the same with the connections."""
     with (
         tempfile.TemporaryDirectory() as folder,
         Server(Path(folder), f"--max-connections={count}", *tls_flags(Path(folder))) as server,
         contextlib.ExitStack() as opened,
     ):
-        before = status_of(server, "VmRSS") * 1024
+        before = resident_bytes(server)
         for _ in range(count):
             client(server, Path(folder) / "ca.pem" if encrypts else None, opened)
         time.sleep(SETTLING_SECONDS)
-        if status_of(server, "Threads") < count:
+        if len(list(Path(f"/proc/{server.process.pid}/fd").iterdir())) < count:
             raise RuntimeError("The server has closed some of the connections")
-        return before, status_of(server, "VmRSS") * 1024
+        return before, resident_bytes(server)
 
 
 def add_options(parser: argparse.ArgumentParser) -> None:
@@ -88,7 +88,7 @@ def run(options: argparse.Namespace) -> int:
     count, fits = options.connections, True
     print(COLUMNS.format("port", "TLS", "connections", "before MB", "after MB", "each, in KB"))
     for port, encrypts in itertools.product(options.ports or CLIENTS, (False, True)):
-        before, after = resident_bytes(CLIENTS[port], encrypts, count)
+        before, after = measure(CLIENTS[port], encrypts, count)
         each = (after - before) // count
         fits &= each < MOST_BYTES_EACH
         cells = (count, before // 10**6, after // 10**6, each // 1000)

@@ -33,6 +33,10 @@ class ClientSocket {
   /// Likewise, but only until there are some bytes. Returns how many.
   virtual size_t readSome(std::span<char> bytes, std::chrono::seconds patience) = 0;
 
+  /// Waits a moment for the first byte of the next request, or for the stream's end. If this gives
+  /// false, the conversation must pause. The client is hung up on if that lasts over `patience`.
+  virtual bool hasRequest(std::chrono::seconds patience) = 0;
+
   /// Says whether a request is being served, from its arrival until its answer has been written.
   /// A server that drains hangs up only between requests: this then throws Disconnected.
   virtual void setBusy(bool isBusy) = 0;
@@ -57,9 +61,10 @@ class ClientSocket {
   virtual bool isEncrypted() const = 0;
 
   /// For a library that reads and writes by itself: a descriptor that does not block, which the
-  /// library must close. From then on, this end may only await the connection's end, or hang up.
+  /// library must close. From then on, this end may only hang up, or ask hasEnded().
   virtual int lend() = 0;
-  virtual void awaitEnd() = 0;
+  /// If this gives false, the conversation must pause.
+  virtual bool hasEnded() = 0;
 };
 
 }  // namespace tarn

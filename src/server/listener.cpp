@@ -4,10 +4,12 @@
 #include <list>
 #include <optional>
 #include <thread>
+#include <unordered_map>
 #include <utility>
 
 #include <asio/io_context.hpp>
 #include <asio/ip/tcp.hpp>
+#include <asio/posix/stream_descriptor.hpp>
 #include <asio/post.hpp>
 #include <asio/steady_timer.hpp>
 #include <asio/use_future.hpp>
@@ -110,6 +112,7 @@ class Listener::Impl {
 
   void open() {
     accept();
+    awaitWakeups();
     watch();
     thread_ = std::jthread([this] { io_.run(); });
   }
@@ -133,8 +136,9 @@ class Listener::Impl {
   struct Client {
     std::unique_ptr<TcpSocket> socket;
     std::unique_ptr<Conversation> conversation;
-    /// It has lost its place, and its thread is about to end.
+    /// It has lost its place, and is about to end.
     bool isDisplaced = false;
+    /// None during a pause.
     std::jthread thread;
   };
   using Clients = std::list<Client>;
@@ -193,7 +197,7 @@ class Listener::Impl {
     const auto client = newcomer.begin();
     client->socket = std::move(socket);
     client->conversation = protocol_.begin(*client->socket);
-    client->thread = std::jthread([this, client] { serve(client); });
+    client->thread = std::jthread([this, client] { serve(client, /*isNew=*/true); });
     clients_.splice(clients_.end(), newcomer);
   }
 
@@ -213,9 +217,9 @@ class Listener::Impl {
   }
 
   /// Runs on the client's thread.
-  void serve(Clients::iterator client) {
+  void serve(Clients::iterator client, bool isNew) {
     try {
-      if (settleTls(*client->socket)) {
+      if (!isNew || settleTls(*client->socket)) {
         client->conversation->run();
       }
     } catch (const Disconnected&) {
@@ -224,17 +228,54 @@ class Listener::Impl {
       logError(fmt::format("A connection failed: {}", Error::current().what()));
     }
     asio::post(io_, [this, client] {
-      displaced_ -= client->isDisplaced ? 1 : 0;
-      clients_.erase(client);
+      client->thread.join();
+      const std::optional<Wakeup> when = client->socket->takePause();
+      when ? pause(client, *when) : remove(client);
     });
+  }
+
+  void pause(Clients::iterator client, Wakeup when) {
+    keepIfAble(client, [&] {
+      wakeups_.add(client->socket->descriptor(), when);
+      paused_[client->socket->descriptor()] = client;
+    });
+  }
+
+  void awaitWakeups() {
+    wakeupSignal_.async_wait(asio::posix::descriptor_base::wait_read, [this](std::error_code) {
+      while (const std::optional<int> socket = wakeups_.takeNext()) {
+        const Clients::iterator client = paused_.extract(*socket).mapped();
+        keepIfAble(client, [&] {
+          client->thread = std::jthread([this, client] { serve(client, /*isNew=*/false); });
+        });
+      }
+      awaitWakeups();
+    });
+  }
+
+  /// `step` may fail for want of memory or threads.
+  void keepIfAble(Clients::iterator client, const std::function<void()>& step) {
+    try {
+      step();
+    } catch (...) {
+      logError(fmt::format("Cannot go on serving a connection: {}", Error::current().what()));
+      client->conversation->abort();
+      remove(client);
+    }
+  }
+
+  void remove(Clients::iterator client) {
+    displaced_ -= client->isDisplaced ? 1 : 0;
+    clients_.erase(client);
   }
 
   void watch() {
     watch_.expires_after(kWatchInterval);
     watch_.async_wait([this](std::error_code /*error*/) {
       for (Client& client : clients_) {
-        if (client.socket->isAbandoned() ||
-            (options_.demandsLogin && client.socket->isIdleStrangerOf(kLoginTime))) {
+        const TcpSocket& socket = *client.socket;
+        if (socket.isOverdue() || (client.thread.joinable() && socket.isClosed()) ||
+            (options_.demandsLogin && socket.isIdleStrangerOf(kLoginTime))) {
           client.conversation->abort();
         }
       }
@@ -249,8 +290,12 @@ class Listener::Impl {
   const tcp::endpoint endpoint_;
   asio::steady_timer retry_{io_};
   asio::steady_timer watch_{io_};
+  Wakeups wakeups_;
+  asio::posix::stream_descriptor wakeupSignal_{io_, wakeups_.makeSignal()};
   /// In the order in which they came.
   Clients clients_;
+  /// By their sockets.
+  std::unordered_map<int, Clients::iterator> paused_;
   size_t displaced_ = 0;
   std::jthread thread_;
 };

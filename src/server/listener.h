@@ -1,9 +1,10 @@
 // Accepting TCP clients, for any protocol.
 //
-// Each client has a thread of its own, which spends its life blocked on the socket or on a query's
-// next batch; the executor's workers do the computing. A slow reader so holds back its own query
-// and nothing else. One more thread accepts clients, and watches for those that hung up or timed
-// out.
+// A client that is being served has a thread of its own, which is mostly blocked on the socket or
+// on a query's next batch; the executor's workers do the computing. A slow reader so holds back its
+// own query and nothing else. A client that is idle has none, as a thread's stack and its share of
+// the heap would cost it half a megabyte. One more thread accepts clients, gives threads to those
+// that speak again, and watches for those that hung up or timed out.
 //
 // A port has a fixed number of places. When all are taken, a newcomer gets that of the client who
 // has gone longest without logging in, so strangers cannot keep users out.
@@ -25,7 +26,8 @@ class Conversation {
  public:
   virtual ~Conversation() = default;
 
-  /// Talks until the client leaves.
+  /// Talks until the client leaves, or until its socket calls for a pause. After a pause it is
+  /// called again, on a new thread.
   virtual void run() = 0;
   /// Called from another thread, perhaps many times: stops all work and makes run() return soon.
   virtual void abort() = 0;

@@ -14,6 +14,8 @@
 namespace tarn {
 namespace {
 
+/// A client that asks again within this keeps its thread. To start one takes a hundredth as long.
+constexpr int kMomentMilliseconds = 20;
 constexpr std::chrono::seconds kLingerTime(2);
 /// The type of a TLS handshake's record. No request of HTTP begins with this byte.
 constexpr char kHandshakeRecord = 0x16;
@@ -88,6 +90,17 @@ size_t TcpSocket::readSome(std::span<char> bytes, std::chrono::seconds patience)
   return count;
 }
 
+bool TcpSocket::hasRequest(std::chrono::seconds patience) {
+  pollfd watched{.fd = descriptor_, .events = POLLIN};
+  if ((stream_ && stream_->hasUnread()) || ::poll(&watched, 1, kMomentMilliseconds) > 0) {
+    deadline_ = Clock::time_point::max();
+    return true;
+  }
+  deadline_ = Clock::now() + patience;
+  pause_ = Wakeup::AtBytesOrEnd;
+  return false;
+}
+
 void TcpSocket::setBusy(bool isBusy) {
   isBusy_ = isBusy;
   if (isDraining_) {
@@ -128,9 +141,12 @@ int TcpSocket::lend() {
   return lent;
 }
 
-void TcpSocket::awaitEnd() {
-  pollfd watched{.fd = descriptor_, .events = POLLRDHUP};
-  countOf([&] { return ::poll(&watched, 1, /*timeout=*/-1); });
+bool TcpSocket::hasEnded() {
+  if (isClosed()) {
+    return true;
+  }
+  pause_ = Wakeup::AtEnd;
+  return false;
 }
 
 void TcpSocket::linger() {
@@ -150,9 +166,9 @@ void TcpSocket::hangUpWhenIdle() {
   }
 }
 
-bool TcpSocket::isAbandoned() const {
+bool TcpSocket::isClosed() const {
   pollfd watched{.fd = descriptor_, .events = POLLRDHUP};
-  return Clock::now() > deadline_.load() || ::poll(&watched, 1, 0) > 0;
+  return ::poll(&watched, 1, 0) > 0;
 }
 
 bool TcpSocket::isIdleStrangerOf(std::chrono::seconds age) const {

@@ -6,9 +6,11 @@
 #include <cstdint>
 #include <optional>
 #include <string>
+#include <utility>
 
 #include "server/client_socket.h"
 #include "server/tls.h"
+#include "server/wakeups.h"
 
 namespace tarn {
 
@@ -25,6 +27,7 @@ class TcpSocket final : public ClientSocket {
   void write(std::string_view bytes, std::chrono::seconds patience) override;
   size_t readSome(std::span<char> bytes, std::chrono::seconds patience) override;
 
+  bool hasRequest(std::chrono::seconds patience) override;
   void setBusy(bool isBusy) override;
   void noteLogin() override { isStranger_ = false; }
   void hangUp() override;
@@ -38,7 +41,11 @@ class TcpSocket final : public ClientSocket {
   bool isEncrypted() const override { return stream_.has_value(); }
 
   int lend() override;
-  void awaitEnd() override;
+  bool hasEnded() override;
+
+  int descriptor() const { return descriptor_; }
+  /// Once the conversation has returned: what it waits for, if it has only paused.
+  std::optional<Wakeup> takePause() { return std::exchange(pause_, std::nullopt); }
 
   /// Drops what the client still sends, for a short while. To close with bytes unread would reset
   /// the connection, which could cost the client the last answer.
@@ -48,8 +55,10 @@ class TcpSocket final : public ClientSocket {
 
   /// Either it sees that the client is busy, or setBusy() sees that it was called.
   void hangUpWhenIdle();
-  /// Whether the client has closed its end, or a read or write is overdue.
-  bool isAbandoned() const;
+  /// Whether a read, a write or the next request is.
+  bool isOverdue() const { return Clock::now() > deadline_.load(); }
+  /// By the client, or by hangUp().
+  bool isClosed() const;
   /// Whether it came at least so long ago, has not logged in, and is not being served.
   bool isIdleStrangerOf(std::chrono::seconds age) const;
 
@@ -69,6 +78,7 @@ class TcpSocket final : public ClientSocket {
   const TlsContext* const tls_;
   const Clock::time_point cameAt_ = Clock::now();
   std::optional<TlsStream> stream_;
+  std::optional<Wakeup> pause_;
   std::atomic<Clock::time_point> deadline_ = Clock::time_point::max();
   std::atomic<bool> isStranger_ = true;
   std::atomic<bool> isBusy_ = false;

@@ -89,6 +89,10 @@ size_t TlsStream::readSome(std::span<char> bytes) {
   return SSL_read_ex(stream_.get(), bytes.data(), bytes.size(), &count) == 1 ? count : 0;
 }
 
+bool TlsStream::hasUnread() const {
+  return SSL_has_pending(stream_.get()) == 1;
+}
+
 size_t TlsStream::writeSome(std::string_view bytes) {
   size_t count = 0;
   return SSL_write_ex(stream_.get(), bytes.data(), bytes.size(), &count) == 1 ? count : 0;

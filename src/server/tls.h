@@ -48,6 +48,8 @@ class TlsStream {
   /// These return how many bytes they moved, which is zero once the stream has ended or failed.
   size_t readSome(std::span<char> bytes);
   size_t writeSome(std::string_view bytes);
+  /// Whether it holds bytes that it has taken from the socket.
+  bool hasUnread() const;
 
  private:
   const std::unique_ptr<ssl_st, void (*)(ssl_st*)> stream_;

@@ -1,5 +1,6 @@
 #include "server/flight/flight_protocol.h"
 
+#include <optional>
 #include <string>
 
 #include "server/flight/clients.h"
@@ -17,18 +18,22 @@ std::string frame(char type, std::string_view payload) {
 
 }  // namespace
 
-/// Its thread only waits for the connection's end. The calls run on gRPC's.
+/// It pauses from the handover until the connection's end. The calls run on gRPC's threads.
 class FlightProtocol::Handover final : public Conversation {
  public:
   Handover(FlightProtocol& protocol, ClientSocket& socket) : protocol_(protocol), socket_(socket) {}
 
   void run() override {
-    const bool isEncrypted = socket_.opensWithTls();
-    flight_sql::GrpcServer& server = protocol_.server();
-    const flight_sql::Clients::Presence presence(*protocol_.clients_, socket_, isEncrypted);
-    server.adopt(socket_.lend(), isEncrypted);
-    socket_.awaitEnd();
-    socket_.hangUp();
+    if (!presence_) {
+      const bool isEncrypted = socket_.opensWithTls();
+      flight_sql::GrpcServer& server = protocol_.server();
+      presence_.emplace(*protocol_.clients_, socket_, isEncrypted);
+      server.adopt(socket_.lend(), isEncrypted);
+    }
+    if (socket_.hasEnded()) {
+      socket_.hangUp();
+      presence_.reset();
+    }
   }
 
   void abort() override { socket_.hangUp(); }
@@ -36,6 +41,7 @@ class FlightProtocol::Handover final : public Conversation {
  private:
   FlightProtocol& protocol_;
   ClientSocket& socket_;
+  std::optional<flight_sql::Clients::Presence> presence_;
 };
 
 FlightProtocol::FlightProtocol(Engine& engine, const TlsOptions* tls, size_t maxSessions)

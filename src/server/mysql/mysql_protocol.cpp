@@ -62,8 +62,8 @@ class Connection final : public Conversation {
         statements_(engine.memory()) {}
 
   void run() override {
-    open_ = answer([this] { logIn(); });
-    while (open_) {
+    open_ = open_ || answer([this] { logIn(); });
+    while (open_ && hasCommand()) {
       answer([this] { serveCommand(); });
     }
     channel_.flush();
@@ -119,13 +119,16 @@ class Connection final : public Conversation {
     sendOk(channel_, status());
   }
 
-  void serveCommand() {
+  bool hasCommand() {
     const Variables& variables = session_.state().variables;
     channel_.setWritePatience(std::chrono::seconds(variables.netWriteTimeout));
-    channel_.flush();
+    channel_.releaseBuffer();
     socket_.setBusy(false);
-    const std::string payload =
-        channel_.receive(kMaxAllowedPacket, std::chrono::seconds(variables.waitTimeout));
+    return socket_.hasRequest(std::chrono::seconds(variables.waitTimeout));
+  }
+
+  void serveCommand() {
+    const std::string payload = channel_.receive(kMaxAllowedPacket, PacketChannel::kStallPatience);
     socket_.setBusy(true);
     PayloadReader fields(payload);
     serve(fields);

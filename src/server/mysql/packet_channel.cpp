@@ -15,20 +15,15 @@ constexpr size_t kFullFrame = 0xFF'FFFF;
 /// The unit of reading and writing: large enough to make system calls cheap, and small enough that
 /// memory follows the bytes that really arrive.
 constexpr size_t kChunkBytes = size_t{64} << 10;
-/// For each such unit of a payload that has begun.
-constexpr std::chrono::seconds kStallPatience(30);
 
 }  // namespace
 
 std::string PacketChannel::receive(size_t limit, std::chrono::seconds patience) {
   flush();
-  // The wait may be long, and the buffer may have grown for a large result.
-  std::ignore = std::exchange(queued_, {});
   std::string payload;
   size_t total = 0;
   for (size_t frame = kFullFrame; frame == kFullFrame;) {
     frame = receiveHeader(patience);
-    patience = kStallPatience;
     total += frame;
     for (size_t left = frame; left > 0;) {
       // A client reads no answer until it has sent everything, so the excess is read and dropped.
@@ -49,7 +44,7 @@ std::string PacketChannel::receive(size_t limit, std::chrono::seconds patience) 
 
 size_t PacketChannel::receiveHeader(std::chrono::seconds patience) {
   std::array<char, 4> bytes{};
-  socket_.read(std::span(bytes).subspan(socket_.readSome(bytes, patience)), kStallPatience);
+  socket_.read(bytes, patience);
   PayloadReader header({bytes.data(), bytes.size()});
   const size_t size = header.fixed(3);
   sequence_ = static_cast<uint8_t>(header.fixed(1) + 1);
@@ -71,6 +66,11 @@ void PacketChannel::flush() {
     socket_.write(queued_.bytes(), writePatience_);
     queued_.clear();
   }
+}
+
+void PacketChannel::releaseBuffer() {
+  flush();
+  std::ignore = std::exchange(queued_, {});
 }
 
 }  // namespace tarn::mysql

@@ -19,17 +19,22 @@ namespace tarn::mysql {
 /// Used by one thread. Its calls throw Disconnected.
 class PacketChannel {
  public:
+  /// For each 64 KB of a request that has begun.
+  static constexpr std::chrono::seconds kStallPatience{30};
+
   /// `patience` is how long a write may block, until setWritePatience() says otherwise.
   PacketChannel(ClientSocket& socket, std::chrono::seconds patience)
       : socket_(socket), writePatience_(patience) {}
 
-  /// Flushes, then waits for a payload to begin. One of over `limit` bytes is skipped, and is an
+  /// Flushes, then waits for a payload. One of over `limit` bytes is skipped, and is an
   /// Error.
   std::string receive(size_t limit, std::chrono::seconds patience);
 
   /// Queues a payload. Once enough is queued, it blocks until the client has made room.
   void send(std::string_view payload);
   void flush();
+  /// Flushes, and frees what a large result has made it take.
+  void releaseBuffer();
 
   void setWritePatience(std::chrono::seconds patience) { writePatience_ = patience; }
 
