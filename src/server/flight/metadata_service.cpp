@@ -9,7 +9,6 @@
 #include <arrow/flight/sql/column_metadata.h>
 #include <arrow/ipc/writer.h>
 #include <arrow/type.h>
-#include <arrow/util/config.h>
 
 #include "base/names.h"
 #include "bridge/arrow_conversion.h"
@@ -17,9 +16,9 @@
 #include "server/flight/clients.h"
 #include "server/flight/grpc_server.h"
 #include "server/flight/listings.h"
+#include "server/flight/server_facts.h"
 #include "server/flight/statuses.h"
 #include "session/statement_context.h"
-#include "session/version.h"
 
 namespace tarn::flight_sql {
 namespace {
@@ -106,46 +105,7 @@ const ArrowSchemaPtr& schemaFor(const protocol::GetTables& command) {
 }  // namespace
 
 MetadataService::MetadataService() {
-  using Options = protocol::SqlInfoOptions;
-  using enum Options::SqlInfo;
-  using namespace std::string_literals;
-  const protocol::SqlInfoResultMap facts = {
-      {FLIGHT_SQL_SERVER_NAME, "Tarn"s},
-      {FLIGHT_SQL_SERVER_VERSION, std::string(releaseName())},
-      {FLIGHT_SQL_SERVER_ARROW_VERSION, std::string(ARROW_VERSION_STRING)},
-      {FLIGHT_SQL_SERVER_READ_ONLY, false},
-      {FLIGHT_SQL_SERVER_SQL, true},
-      {FLIGHT_SQL_SERVER_SUBSTRAIT, false},
-      // This is about Flight's own calls for them. BEGIN and COMMIT are statements.
-      {FLIGHT_SQL_SERVER_TRANSACTION, int32_t{Options::SQL_SUPPORTED_TRANSACTION_NONE}},
-      {FLIGHT_SQL_SERVER_CANCEL, true},
-      {FLIGHT_SQL_SERVER_BULK_INGESTION, false},
-      {SQL_DDL_CATALOG, true},
-      {SQL_DDL_SCHEMA, true},
-      {SQL_DDL_TABLE, true},
-      {SQL_IDENTIFIER_QUOTE_CHAR, "`"s},
-      {SQL_ALL_TABLES_ARE_SELECTABLE, false},
-      {SQL_NULL_ORDERING, int32_t{Options::SQL_NULLS_SORTED_LOW}},
-      {SQL_SEARCH_STRING_ESCAPE, "\\"s},
-      {SQL_SUPPORTS_COLUMN_ALIASING, true},
-      {SQL_NULL_PLUS_NULL_IS_NULL, true},
-      {SQL_SUPPORTS_TABLE_CORRELATION_NAMES, true},
-      {SQL_SUPPORTS_EXPRESSIONS_IN_ORDER_BY, true},
-      {SQL_SUPPORTS_ORDER_BY_UNRELATED, true},
-      {SQL_SUPPORTS_NON_NULLABLE_COLUMNS, true},
-      {SQL_SCHEMA_TERM, "database"s},
-      {SQL_CATALOG_TERM, "catalog"s},
-      {SQL_CATALOG_AT_START, true},
-      {SQL_SELECT_FOR_UPDATE_SUPPORTED, false},
-      {SQL_STORED_PROCEDURES_SUPPORTED, false},
-      {SQL_CORRELATED_SUBQUERIES_SUPPORTED, true},
-      {SQL_MAX_STATEMENT_LENGTH, int64_t{kMaxAllowedPacket}},
-      {SQL_TRANSACTIONS_SUPPORTED, false},
-      {SQL_BATCH_UPDATES_SUPPORTED, true},
-      {SQL_SAVEPOINTS_SUPPORTED, false},
-      {SQL_NAMED_PARAMETERS_SUPPORTED, false},
-  };
-  for (const auto& [id, fact] : facts) {
+  for (const auto& [id, fact] : serverFacts()) {
     RegisterSqlInfo(id, fact);
   }
 }
