@@ -30,9 +30,15 @@ class ClientStream final : public httplib::Stream {
 
   explicit ClientStream(ClientSocket& socket) : socket_(socket) {}
 
-  void awaitRequest(Seconds patience) {
-    enter(Phase::RequestLine, patience, std::nullopt);
+  /// As ClientSocket::hasRequest().
+  bool hasRequest(Seconds patience) {
+    enter(Phase::RequestLine, kHeadTime, std::nullopt);
     headBytes_ = 0;
+    if (!unread_.empty() || socket_.hasRequest(patience)) {
+      return true;
+    }
+    buffer_.reset();
+    return false;
   }
 
   /// `patience` is for each read, and `time` for all of them.
@@ -89,6 +95,9 @@ class ClientStream final : public httplib::Stream {
     if (left <= Seconds::zero()) {
       throw Disconnected();
     }
+    if (!buffer_) {
+      buffer_ = std::make_unique_for_overwrite<char[]>(kReadAheadBytes);
+    }
     const std::span buffer(buffer_.get(), kReadAheadBytes);
     unread_ = {buffer.data(), socket_.readSome(buffer, std::min(patience_, left))};
   }
@@ -120,8 +129,8 @@ class ClientStream final : public httplib::Stream {
   }
 
   ClientSocket& socket_;
-  /// It is not cleared, so an idle connection touches little of it.
-  const std::unique_ptr<char[]> buffer_ = std::make_unique_for_overwrite<char[]>(kReadAheadBytes);
+  /// Null while the connection is idle.
+  std::unique_ptr<char[]> buffer_;
   std::string_view unread_;
   /// What remains of the escape that stands for a %.
   std::string_view escape_;

@@ -74,12 +74,13 @@ class Connection final : public Conversation, private httplib::Server {
   }
 
   void run() override {
-    // Who has only connected has yet to show that it is a client.
-    for (Seconds patience = ClientStream::kHeadTime; !isLast_;
-         patience = ClientStream::kIdlePatience) {
+    while (!isLast_) {
       socket_.setBusy(false);
+      if (!stream_.hasRequest(idlePatience_)) {
+        return;
+      }
+      idlePatience_ = ClientStream::kIdlePatience;
       isWellFormed_ = false;
-      stream_.awaitRequest(patience);
       const bool answered = process_request(stream_, "", 0, "", 0, false, isLast_,
                                             [this](httplib::Request& parsed) { begin(parsed); });
       endSession();
@@ -266,6 +267,8 @@ class Connection final : public Conversation, private httplib::Server {
   Logins& logins_;
   ClientSocket& socket_;
   ClientStream stream_;
+  /// Who has only connected has yet to show that it is a client.
+  Seconds idlePatience_ = ClientStream::kHeadTime;
 
   Request request_;
   Body body_ = Body::Read;
