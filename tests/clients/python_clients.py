@@ -8,25 +8,17 @@ import os
 import subprocess
 import sys
 
-from tools.java_host import digest_of
-from tools.places import ROOT, cached_folder
+from tools.places import ROOT, cached_packages
 
-REQUIREMENTS = ROOT / "toolchain" / "mysql_clients.txt"
 NO_TELEMETRY = {"DO_NOT_TRACK": "1", "DBT_SEND_ANONYMOUS_USAGE_STATS": "false"}
 # Connector/Python's C library loads only after the toolchain's C++ library, which sqlite3 brings,
 # and before pyarrow.
 PYTEST = "import sqlite3, _mysql_connector, pytest; raise SystemExit(pytest.main())"
 
 
-def install(folder):
-    pip = [sys.executable, "-m", "pip", "install", "--quiet", "--disable-pip-version-check"]
-    options = ["--no-deps", "--only-binary=:all:", "--target", folder]
-    subprocess.run([*pip, *options, "--requirement", REQUIREMENTS], check=True)
-
-
 def pytest_with_clients(*arguments):
     """Runs pytest with those clients on its path, and fails with its output unless it succeeds."""
-    packages = cached_folder(f"mysql-clients-{digest_of(REQUIREMENTS)}", install)
+    packages = cached_packages("mysql_clients")
     done = subprocess.run(
         [sys.executable, "-c", PYTEST, *arguments],
         cwd=ROOT,
