@@ -136,13 +136,12 @@ Result run(const ast::ShowFrontends& /*statement*/, StatementContext& context) {
     const NodeAddress address = addressOf(node);
     // Decommissioning concerns only the node's work as a backend.
     const bool serves = member.isAlive && node.state != NodeState::Stopping;
-    rows.push_back({Value::string(std::to_string(node.id)), Value::string(address.host),
-                    port(node.httpPort), port(node.mysqlPort), port(address.port),
-                    port(node.flightPort), truth(node.id == maintainer), truth(member.isAlive),
-                    time(node.startedAt, context), time(node.heardAt, context),
-                    Value::string(node.release),
-                    Value::string(serves ? "Serving" : stateOf(member)),
-                    Value::string(node.address == self.address ? "Yes" : "No")});
+    rows.push_back(
+        {Value::string(std::to_string(node.id)), Value::string(address.host), port(node.httpPort),
+         port(node.mysqlPort), port(address.port), truth(node.id == maintainer),
+         truth(member.isAlive), time(node.startedAt, context), time(node.heardAt, context),
+         Value::string(node.release), Value::string(serves ? "Serving" : stateOf(member)),
+         Value::string(node.address == self.address ? "Yes" : "No"), port(node.flightPort)});
   }
   using enum TypeKind;
   return Result::ofRows({{"Name", String},
@@ -150,14 +149,14 @@ Result run(const ast::ShowFrontends& /*statement*/, StatementContext& context) {
                          {"HttpPort", BigInt},
                          {"QueryPort", BigInt},
                          {"RpcPort", BigInt},
-                         {"ArrowFlightSqlPort", BigInt},
                          {"IsMaster", String},
                          {"Alive", String},
                          {"LastStartTime", String},
                          {"LastHeartbeat", String},
                          {"Version", String},
                          {"Status", String},
-                         {"CurrentConnected", String}},
+                         {"CurrentConnected", String},
+                         {"ArrowFlightSqlPort", BigInt}},
                         rows);
 }
 
