@@ -11,7 +11,7 @@
 #include "base/error.h"
 
 namespace spdlog {
-class logger;
+class logger;  // NOLINT(readability-identifier-naming)
 }  // namespace spdlog
 
 namespace tarn {
