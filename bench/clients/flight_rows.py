@@ -2,7 +2,6 @@
 
 import argparse
 import shutil
-import statistics
 import tempfile
 import time
 from collections.abc import Callable, Iterable
@@ -13,10 +12,10 @@ import pyarrow.compute as pc
 import pyarrow.parquet as pq
 
 from bench.clients.mysql_rows import fill_tarn
+from bench.clients.ratios import report
 from tools.flight import FlightSession
 from tools.server import Server
 
-COLUMNS = "{:>12} {:>9} {:>10} {:>6} {:>16}"
 QUERY = "SELECT * FROM d.orders"
 MOST_RATIO = 2
 
@@ -65,10 +64,4 @@ def run(options: argparse.Namespace) -> int:
             return 1
         del fetched, exported
         times = [(fetch(), export()) for _ in range(options.runs)]
-    by_flight, to_parquet = map(statistics.median, zip(*times, strict=True))
-    ratios = [fetching / exporting for fetching, exporting in times]
-    spread = f"{min(ratios):.2f} to {max(ratios):.2f}"
-    print(COLUMNS.format("rows", "Flight s", "Parquet s", "ratio", "ratio by run"))
-    cells = [f"{figure:.2f}" for figure in (by_flight, to_parquet, by_flight / to_parquet)]
-    print(COLUMNS.format(f"{options.rows:,}", *cells, spread))
-    return int(by_flight > MOST_RATIO * to_parquet)
+    return int(report(options.rows, ("Flight", "Parquet"), times) > MOST_RATIO)

@@ -1,16 +1,15 @@
 """Sends a table's rows to `mysql --quick`, from Tarn and from a MySQL server in turn."""
 
 import argparse
-import statistics
 import subprocess
 import tempfile
 import time
 from pathlib import Path
 
+from bench.clients.ratios import report
 from tools.mysql import Mysql
 from tools.server import HOST, Server
 
-COLUMNS = "{:>12} {:>8} {:>8} {:>6} {:>16}"
 TABLE = """
     CREATE TABLE orders (
         id BIGINT NOT NULL, customer INT, price DECIMAL(12, 2), weight DOUBLE, ordered_on DATE,
@@ -95,10 +94,5 @@ def run(options: argparse.Namespace) -> int:
             print("Tarn's rows differ from MySQL's")
             return 1
         times = [(seconds(server.port), seconds(mysql.port)) for _ in range(options.runs)]
-    own, peer = map(statistics.median, zip(*times, strict=True))
-    ratios = [tarn / other for tarn, other in times]
-    spread = f"{min(ratios):.2f} to {max(ratios):.2f}"
-    print(COLUMNS.format("rows", "Tarn s", "MySQL s", "ratio", "ratio by run"))
-    cells = [f"{figure:.2f}" for figure in (own, peer, own / peer)]
-    print(COLUMNS.format(f"{options.rows:,}", *cells, spread))
+    report(options.rows, ("Tarn", "MySQL"), times)
     return 0
