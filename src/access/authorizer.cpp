@@ -105,12 +105,13 @@ std::vector<bool> Authorizer::seenColumns(const Securable& table,
                                           std::span<const std::string> columns) const {
   const bool seesAll = isInformationSchema(table.database) ||
                        (!controllerFor(acting(), table) && acting().rights->allowsAny(table));
-  std::vector<bool> seen(columns.size(), seesAll);
-  if (!seesAll) {
-    std::ranges::transform(verdictOf(acting(), table, columns).columns, seen.begin(),
-                           &ColumnVerdict::isReadable);
-  }
-  return seen;
+  return seesAll ? std::vector(columns.size(), true) : readColumns(table, columns);
+}
+
+std::vector<bool> Authorizer::readColumns(const Securable& table,
+                                          std::span<const std::string> columns) const {
+  const TableVerdict verdict = verdictOf(acting(), table, columns);
+  return {std::from_range, verdict.columns | std::views::transform(&ColumnVerdict::isReadable)};
 }
 
 bool Authorizer::oversees(int64_t account) const {

@@ -74,6 +74,9 @@ class Authorizer {
   /// Which of a table's columns listings show.
   std::vector<bool> seenColumns(const Securable& table, std::span<const std::string> columns) const;
 
+  /// Which of them the user may read, masked or not.
+  std::vector<bool> readColumns(const Securable& table, std::span<const std::string> columns) const;
+
   /// Whether the user may see and stop the connections, statements and jobs of that account.
   bool oversees(int64_t account) const;
 

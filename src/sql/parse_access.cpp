@@ -46,7 +46,7 @@ std::string password(TokenCursor& in) {
   in.refuseIfAt("WITH", "a choice of authentication plugins; write IDENTIFIED BY");
   in.expect("BY");
   in.refuseIfAt("PASSWORD", "a password that is given as its hash");
-  return in.expectString("a password in quotes");
+  return in.expectString("a password");
 }
 
 void refusePasswordPolicy(TokenCursor& in) {
@@ -106,7 +106,7 @@ ast::AlterGrantee setPassword(TokenCursor& in) {
       !isCall && text.size() == std::string_view("'*'").size() + 40 && text[1] == '*') {
     in.refuse("a password that is given as its hash");
   }
-  result.password = in.expectString("a password in quotes");
+  result.password = in.expectString("a password");
   if (isCall) {
     in.expect(")");
   }
@@ -216,9 +216,9 @@ std::optional<ast::Grantee> forAccounts(TokenCursor& in) {
 ast::SetUserProperties setProperties(TokenCursor& in) {
   ast::SetUserProperties result{.accounts = forAccounts(in)};
   do {
-    const std::string key = toLowerAscii(in.expectString("a property's name in quotes"));
+    const std::string key = toLowerAscii(in.expectString("a property's name"));
     in.expect("=");
-    result.properties[key] = in.expectString("its value in quotes");
+    result.properties[key] = in.expectString("its value");
   } while (in.accept(","));
   return result;
 }

@@ -23,7 +23,7 @@ ast::AlterCatalog alterCatalog(TokenCursor& in) {
     result.newName = in.expectName("the catalog's new name");
   } else if (in.accept("MODIFY")) {
     in.expect("COMMENT");
-    result.comment = in.expectString("a comment in quotes");
+    result.comment = in.expectString("a comment");
   } else if (in.accept("SET")) {
     in.expect("PROPERTIES");
     result.properties = properties(in);

@@ -95,8 +95,7 @@ std::optional<ast::AsOf> chosenVersion(TokenCursor& in) {
   in.expect("AS");
   in.expect("OF");
   if (isTime || in.at(TokenKind::String)) {
-    return ast::AsOf{.kind = isTime ? Time : Reference,
-                     .text = in.expectString("a time in quotes")};
+    return ast::AsOf{.kind = isTime ? Time : Reference, .text = in.expectString("a time")};
   }
   return ast::AsOf{.kind = Version, .version = in.expectInteger("a version's number")};
 }

@@ -35,7 +35,7 @@ ast::Name action(TokenCursor& in, bool repeats) {
 
 ast::JobTime jobTime(TokenCursor& in) {
   if (!in.acceptAny({"CURRENT_TIMESTAMP", "NOW"})) {
-    return {in.expectString("a time in quotes, or CURRENT_TIMESTAMP")};
+    return {in.expectString("CURRENT_TIMESTAMP, or a time")};
   }
   if (in.accept("(")) {
     in.expect(")");
@@ -90,7 +90,7 @@ ast::ControlJob controlJob(TokenCursor& in, ast::ControlJob::Action action) {
   in.expect("WHERE");
   in.expect("JOBNAME");
   in.expect("=");
-  result.name = in.expectString("a job's name in quotes");
+  result.name = in.expectString("a job's name");
   if (action == CancelTask) {
     in.expect("AND");
     in.expect("TASKID");

@@ -41,7 +41,7 @@ std::string partitionColumn(TokenCursor& in) {
   std::string column = in.expectName("a column's name");
   if (hasUnit) {
     in.expect(",");
-    in.expectString("a unit in quotes");
+    in.expectString("a unit");
     in.expect(")");
   }
   in.expect(")");

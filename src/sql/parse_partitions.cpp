@@ -22,7 +22,7 @@ ast::PartitionValue value(TokenCursor& in) {
   if (isNegative) {
     in.fail("a whole number");
   }
-  return {Text, in.expectString("a value in quotes, NULL or MAXVALUE")};
+  return {Text, in.expectString("NULL, MAXVALUE or a value")};
 }
 
 /// One value needs no parentheses.

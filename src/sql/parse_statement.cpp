@@ -107,6 +107,10 @@ ast::Statement statement(TokenCursor& in) {
   if (std::optional<ast::AccessStatement> onAccess = accessStatement(in)) {
     return *std::move(onAccess);
   }
+  // MySQL's scripts end with it. A grant holds at once, so it sets nothing.
+  if (in.acceptAll({"FLUSH", "PRIVILEGES"})) {
+    return ast::Set();
+  }
   if (in.accept("EXPLAIN")) {
     return explain(in);
   }

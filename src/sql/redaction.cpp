@@ -23,28 +23,32 @@ std::string_view withinQuotes(const Token& token) {
   return token.text.substr(1, token.text.size() - (token.kind == TokenKind::String ? 2 : 1));
 }
 
-/// Finds the passwords in CREATE USER, ALTER USER and SET PASSWORD.
+/// Finds users' passwords, also in the forms that Tarn refuses.
 class PasswordWatch {
  public:
   /// Whether the token, the next of the text, comes where a password may stand.
   bool isPassword(const Token& token) {
     const bool followsVerb = previous_ == "CREATE" || previous_ == "ALTER" || previous_ == "SET";
-    if (token.key == ";" || token.key == "COMMENT" || token.key == "ROLE") {
-      state_ = State::Outside;
+    const bool opensAnywhere =
+        (previous_ == "IDENTIFIED" && (token.key == "BY" || token.key == "WITH")) ||
+        (previous_ == "PASSWORD" && token.key == "(");
+    const bool opensHere = token.key == "IDENTIFIED" || token.key == "BY" ||
+                           token.key == "PASSWORD" || token.key == "=";
+    const bool closes = token.key == "COMMENT" || token.key == "ROLE" || token.key == ")";
+    if (token.key == ";") {
+      isAboutUser_ = isOpen_ = false;
     } else if (followsVerb && (token.key == "USER" || token.key == "PASSWORD")) {
-      state_ = State::InStatement;
-    } else if (state_ == State::InStatement && (token.key == "IDENTIFIED" || token.key == "BY" ||
-                                                token.key == "PASSWORD" || token.key == "=")) {
-      state_ = State::InPassword;
+      isAboutUser_ = true;
+    } else {
+      isOpen_ = opensAnywhere || (isAboutUser_ && opensHere) || (isOpen_ && !closes);
     }
     previous_ = token.key;
-    return state_ == State::InPassword;
+    return isOpen_;
   }
 
  private:
-  enum class State : uint8_t { Outside, InStatement, InPassword };
-
-  State state_ = State::Outside;
+  bool isAboutUser_ = false;
+  bool isOpen_ = false;
   std::string previous_;
 };
 

@@ -22,8 +22,9 @@ CREATE MATERIALIZED VIEW s AS SELECT region, count(*) n FROM orders GROUP BY 1;
 CREATE CATALOG lake PROPERTIES ('type' = 'files', 'warehouse' = '.');
 CREATE JOB j ON SCHEDULE AT '2999-01-01 00:00:00' DO INSERT INTO items VALUES (3, 'cap');
 CREATE USER spare;
+CREATE USER guarded;
 CREATE ROLE team;
-CREATE ROW POLICY p ON hr.desks AS PERMISSIVE TO spare USING (TRUE)
+CREATE ROW POLICY p ON hr.desks AS PERMISSIVE TO guarded USING (TRUE)
 """
 FILE = "'file_path' = 'in.csv', 'format' = 'csv'"
 LOAD_LABEL = "LOAD LABEL shop.l (DATA INFILE ('in.csv') INTO TABLE items COLUMNS TERMINATED BY ',')"
@@ -254,6 +255,7 @@ def test_the_iceberg_endpoint_gives_files_only_to_who_may_read_all_their_rows(la
         return server.http("GET", f"/iceberg/v1/namespaces{path}", headers=login_of("spare"))
 
     root("GRANT SELECT ON hr.desks TO spare")
+    root("CREATE ROW POLICY p ON hr.desks AS PERMISSIVE TO spare USING (TRUE)")
     root("GRANT SELECT(id) ON shop.orders TO spare")
     root("GRANT SELECT ON shop.items TO spare")
     assert get("").json() == {"namespaces": [["hr"], ["shop"]]}

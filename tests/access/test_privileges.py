@@ -66,6 +66,16 @@ def test_a_column_that_is_not_granted_cannot_be_used(root, user_with):
     assert not any(map(clerk.is_denied, READS_OF_CARD))
 
 
+def test_a_new_name_gives_nothing_to_read(root, user_with):
+    clerk = user_with("clerk", "ALTER ON shop.*", "SELECT(id) ON orders", "SELECT ON shop.mine")
+    assert "card" not in clerk.failure("SELECT car FROM shop.orders")[1]
+    clerk("ALTER TABLE shop.orders RENAME COLUMN id number")
+    assert clerk.is_denied("ALTER TABLE shop.orders RENAME COLUMN card id")
+    assert clerk.is_denied("ALTER TABLE shop.orders RENAME mine")
+    clerk("ALTER TABLE shop.items RENAME goods")
+    clerk("FLUSH PRIVILEGES")
+
+
 def test_listings_show_only_what_the_user_has_a_privilege_on(root, user_with, create_lake):
     root(create_lake)
     clerk = user_with("clerk", "LOAD ON shop.items", "SELECT(id) ON shop.orders")

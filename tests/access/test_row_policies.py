@@ -1,8 +1,11 @@
 """Row policies hold wherever their table is read."""
 
 import random
+import re
 
 import pytest
+
+from tests.access.ways import login_of
 
 EAST = "CREATE ROW POLICY east ON orders AS RESTRICTIVE TO clerk USING (region = 'east')"
 
@@ -152,6 +155,8 @@ def test_what_concerns_all_the_rows_is_denied(root, clerk):
     statements = [
         "SELECT * FROM m",
         "SHOW COLUMN STATS orders",
+        "SHOW COLUMN STATS m",
+        "SHOW PARTITIONS FROM m",
         "SHOW TABLE STATS orders",
         "SHOW VERSIONS FROM orders",
         "CREATE MATERIALIZED VIEW n REFRESH AUTO ON MANUAL AS SELECT id FROM orders",
@@ -166,6 +171,45 @@ def test_what_concerns_all_the_rows_is_denied(root, clerk):
     assert "would not follow" in root.failure(statements[-1])[1]
     root("DROP ROW POLICY east ON orders FOR clerk")
     assert [sql for sql in statements if clerk.is_denied(sql)] == []
+
+
+def test_stored_rows_answer_for_the_tables_that_they_came_from(root, clerk):
+    root("CREATE VIEW v AS SELECT id FROM orders")
+    root("CREATE MATERIALIZED VIEW over_view REFRESH AUTO ON MANUAL AS SELECT id FROM v")
+    root("CREATE MATERIALIZED VIEW unrelated REFRESH AUTO ON MANUAL AS SELECT id FROM items")
+    root("CREATE MATERIALIZED VIEW s AS SELECT card, count(*) n FROM orders GROUP BY 1")
+    root("CREATE ROW POLICY few ON v AS RESTRICTIVE TO clerk USING (id = 1)")
+    assert clerk.is_denied("SELECT * FROM over_view")
+    root("DROP ROW POLICY few ON v")
+    root(EAST)
+    root("ALTER VIEW v AS SELECT 1 id")
+    root("ALTER TABLE items RENAME goods")
+    assert clerk.is_denied("SELECT * FROM over_view")
+    assert ids(clerk, "unrelated") == [1, 2]
+    counts = "SELECT table_name, table_rows FROM information_schema.tables WHERE table_rows > 0"
+    assert sorted(clerk(counts)) == [("goods", 2), ("unrelated", 2)]
+    (hidden,) = re.findall(r"__view_\w+", str(root("EXPLAIN SELECT card FROM orders GROUP BY 1")))
+    assert clerk.is_denied(f"SHOW COLUMN STATS {hidden}")
+
+
+def test_a_row_cannot_take_up_the_values_of_a_hidden_one(root, clerk, server):
+    root("CREATE TABLE sums (id INT, region STRING REPLACE, amount INT SUM) AGGREGATE KEY(id)")
+    root(EAST.replace("orders", "sums"))
+    assert clerk.is_denied("INSERT INTO sums VALUES (2, 'east', 0)")
+    reply = server.stream_load("shop/sums", b"2\teast\t0", **login_of("clerk"))
+    assert "Access denied" in reply["Message"]
+
+
+def test_only_an_administrator_lifts_a_policy(root, clerk, user_with):
+    root.script("CREATE ROLE team;\nGRANT team TO clerk;\nCREATE USER friend")
+    root(EAST.replace("TO clerk", "TO ROLE team"))
+    manager = user_with("manager", "GRANT_PRIV, ALL ON *.*.*")
+    assert manager.is_denied("REVOKE team FROM clerk")
+    assert manager.is_denied("DROP ROLE team")
+    root("GRANT GRANT_PRIV ON shop.* TO clerk")
+    assert clerk.is_denied("GRANT SELECT ON orders TO friend")
+    root("SET PROPERTY FOR manager 'query_timeout' = '100'")
+    assert manager.is_denied("CREATE USER unlimited")
 
 
 def test_a_lake_table_keeps_its_policy_in_its_listings(root, user_with, tmp_path):

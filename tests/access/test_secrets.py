@@ -40,6 +40,7 @@ def test_a_secret_is_neither_shown_nor_logged_nor_stored(tmp_path, minio):
         root(f"CREATE MATERIALIZED VIEW m REFRESH AUTO ON MANUAL AS SELECT * FROM {source}")
         root(f"CREATE JOB j ON SCHEDULE AT '2999-01-01 00:00:00' DO {export}")
         root(f"CREATE USER clerk IDENTIFIED BY '{secret}'")
+        root(f"CREATE USER role IDENTIFIED BY '{secret}'")
         root(f"SET PASSWORD FOR 'clerk'@'%' = PASSWORD('{secret}')")
         root(
             f"CREATE ROW POLICY p ON v AS PERMISSIVE TO clerk USING (n IN (SELECT n FROM {source}))"
@@ -68,6 +69,10 @@ def test_a_secret_is_neither_shown_nor_logged_nor_stored(tmp_path, minio):
                 f"ALTER USER clerk IDENTIFIED WITH sha2 BY '{secret}'",
                 f"SET PASSWORD FOR clerk '{secret}'",
                 f"SET PASSWORD '{secret}'",
+                f"GRANT SELECT ON d.* TO clerk IDENTIFIED BY '{secret}'",
+                f"CREATE USER u COMMENT 'x' IDENTIFIED BY '{secret}'",
+                f"CREATE USER u DEFAULT ROLE 'admin' IDENTIFIED BY '{secret}'",
+                f"SET LDAP_ADMIN_PASSWORD = PASSWORD('{secret}')",
                 f"SELECT * FROM {source.replace(bucket, 'absent')}",
             ]
         ]

@@ -4,21 +4,15 @@
 #include <utility>
 
 #include "access/authorizer.h"
-#include "base/refusals.h"
-#include "catalog/column_names.h"
-#include "catalog/table_definition.h"
+#include "planner/access_checks.h"
 #include "planner/analyze/expression_binder.h"
 #include "planner/analyze/home_resolver.h"
 #include "planner/building.h"
-#include "planner/row_policy.h"
+#include "planner/securable.h"
 #include "sql/parser.h"
 
 namespace tarn::planner {
 namespace {
-
-Securable securableOf(const TableName& name) {
-  return {name.catalog, name.database, name.table};
-}
 
 /// Binds texts that an administrator wrote over one table. They see nothing of the query around
 /// it, whose author could otherwise give their names another meaning.
@@ -84,7 +78,7 @@ NamedRows apply(const TableLimits& limits, NamedRows rows, const TableName& name
       value = makeLiteral(Value::null(workspace.column(column.id).type));
     }
     if (!verdict.isReadable) {
-      column.denial = environment.context.access.columnDenial(securableOf(name), column.name);
+      column.denial = environment.context.access.columnDenial(securable(name), column.name);
     }
     column.id = workspace.addColumn(column.name, value->type);
     replacements.push_back({column.id, std::move(value)});
@@ -92,42 +86,11 @@ NamedRows apply(const TableLimits& limits, NamedRows rows, const TableName& name
   return {makeProject(guard.plan(), std::move(replacements)), std::move(rows.columns)};
 }
 
-/// `name$kind` tells of all the rows of `name`.
-void requireSubjectOfListing(const TableName& name, const PlanningContext& context) {
-  const size_t dollar = name.table.rfind('$');
-  if (dollar == std::string::npos) {
-    return;
-  }
-  const TableName subject{name.catalog, name.database, name.table.substr(0, dollar)};
-  try {
-    context.access.requireAllRows(securableOf(subject),
-                                  columnNamesOf(*context.tables.table(subject)));
-  } catch (const Error& error) {
-    if (error.code() != ErrorCode::UnknownTable) {
-      throw;
-    }
-  }
-}
-
-/// A plain view passes the reader's policies on to its tables. Stored rows cannot.
-void requireSourcesOfView(const TableName& name, const Table& table,
-                          const PlanningContext& context) {
-  const TableDefinition* view = table.definition();
-  if (view == nullptr || !view->options.materialization) {
-    return;
-  }
-  const Authorizer access = context.access.refusingLimits();
-  Workspace scratch(context.settings, context.cancellation);
-  analyzeView(name,
-              {.columns = view->columns, .options = {.view = view->options.materialization->query}},
-              {.context = context.with(access), .workspace = scratch});
-}
-
 }  // namespace
 
 void requireSight(const TableName& name, const Environment& environment) {
-  if (const Authorizer& access = environment.context.access; !access.sees(securableOf(name))) {
-    access.require(Privilege::Select, securableOf(name));
+  if (const Authorizer& access = environment.context.access; !access.sees(securable(name))) {
+    access.require(Privilege::Select, securable(name));
   }
 }
 
@@ -135,19 +98,16 @@ NamedRows withinLimits(NamedRows rows, const TableName& name, const Table& table
                        const Environment& environment) {
   const PlanningContext& context = environment.context;
   const TableLimits limits = context.access.limitsOn(
-      securableOf(name),
+      securable(name),
       std::ranges::to<std::vector>(rows.columns | std::views::transform(&NamedColumn::name)));
-  if (context.access.mayBeLimited()) {
-    requireSubjectOfListing(name, context);
-    requireSourcesOfView(name, table, context);
-  }
+  requireNoPolicyBehind(name, table, context);
   if (limits.empty()) {
     return rows;
   }
   try {
     return apply(limits, std::move(rows), name, environment);
   } catch (const Error& error) {
-    throw error.within(fmt::format("A row policy or a mask on {}", textOf(securableOf(name))));
+    throw error.within(fmt::format("A row policy or a mask on {}", textOf(securable(name))));
   }
 }
 

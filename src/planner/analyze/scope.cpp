@@ -80,7 +80,9 @@ void Scope::throwUnknown(const ast::Name& name, std::string_view clause,
   for (const Scope* scope = this; scope != nullptr; scope = scope->outer) {
     for (const NamedColumn& column : scope->columns) {
       const bool qualifies = name.size() > 1 && !column.table.empty();
-      candidates.push_back(qualifies ? column.table.back() + "." + column.name : column.name);
+      if (column.denial.empty()) {
+        candidates.push_back(qualifies ? column.table.back() + "." + column.name : column.name);
+      }
     }
   }
   const std::string written = fmt::to_string(fmt::join(name, "."));

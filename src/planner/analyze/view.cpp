@@ -5,6 +5,7 @@
 #include "access/authorizer.h"
 #include "base/error.h"
 #include "base/names.h"
+#include "base/refusals.h"
 #include "catalog/table_definition.h"
 #include "planner/analyze/analyzer.h"
 #include "planner/analyze/home_resolver.h"
@@ -82,8 +83,8 @@ NamedRows analyzeView(const TableName& name, const TableDefinition& view,
     if (error.kind() != ErrorKind::User || error.code() == ErrorCode::InvalidView) {
       throw;
     }
-    throwUser(ErrorCode::InvalidView, "View '{}.{}' cannot be read: {}", name.database, name.table,
-              error.what());
+    throwUser(isDenial(error) ? error.code() : ErrorCode::InvalidView,
+              "View '{}.{}' cannot be read: {}", name.database, name.table, error.what());
   }
 }
 

@@ -10,8 +10,8 @@
 #include "access/rights.h"
 #include "bridge/java_bridge.h"
 #include "catalog/catalog_set.h"
-#include "catalog/table_resolver.h"
 #include "meta/access_store.h"
+#include "planner/securable.h"
 
 namespace tarn {
 
@@ -60,9 +60,5 @@ class AccessControl {
   /// By account. Each connection holds a copy.
   std::map<int64_t, std::shared_ptr<const void>> seats_;
 };
-
-inline Securable securable(const TableName& name) {
-  return {name.catalog, name.database, name.table};
-}
 
 }  // namespace tarn

@@ -42,6 +42,8 @@ bool isSelf(const ast::Grantee& name, StatementContext& context);
 
 /// Throws unless the user may manage accounts and roles.
 void requireManager(StatementContext& context);
+/// Likewise, to pass on privileges on the object.
+void requireGranter(const Securable& object, StatementContext& context);
 /// Their ids. Nobody hands out a role that has more than they have.
 std::vector<int64_t> rolesToHandOut(const std::vector<std::string>& names,
                                     StatementContext& context);

@@ -76,8 +76,8 @@ void requireAllThatItHas(int64_t grantee, StatementContext& context) {
       }
     }
   }
-  // An outside controller may give it what no grant shows.
-  if (context.access().mayBeLimited()) {
+  // To take it away would lift its policies. An outside controller may give it what no grant shows.
+  if (!rights->policies.empty() || context.access().mayBeLimited()) {
     context.access().require(Privilege::Admin);
   }
 }
@@ -160,9 +160,17 @@ bool isSelf(const ast::Grantee& name, StatementContext& context) {
 
 void requireManager(StatementContext& context) {
   requireWritable(context);
+  requireGranter({}, context);
+}
+
+void requireGranter(const Securable& object, StatementContext& context) {
   const Authorizer& access = context.access();
-  // One who is under a policy could make an account that is not.
-  access.require(access.record().policies.empty() ? Privilege::Grant : Privilege::Admin);
+  access.require(Privilege::Grant, object);
+  // One who is under a policy or a limit could equip an account that is not.
+  const auto [connections, memory, seconds] = access.record().grantee.limits;
+  if (!access.record().policies.empty() || connections != 0 || memory != 0 || seconds != 0) {
+    access.require(Privilege::Admin);
+  }
 }
 
 std::vector<int64_t> rolesToHandOut(const std::vector<std::string>& names,

@@ -96,7 +96,7 @@ GranteeRecord granteeToChange(const ast::Grantee& name, StatementContext& contex
 Result run(const ast::GrantPrivileges& statement, StatementContext& context) {
   requireWritable(context);
   const Securable object = objectOf(statement.object, context);
-  context.access().require(Privilege::Grant, object);
+  requireGranter(object, context);
   const std::vector<GrantRecord> grants = grantsOf(statement, object, context.access());
   const GranteeRecord grantee = granteeToChange(statement.grantee, context);
   AccessStore store = context.engine().access().store();

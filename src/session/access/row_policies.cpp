@@ -2,7 +2,7 @@
 #include <map>
 
 #include "base/refusals.h"
-#include "planner/row_policy.h"
+#include "planner/access_checks.h"
 #include "session/access/access_control.h"
 #include "session/access/access_statements.h"
 #include "session/statements/own_tables.h"

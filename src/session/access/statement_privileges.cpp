@@ -5,6 +5,7 @@
 #include "base/names.h"
 #include "base/refusals.h"
 #include "catalog/column_names.h"
+#include "planner/access_checks.h"
 #include "session/access/access_control.h"
 
 namespace tarn {
@@ -15,9 +16,13 @@ using enum Privilege;
 template <typename Statement, typename... Kinds>
 concept OneOf = (std::same_as<Statement, Kinds> || ...);
 
+TablePtr find(const Securable& name, StatementContext& context) {
+  return context.tables().find({name.catalog, name.database, name.table});
+}
+
 /// None if there is no such table.
 std::vector<std::string> columnsOf(const Securable& name, StatementContext& context) {
-  const TablePtr table = context.tables().find({name.catalog, name.database, name.table});
+  const TablePtr table = find(name, context);
   return table ? columnNamesOf(*table) : std::vector<std::string>();
 }
 
@@ -136,7 +141,7 @@ class Needs {
   }
   void operator()(const ast::CreateView& statement) {
     access_.require(statement.mustExist ? Alter : Create, table(statement.name));
-    if (statement.orReplace && !statement.mustExist && find(table(statement.name))) {
+    if (statement.orReplace && !statement.mustExist && find(table(statement.name), context_)) {
       requireAny({Alter, Drop}, table(statement.name));
     }
   }
@@ -147,6 +152,9 @@ class Needs {
     for (const ast::Alteration& change : statement.changes) {
       if (const auto* set = std::get_if<ast::SetProperties>(&change)) {
         requireFilesFor(set->properties);
+      } else if (const auto* rename = std::get_if<ast::RenameColumn>(&change)) {
+        const Securable name = table(statement.table);
+        requireNoGain(name, {rename->name}, name, {rename->to});
       }
     }
   }
@@ -197,7 +205,7 @@ class Needs {
   // Writes
 
   void operator()(const ast::Insert& statement) {
-    access_.require(Load, table(statement.table));
+    requireLoad(table(statement.table), context_);
     if (statement.overwrite) {
       requireNoPolicy(table(statement.table));
     }
@@ -222,7 +230,7 @@ class Needs {
     const std::string database =
         statement.database.empty() ? context_.state().current.database : statement.database;
     for (const ast::LoadRows& input : statement.inputs) {
-      access_.require(Load, {std::string(kInternalCatalog), database, input.table.back()});
+      requireLoad({std::string(kInternalCatalog), database, input.table.back()}, context_);
     }
   }
   void operator()(const ast::LoadData& statement) {
@@ -240,10 +248,6 @@ class Needs {
   Securable database(const ast::Name& name) const {
     auto [catalog, database] = context_.tables().qualifyDatabase(name);
     return {.catalog = std::move(catalog), .database = std::move(database)};
-  }
-
-  TablePtr find(const Securable& name) {
-    return context_.tables().find({name.catalog, name.database, name.table});
   }
 
   /// The denial names the first.
@@ -266,7 +270,7 @@ class Needs {
       return access_.requireSight(name);
     }
     requireAny({Select, ShowView, Load, Alter, Create, Drop}, name);
-    const TablePtr found = find(name);
+    const TablePtr found = find(name, context_);
     if (const TableDefinition* definition = found ? found->definition() : nullptr;
         definition != nullptr && definition->options.view) {
       requireAny({ShowView, Select}, name);
@@ -283,15 +287,28 @@ class Needs {
     }
   }
 
-  void requireNoPolicy(const Securable& name) {
-    if (access_.mayBeLimited()) {
-      access_.requireNoPolicy(name, columnsOf(name, context_));
+  void requireNoPolicy(const Securable& name) { tarn::requireNoPolicy(name, context_); }
+
+  /// Grants go by name, so a new one could let the user read what the old one did not.
+  void requireNoGain(const Securable& from, const std::vector<std::string>& before,
+                     const Securable& to, const std::vector<std::string>& after) const {
+    const auto isGain = [](bool was, bool is) { return is && !was; };
+    if (std::ranges::contains(std::views::zip_transform(isGain, access_.readColumns(from, before),
+                                                        access_.readColumns(to, after)),
+                              true)) {
+      throwUser(refusal_code::kTable,
+                "Access denied: under the new name, the user could read a column of {} that it "
+                "cannot now",
+                textOf(from));
     }
   }
 
   void requireRenaming(const Securable& from, const std::string& to) {
     access_.require(Alter, from);
-    access_.require(Alter, {from.catalog, from.database, to});
+    const Securable renamed{from.catalog, from.database, to};
+    access_.require(Alter, renamed);
+    const std::vector<std::string> columns = columnsOf(from, context_);
+    requireNoGain(from, columns, renamed, columns);
     requireNoPolicy(from);
     requireNoPolicyWithin(from);
   }
@@ -336,7 +353,25 @@ void requireAllRows(const TableName& table, StatementContext& context) {
   const Securable name = securable(table);
   context.access().require(Select, name);
   if (context.access().mayBeLimited()) {
+    requireNoPolicy(name, context);
     context.access().requireAllRows(name, columnsOf(name, context));
+  }
+}
+
+void requireNoPolicy(const Securable& name, StatementContext& context) {
+  if (const TablePtr table = context.access().mayBeLimited() ? find(name, context) : nullptr) {
+    context.access().requireNoPolicy(name, columnNamesOf(*table));
+    requireNoPolicyBehind({name.catalog, name.database, name.table}, *table, context.planning());
+  }
+}
+
+void requireLoad(const Securable& name, StatementContext& context) {
+  context.access().require(Load, name);
+  const TablePtr table = context.access().mayBeLimited() ? find(name, context) : nullptr;
+  // A new row would take up the values of a hidden one of the same key.
+  if (const TableDefinition* definition = table ? table->definition() : nullptr;
+      definition != nullptr && definition->findKey(KeyKind::Aggregate) != nullptr) {
+    requireNoPolicy(name, context);
   }
 }
 

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "catalog/table_definition.h"
+#include "meta/access_records.h"
 #include "session/statement_context.h"
 #include "sql/statement.h"
 
@@ -15,7 +16,10 @@ void authorize(const ast::Statement& statement, StatementContext& context);
 void keepSeenColumns(const TableName& table, std::vector<ColumnDefinition>& columns,
                      StatementContext& context);
 
-/// Authorizer::requireAllRows(), for a table that has not been looked up.
+/// As Authorizer's two, for a table that has not been looked up, and for those behind it.
 void requireAllRows(const TableName& table, StatementContext& context);
+void requireNoPolicy(const Securable& table, StatementContext& context);
+/// For adding rows, by any way.
+void requireLoad(const Securable& table, StatementContext& context);
 
 }  // namespace tarn

@@ -3,6 +3,7 @@
 #include <utility>
 
 #include "session/access/access_control.h"
+#include "session/access/statement_privileges.h"
 #include "session/history/statement_record.h"
 #include "session/load/table_load.h"
 #include "session/local_time.h"
@@ -84,7 +85,7 @@ void writeRows(ImmediateLoad load, LoadProgress& progress, StatementContext& con
 void runLoad(ImmediateLoad load, LoadProgress& progress, StatementContext& context) {
   LoadRecord& record = *progress.record;
   const TableName table = context.tables().qualify(load.rows.table);
-  context.access().require(Privilege::Load, securable(table));
+  requireLoad(securable(table), context);
   record.database = table.database;
   record.user = context.state().identity.user;
   record.owner = context.state().identity.account;

@@ -6,6 +6,7 @@
 #include "access/authorizer.h"
 #include "base/refusals.h"
 #include "session/access/access_control.h"
+#include "session/access/statement_privileges.h"
 #include "session/local_time.h"
 #include "session/statement_context.h"
 
@@ -106,12 +107,17 @@ std::vector<ShownIndex> InspectedTable::seenIndexes() const {
 
 bool InspectedTable::showsStorage() const {
   if (!showsStorage_) {
-    const Authorizer& access = context_.access();
-    const auto hidesValues = [&] {
-      return access.limitsOn(securable(name_), namesOf(shape())).hidesValues();
-    };
-    showsStorage_ = isStored() && allows(Privilege::Select) && opened() &&
-                    !(access.mayBeLimited() && hidesValues());
+    showsStorage_ = isStored() && allows(Privilege::Select) && opened();
+    try {
+      if (*showsStorage_) {
+        requireNoPolicy(securable(name_), context_);
+      }
+    } catch (const Error& error) {
+      if (!isDenial(error)) {
+        throw;
+      }
+      showsStorage_ = false;
+    }
   }
   return *showsStorage_;
 }
