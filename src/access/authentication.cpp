@@ -76,7 +76,13 @@ PasswordRecord Authenticator::recordOf(const Secret& password) const {
 }
 
 bool Authenticator::rootHasPassword() {
-  return !store_.access().rightsOf(kRootAccount).value().grantee.password.saltedHash.empty();
+  return !passwordHashOf(kRootAccount).value().empty();
+}
+
+std::optional<std::string> Authenticator::passwordHashOf(int64_t account) {
+  const auto rights = store_.access().rightsOf(account);
+  return rights && !rights->grantee.isLocked ? std::optional(rights->grantee.password.saltedHash)
+                                             : std::nullopt;
 }
 
 bool Authenticator::needsPassword(const Claim& claim) {

@@ -51,6 +51,8 @@ class Authenticator {
   /// What to store for a new password.
   PasswordRecord recordOf(const Secret& password) const;
   bool rootHasPassword();
+  /// What a token must still find to stand for a login. Nothing if the account is gone or locked.
+  std::optional<std::string> passwordHashOf(int64_t account);
   /// False only if the claim leads to an account that has none.
   bool needsPassword(const Claim& claim);
 

@@ -76,16 +76,11 @@ void list(const std::vector<std::string>& choices, size_t terminalWidth) {
 
 LineEditor::LineEditor(std::optional<std::filesystem::path> historyFile)
     : historyFile_(std::move(historyFile)),
-      history_(history_init(), history_end),
+      history_(loadHistory()),
+      saved_(loadHistory()),
       editor_(openEditor(), el_end) {
-  if (!history_ || !editor_) {
+  if (!editor_) {
     throw std::bad_alloc();
-  }
-  HistEvent event{};
-  history(history_.get(), &event, H_SETSIZE, kHistoryEntries);
-  history(history_.get(), &event, H_SETUNIQUE, 1);
-  if (historyFile_) {
-    history(history_.get(), &event, H_LOAD, historyFile_->c_str());
   }
   EditLine* editor = editor_.get();
   el_set(editor, EL_CLIENTDATA, this);
@@ -114,12 +109,27 @@ LineEditor::Line LineEditor::read(std::string prompt, Completer complete) {
   return {.ending = size < 0 && errno == EINTR ? Ending::Interrupt : Ending::EndOfInput};
 }
 
-void LineEditor::remember(const std::string& entry) {
+void LineEditor::remember(const std::string& entry, bool isSecret) {
   HistEvent event{};
   history(history_.get(), &event, H_ENTER, entry.c_str());
-  if (historyFile_) {
-    history(history_.get(), &event, H_SAVE, historyFile_->c_str());
+  if (historyFile_ && !isSecret) {
+    history(saved_.get(), &event, H_ENTER, entry.c_str());
+    history(saved_.get(), &event, H_SAVE, historyFile_->c_str());
   }
+}
+
+LineEditor::History LineEditor::loadHistory() const {
+  History entries(history_init(), history_end);
+  if (!entries) {
+    throw std::bad_alloc();
+  }
+  HistEvent event{};
+  history(entries.get(), &event, H_SETSIZE, kHistoryEntries);
+  history(entries.get(), &event, H_SETUNIQUE, 1);
+  if (historyFile_) {
+    history(entries.get(), &event, H_LOAD, historyFile_->c_str());
+  }
+  return entries;
 }
 
 LineEditor& LineEditor::of(EditLine* editor) {

@@ -34,10 +34,13 @@ class LineEditor {
   LineEditor& operator=(const LineEditor&) = delete;
 
   Line read(std::string prompt, Completer complete);
-  /// Adds an entry to the history, and saves that.
-  void remember(const std::string& entry);
+  /// Adds an entry to the history, and to its file unless it is secret.
+  void remember(const std::string& entry, bool isSecret);
 
  private:
+  using History = std::unique_ptr<struct history, void (*)(struct history*)>;
+
+  History loadHistory() const;
   static LineEditor& of(editline* editor);
   /// Returns one of libedit's CC_ codes.
   unsigned char complete();
@@ -45,7 +48,9 @@ class LineEditor {
   const std::optional<std::filesystem::path> historyFile_;
   std::string prompt_;
   Completer complete_;
-  std::unique_ptr<struct history, void (*)(struct history*)> history_;
+  History history_;
+  /// The entries that may be written down.
+  History saved_;
   std::unique_ptr<editline, void (*)(editline*)> editor_;
 };
 

@@ -7,6 +7,7 @@
 #include "app/output/terminal_text.h"
 #include "base/names.h"
 #include "session/version.h"
+#include "sql/redaction.h"
 
 namespace tarn {
 namespace {
@@ -73,7 +74,8 @@ void runShell(Console& console, const std::optional<std::filesystem::path>& hist
       return;
     }
     if (Script(*text).next()) {
-      editor.remember(text->substr(0, text->find_last_not_of('\n') + 1));
+      editor.remember(text->substr(0, text->find_last_not_of('\n') + 1),
+                      withoutUrlSecrets(withoutLikelySecrets(*text)) != *text);
       console.run(*text);
     }
   }

@@ -7,7 +7,6 @@
 #include <simdutf.h>
 
 #include "base/error.h"
-#include "function/cast.h"
 #include "vector/value_text.h"
 
 namespace tarn {
@@ -30,26 +29,47 @@ void appendJsonString(std::string_view text, std::string& out) {
   out += '"';
 }
 
-JsonRows::JsonRows(const Batch& batch, JsonValues values)
-    : columns_(batch.columns), values_(values) {
-  for (ColumnPtr& column : columns_) {
-    if (values == JsonValues::Typed && column->type().isNested() &&
-        canCast(column->type(), TypeKind::Json)) {
-      column = castColumn(column, TypeKind::Json);
-    }
+void JsonRows::append(const Column& values, size_t row, JsonValues form, std::string& out) {
+  if (values.isNull(row) || values.type().isOpaque()) {
+    out += "null";
+  } else if (form == JsonValues::Typed && values.type().isNested()) {
+    appendNested(values, row, out);
+  } else {
+    appendScalar(values, row, form, out);
   }
 }
 
-void JsonRows::appendValue(size_t row, size_t column, std::string& out) {
-  const Column& values = *columns_[column];
-  if (values.isNull(row)) {
-    out += "null";
-    return;
+void JsonRows::appendNested(const Column& values, size_t row, std::string& out) {
+  if (!values.isFlat()) {
+    return appendNested(*values.base(), values.isConstant() ? 0 : values.indices()[row], out);
   }
+  const Type& type = values.type();
+  const std::span<const ColumnPtr> children = values.children();
+  const bool isStruct = type.is(TypeKind::Struct);
+  const size_t first = isStruct ? 0 : values.offsets()[row];
+  const size_t end = isStruct ? children.size() : values.offsets()[row + 1];
+  out += type.is(TypeKind::Array) ? '[' : '{';
+  for (size_t part = first; part < end; ++part) {
+    out += part == first ? "" : ",";
+    if (isStruct) {
+      appendJsonString(type.children()[part].name, out);
+      out += ':';
+    } else if (type.is(TypeKind::Map)) {
+      children[0]->isNull(part) ? appendJsonString("null", out)
+                                : appendScalar(*children[0], part, JsonValues::Text, out);
+      out += ':';
+    }
+    append(*(isStruct ? children[part] : children.back()), isStruct ? row : part, JsonValues::Typed,
+           out);
+  }
+  out += type.is(TypeKind::Array) ? ']' : '}';
+}
+
+void JsonRows::appendScalar(const Column& values, size_t row, JsonValues form, std::string& out) {
   text_.clear();
   appendText(values, row, text_);
   const Type& type = values.type();
-  const bool isTyped = values_ == JsonValues::Typed;
+  const bool isTyped = form == JsonValues::Typed;
   // Only NaN and the infinities do not end in a digit.
   const bool isNumber = type.isNumeric() && text_.back() >= '0' && text_.back() <= '9';
   if (type.is(TypeKind::Binary)) {

@@ -24,11 +24,18 @@ enum class JsonValues : uint8_t {
 
 class JsonRows {
  public:
-  JsonRows(const Batch& batch, JsonValues values);
+  JsonRows(const Batch& batch, JsonValues values) : columns_(batch.columns), values_(values) {}
 
-  void appendValue(size_t row, size_t column, std::string& out);
+  void appendValue(size_t row, size_t column, std::string& out) {
+    append(*columns_[column], row, values_, out);
+  }
 
  private:
+  void append(const Column& values, size_t row, JsonValues form, std::string& out);
+  /// These two are for a row that is not NULL.
+  void appendScalar(const Column& values, size_t row, JsonValues form, std::string& out);
+  void appendNested(const Column& values, size_t row, std::string& out);
+
   std::vector<ColumnPtr> columns_;
   JsonValues values_;
   std::string text_;

@@ -12,6 +12,7 @@
 #include "session/statements/statements.h"
 #include "sql/lexer.h"
 #include "sql/parser.h"
+#include "sql/redaction.h"
 
 namespace tarn {
 namespace {
@@ -149,21 +150,33 @@ PreparedStatement::PreparedStatement(Session& session, std::string text)
                "The statement has {} parameters, and the limit is {}", parameterCount_,
                kMostParameters);
   }
+  try {
+    describe(session);
+  } catch (const Error& error) {
+    // It will never run, so this is its one entry in the history.
+    session.perform([&](StatementContext&) { throw Error(error); }, {},
+                    withoutLikelySecrets(text_));
+  }
+}
+
+void PreparedStatement::describe(Session& session) {
   const ParsedStatement parsed =
       parseWithParameters(text_, mode_, std::vector<ast::ExprPtr>(parameterCount_));
   givesRows_ = std::holds_alternative<ast::QueryStatement>(parsed.statement) ||
                std::holds_alternative<ast::Explain>(parsed.statement) || isListing(text_);
-  const auto describe = [&](StatementContext& context) {
-    authorize(parsed.statement, context);
+  std::optional<Error> failure;
+  const auto plan = [&](StatementContext& context) {
     try {
+      authorize(parsed.statement, context);
       schema_ = givesRows_ ? schemaOf(parsed.statement, context) : Schema();
     } catch (const Error& error) {
-      if (parameterCount_ == 0 || !mayLackValues(error)) {
-        throw;
-      }
+      failure = error;
     }
   };
-  session.perform(describe, parsed.variables);
+  session.perform(plan, parsed.variables);
+  if (failure && (parameterCount_ == 0 || !mayLackValues(*failure))) {
+    throw Error(*failure);
+  }
 }
 
 Result PreparedStatement::execute(Session& session, std::span<const Value> parameters) const {

@@ -44,6 +44,7 @@ class PreparedStatement {
   std::optional<Result> insertAll(Session& session, std::span<const Result::Row> rows) const;
 
  private:
+  void describe(Session& session);
   Result start(Session& session, const ParsedStatement& parsed) const;
 
   std::string text_;

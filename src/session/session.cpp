@@ -39,11 +39,15 @@ class Session::Entry {
     if (listing == Listing::Always) {
       begin();
     }
+    session_.latest_ = this;
   }
   Entry(const Entry&) = delete;
   Entry& operator=(const Entry&) = delete;
 
   ~Entry() {
+    if (session_.latest_ == this) {
+      session_.latest_ = nullptr;
+    }
     if (record_) {
       end(Error(ErrorKind::User, ErrorCode::Cancelled, "The client did not read all the rows"));
     }
@@ -140,6 +144,12 @@ Result Session::execute(const ast::Statement& statement, std::span<const ast::Va
     state_.diagnostics.clear();
   }
   return start(statement, hints, text, text.empty() ? Listing::IfDenied : Listing::Always);
+}
+
+void Session::endEarly(const std::optional<Error>& failure) {
+  if (latest_ != nullptr) {
+    latest_->end(failure);
+  }
 }
 
 Result Session::browse(std::string_view text) {

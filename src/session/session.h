@@ -45,6 +45,9 @@ class Session {
   /// `text` is what it was parsed from, if anything.
   Result execute(const ast::Statement& statement, std::span<const ast::VariableHint> hints = {},
                  std::string_view text = {});
+  /// Says how the latest statement came out, for a protocol that stops reading its result: as it
+  /// has all the rows that were asked for, or cannot send them.
+  void endEarly(const std::optional<Error>& failure);
   /// For a statement by which Tarn itself looks around on the user's behalf, as completion does. It
   /// enters the history only if it is denied.
   Result browse(std::string_view text);
@@ -98,6 +101,8 @@ class Session {
   uint64_t lastStatementId_ = 0;
   /// Counts against the account's connections.
   std::shared_ptr<const void> seat_;
+  /// Of the latest statement, while it lasts.
+  Entry* latest_ = nullptr;
   std::atomic<int64_t> account_ = 0;
 
   mutable std::mutex mutex_;

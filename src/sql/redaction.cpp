@@ -1,5 +1,7 @@
 #include "sql/redaction.h"
 
+#include <array>
+
 #include <re2/re2.h>
 
 #include "base/secret_names.h"
@@ -102,6 +104,18 @@ std::string withoutLikelySecrets(std::string_view sql) {
     }
   }
   return shown;
+}
+
+std::string withoutUrlSecrets(std::string text) {
+  static const RE2 kSecret(
+      R"(://[^/:@\s'"]*:([^/@\s'"]+)@|[?&](?i:sig|x-\w+-signature|x-amz-security-token)=([^&\s'"]+))");
+  std::array<std::string_view, 3> groups;
+  for (size_t from = 0;
+       kSecret.Match(text, from, text.size(), RE2::UNANCHORED, groups.data(), groups.size());) {
+    hide(groups[1].empty() ? groups[2] : groups[1], text, text);
+    from = groups[0].end() - text.data();
+  }
+  return text;
 }
 
 }  // namespace tarn

@@ -17,4 +17,7 @@ std::string withoutSecrets(std::string_view sql);
 /// equals sign, or with the key or the value unquoted. It may hide what is no secret.
 std::string withoutLikelySecrets(std::string_view sql);
 
+/// Likewise for the passwords and signatures of URLs, anywhere in the text.
+std::string withoutUrlSecrets(std::string text);
+
 }  // namespace tarn

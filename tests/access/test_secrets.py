@@ -69,6 +69,8 @@ def test_a_secret_is_neither_shown_nor_logged_nor_stored(tmp_path, minio):
                 f"ALTER USER clerk IDENTIFIED WITH sha2 BY '{secret}'",
                 f"SET PASSWORD FOR clerk '{secret}'",
                 f"SET PASSWORD '{secret}'",
+                f"SELECT * FROM 's3://key:{secret}@{bucket}/a.csv'",
+                f"SELECT * FROM 'https://127.0.0.1/a.csv?X-Amz-Signature={secret}'",
                 f"GRANT SELECT ON d.* TO clerk IDENTIFIED BY '{secret}'",
                 f"CREATE USER u COMMENT 'x' IDENTIFIED BY '{secret}'",
                 f"CREATE USER u DEFAULT ROLE 'admin' IDENTIFIED BY '{secret}'",

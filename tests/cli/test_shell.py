@@ -127,6 +127,17 @@ def test_history_is_kept_only_in_a_data_directory(terminal, tmp_path):
         shell.expect(r" 42 \|")
 
 
+def test_a_secret_can_be_recalled_but_is_not_saved(terminal, tmp_path):
+    with terminal(TARN, "sql", "--data-dir=state") as shell:
+        shell.answer("tarn> ", "CREATE USER clerk IDENTIFIED BY 'hunter2';\n")
+        shell.answer("tarn> ", f"{UP}\n")
+        shell.expect("already")
+        shell.answer("tarn> ", "SELECT 42;\n")
+        shell.expect(r" 42 \|")
+    saved = (tmp_path / "state" / "history").read_text()
+    assert ("42" in saved, "hunter2" in saved) == (True, False)
+
+
 def test_the_demo_runs_and_ends_in_the_shell(terminal, tmp_path):
     with terminal(ROOT / "tools" / "demo.sh", TARN, tmp_path / "demo") as shell:
         shown = shell.expect("Try: ")

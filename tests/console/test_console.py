@@ -71,6 +71,17 @@ def test_the_statement_at_the_cursor_runs_and_a_long_result_scrolls(console, exp
     expect(console.cells).to_have_text(["a;b"])
 
 
+def test_statements_end_where_the_server_ends_them(console, expect):
+    for script, answer in [
+        ("SELECT 1 /* rows of in/*.csv */ + 1;", "2"),
+        ("SELECT 5--3;\n+ 1", "6"),
+        ("SELECT 0; SELECT 'it\\';s' `a;b` # ;\n; -- the end", "it';s"),
+    ]:
+        console.write(script)
+        console.editor.press("Control+Enter")
+        expect(console.cells).to_have_text([answer])
+
+
 def test_the_tree_follows_the_catalog(console, expect):
     console.press("shop")
     console.press("items")

@@ -1,6 +1,7 @@
 """Logins, tickets, streams and their ends."""
 
 import base64
+import time
 from concurrent.futures import ThreadPoolExecutor
 
 import pyarrow as pa
@@ -50,6 +51,23 @@ def test_a_login_needs_the_password_and_a_call_needs_the_token(server, query, ad
             options = flight.FlightCallOptions(headers=[(b"authorization", header)] * bool(header))
             with pytest.raises(flight.FlightUnauthenticatedError, match="Log in"):
                 client.get_flight_info(info, options)
+
+
+def test_a_token_opens_no_connection_after_a_new_password(server, query, eventually):
+    query("CREATE USER clerk IDENTIFIED BY 'old'")
+    session = FlightSession(server, "clerk", "old")
+    query("SET PASSWORD FOR clerk = 'new'")
+
+    def is_refused():
+        session.client.close()
+        time.sleep(0.2)
+        session.client = dial(server)
+        try:
+            session.query("SELECT 1")
+        except flight.FlightUnauthenticatedError as error:
+            return "password has changed" in str(error)
+
+    eventually(is_refused)
 
 
 def test_a_client_that_sends_its_password_with_each_call_has_one_session(session):

@@ -10,6 +10,7 @@ import pyarrow.parquet as pq
 import pymysql
 import pytest
 
+from tests.clients.test_statement_protocol import Statement
 from tools.server import Server
 from tools.web_tools import import_web_tools
 
@@ -32,6 +33,21 @@ def test_a_query_keeps_its_plan_and_what_each_operator_did(root, query, tmp_path
     counters = {counter["name"]: counter["value"] for counter in scan["profile"]["counters"]}
     assert scan["title"].startswith("Scan")
     assert (scan["profile"]["rows"], counters["row groups pruned"]) == (250, 7)
+
+
+def test_the_outcome_is_the_one_that_the_client_was_told(root, connection):
+    root.run("SELECT * FROM numbers('number' = '90000') LIMIT 80000", limit=10)
+    root.query("SELECT unhex('ff')")
+    with pytest.raises(pymysql.MySQLError):
+        Statement(connection, "SELECT * FROM shop.nothing")
+    unprepared, unsent, cut = root.data("/api/statements")[:3]
+    assert [entry["state"] for entry in (cut, unsent, unprepared)] == [
+        "finished",
+        "failed",
+        "failed",
+    ]
+    assert "UTF-8" in str(unsent)
+    assert unprepared["text"] == "SELECT * FROM shop.nothing"
 
 
 def test_a_write_keeps_its_plan(root):

@@ -18,6 +18,19 @@ FAILS_LATE = """SET parallel_pipeline_task_num = 1;
     SELECT number + 9223372036852775808 FROM numbers("number" = "2000001")"""
 
 
+def test_values_within_others_are_as_they_are_alone(root):
+    nested = """SELECT [CAST('nan' AS DOUBLE), NULL, 1.5e0], [x'ff'], map(1, [TRUE], 2, NULL),
+        named_struct('a"', CAST('-inf' AS FLOAT), 'b', [[DATE '2024-02-29'], []])"""
+    assert root.run(nested)["rows"] == [
+        [
+            ["NaN", None, 1.5],
+            ["ff"],
+            {"1": [True], "2": None},
+            {'a"': "-Infinity", "b": [["2024-02-29"], []]},
+        ]
+    ]
+
+
 def test_values_keep_every_digit(root):
     reply = json.loads(root.query(VALUES).body, parse_float=Decimal)
     (result,) = reply["results"]

@@ -48,6 +48,14 @@ def test_a_header_is_not_unescaped(server):
     assert "'a%41%'" in server.http("GET", "/", headers={"Host": "a%41%"}).json()["msg"]
 
 
+def test_a_body_in_an_unknown_coding_is_not_taken_for_an_empty_one(server, query):
+    query("CREATE DATABASE coded")
+    query("CREATE TABLE coded.t (n INT)")
+    coding = {"Transfer-Encoding": "gzip, chunked"}
+    reply = server.stream_load("coded/t", b"1\r\n7\r\n0\r\n\r\n", **coding)
+    assert (reply["Status"], "Transfer-Encoding" in reply["Message"]) == ("Fail", True)
+
+
 def test_headers_have_limits(server):
     assert server.http("GET", "/x", headers={"columns": "c" * 250_000}).status == 404
     reply = server.http("GET", "/", headers={f"h{n}": "v" for n in range(101)})

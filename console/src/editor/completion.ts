@@ -1,9 +1,8 @@
 // Completes names from the catalog. The statement is half written, so it is searched, not parsed.
 import type { Completion, CompletionContext, CompletionResult } from "@codemirror/autocomplete";
-import { syntaxTree } from "@codemirror/language";
-import type { EditorState } from "@codemirror/state";
 import type { Place } from "../api";
 import { LEVELS, type Names, quoted } from "./names";
+import { statementAt } from "./statements";
 
 const PART = /`(?:[^`]|``)+`|[\p{L}\p{N}_$]+/gu;
 const NAME = `(?:${PART.source})(?:\\.(?:${PART.source}))*`;
@@ -21,13 +20,6 @@ function partsOf(name: string): string[] {
   return (name.match(PART) ?? []).map((part) =>
     part.startsWith("`") ? part.slice(1, -1).replaceAll("``", "`") : part,
   );
-}
-
-/** The statement that the position is in, or else the one before it, or else the first. */
-export function statementAt(state: EditorState, position: number): string {
-  const statements = syntaxTree(state).topNode.getChildren("Statement");
-  const found = statements.findLast(({ from }) => from <= position) ?? statements[0];
-  return found ? state.sliceDoc(found.from, found.to) : "";
 }
 
 /** The tables that a statement seems to name, with all three parts, by what it calls them. */
@@ -73,7 +65,7 @@ export async function complete(
   if ((typed === "" && !context.explicit) || /^\d/.test(typed)) {
     return null;
   }
-  const tables = tablesIn(statementAt(context.state, context.pos), place);
+  const tables = tablesIn(statementAt(context.state.doc.toString(), context.pos), place);
   const scopes = [[place.catalog, place.database], [place.catalog], []];
   const parts = partsOf(qualifier);
   const lists = scopes.map((scope) => namesWithin(names, [...scope, ...parts], 1));

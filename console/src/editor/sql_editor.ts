@@ -10,7 +10,7 @@ import {
 } from "@codemirror/autocomplete";
 import { defaultKeymap, history, historyKeymap, indentWithTab } from "@codemirror/commands";
 import { keywordCompletionSource, SQLDialect } from "@codemirror/lang-sql";
-import { bracketMatching, forceParsing } from "@codemirror/language";
+import { bracketMatching } from "@codemirror/language";
 import {
   EditorView,
   highlightActiveLineGutter,
@@ -20,7 +20,7 @@ import {
   placeholder,
 } from "@codemirror/view";
 import { appearance } from "./appearance";
-import { statementAt } from "./completion";
+import { statementAt } from "./statements";
 
 const dialect = SQLDialect.define({
   keywords:
@@ -42,9 +42,6 @@ const dialect = SQLDialect.define({
   hashComments: true,
   identifierQuotes: "`",
 });
-
-/** For parsing the rest of a long text before a statement is picked from it. */
-const PARSE_MILLISECONDS = 2000;
 
 export interface EditorEvents {
   complete: CompletionSource;
@@ -116,12 +113,7 @@ export class SqlEditor {
   /** The selection, or else the statement at the cursor. */
   current(): string {
     const { from, to } = this.view.state.selection.main;
-    if (from < to) {
-      return this.view.state.sliceDoc(from, to);
-    }
-    // A statement that was cut off where parsing stopped might run without its WHERE.
-    const isParsed = forceParsing(this.view, this.view.state.doc.length, PARSE_MILLISECONDS);
-    return isParsed ? statementAt(this.view.state, from) : "";
+    return from < to ? this.view.state.sliceDoc(from, to) : statementAt(this.all(), from);
   }
 
   insert(text: string) {

@@ -5,6 +5,7 @@
 
 #include "base/random_bytes.h"
 #include "server/flight/clients.h"
+#include "session/access/access_control.h"
 #include "session/engine.h"
 #include "session/prepared_statement.h"
 #include "vector/reshape.h"
@@ -140,6 +141,7 @@ class ClientSession::Reader {
 ClientSession::ClientSession(Engine& engine, Identity identity)
     : engine_(engine),
       identity_(std::move(identity)),
+      passwordHash_(engine.access().authenticator().passwordHashOf(identity_.account)),
       token_(randomDigits(kTokenBytes)),
       readersPatience_(std::chrono::seconds(engine.defaults().netWriteTimeout)),
       idlePatience_(std::chrono::seconds(engine.defaults().waitTimeout)),
@@ -347,6 +349,9 @@ ClientSession::Prepared& ClientSession::findPrepared(const std::string& handle) 
 void ClientSession::attend(const std::shared_ptr<const void>& connection) {
   const std::scoped_lock lock(attendanceMutex_);
   if (isAway_) {
+    if (engine_.access().authenticator().passwordHashOf(identity_.account) != passwordHash_) {
+      throwUser(ErrorCode::AccessDenied, "The account or its password has changed. Log in again");
+    }
     session_.logIn(identity_, sendNoFile);
     isAway_ = false;
   }

@@ -119,6 +119,8 @@ class ClientSession {
 
   Engine& engine_;
   const Identity identity_;
+  /// As it was at the login.
+  const std::optional<std::string> passwordHash_;
   const std::string token_;
   std::atomic<bool> isKilled_ = false;
   std::atomic<Clock::time_point> usedAt_ = Clock::now();

@@ -172,6 +172,10 @@ class Connection final : public Conversation, private httplib::Server {
     if (reader == nullptr) {
       return;
     }
+    if (const std::string_view coding = request_.header("transfer-encoding");
+        !coding.empty() && !equalsIgnoreCase(coding, "chunked")) {
+      throwUser(ErrorCode::NotSupported, "The only Transfer-Encoding is chunked, not '{}'", coding);
+    }
     if (std::exchange(body_, Body::Begun) == Body::Withheld) {
       socket_.write("HTTP/1.1 100 Continue\r\n\r\n", ClientStream::kIdlePatience);
     }
@@ -180,7 +184,8 @@ class Connection final : public Conversation, private httplib::Server {
       return true;
     });
     if (!isWhole) {
-      throwUser(ErrorCode::WrongArguments, "The chunks of the request's body are malformed");
+      throwUser(ErrorCode::WrongArguments,
+                "The length or the chunks of the request's body are malformed");
     }
     body_ = Body::Read;
   }

@@ -50,7 +50,8 @@ Identity Logins::byPassword(const Request& request) {
   if (!identity) {
     askForLogin();
   }
-  if (mayBeRebound(request) && passwordHashOf(identity->account).value_or("").empty()) {
+  if (mayBeRebound(request) &&
+      access_.authenticator().passwordHashOf(identity->account).value_or("").empty()) {
     throwUser(ErrorCode::AccessDenied,
               "A login without a password must use TLS, or call the server by its IP address and "
               "not as '{}'",
@@ -68,7 +69,7 @@ Identity Logins::byToken(std::string_view token, const Request& request) {
     }
   }
   if (!grant || grant->end < Clock::now() || grant->identity.host != request.clientAddress ||
-      grant->passwordHash != passwordHashOf(grant->identity.account)) {
+      grant->passwordHash != access_.authenticator().passwordHashOf(grant->identity.account)) {
     throwUser(ErrorCode::AccessDenied, "The login has ended. Log in again");
   }
   return grant->identity;
@@ -80,7 +81,7 @@ std::string Logins::issueToken(const Identity& identity, const Request& request)
     askForLogin();
   }
   Grant grant{.identity = identity,
-              .passwordHash = passwordHashOf(identity.account).value_or(""),
+              .passwordHash = access_.authenticator().passwordHashOf(identity.account).value_or(""),
               .end = Clock::now() + kTokenLife};
   std::string token = randomDigits(kTokenBytes);
 
@@ -100,12 +101,6 @@ std::string Logins::issueToken(const Identity& identity, const Request& request)
 void Logins::withdrawToken(const Request& request) {
   const std::scoped_lock lock(mutex_);
   grants_.erase(strongDigestOf(tokenOf(request).value_or("")));
-}
-
-std::optional<std::string> Logins::passwordHashOf(int64_t account) {
-  const auto rights = access_.store().rightsOf(account);
-  return rights && !rights->grantee.isLocked ? std::optional(rights->grantee.password.saltedHash)
-                                             : std::nullopt;
 }
 
 }  // namespace tarn::http

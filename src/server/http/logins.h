@@ -48,9 +48,6 @@ class Logins {
 
   Identity byPassword(const Request& request);
   Identity byToken(std::string_view token, const Request& request);
-  /// Nothing if the account is gone or locked.
-  std::optional<std::string> passwordHashOf(int64_t account);
-
   AccessControl& access_;
   std::mutex mutex_;
   /// By the digests of their tokens, so that the time of a search tells nothing about those.

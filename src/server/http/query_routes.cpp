@@ -60,8 +60,8 @@ Json columnsOf(const Schema& schema, bool inUpperCase) {
 /// Writes a result's rows as arrays, with commas between them.
 class RowWriter {
  public:
-  RowWriter(Result& result, JsonValues values, uint64_t limit)
-      : result_(result), values_(values), limit_(limit) {}
+  RowWriter(Session& session, Result& result, JsonValues values, uint64_t limit)
+      : session_(session), result_(result), values_(values), limit_(limit) {}
 
   /// Nothing at the end, and after a failure.
   std::optional<std::string> next() {
@@ -69,11 +69,14 @@ class RowWriter {
       // A query that has only the one row which shows that there are more may come to its end.
       const bool hasEnough = seen_ > limit_ && seen_ - limit_ > 1;
       const std::optional<Batch> batch = hasEnough ? std::nullopt : result_.next();
-      return batch ? std::optional(textOf(*batch)) : std::nullopt;
+      if (batch) {
+        return textOf(*batch);
+      }
     } catch (...) {
       failure_ = currentFailure();
-      return std::nullopt;
     }
+    session_.endEarly(failure_);
+    return std::nullopt;
   }
 
   uint64_t written() const { return std::min(seen_, limit_); }
@@ -96,6 +99,7 @@ class RowWriter {
     return text;
   }
 
+  Session& session_;
   Result& result_;
   const JsonValues values_;
   const uint64_t limit_;
@@ -160,7 +164,7 @@ std::generator<Piece> answerStatement(Session& session, StatementText statement,
   }
   head["columns"] = columnsOf(result.schema(), /*inUpperCase=*/false);
   co_yield {fmt::format(R"({}{{{},"rows":[)", separator, membersOf(head))};
-  RowWriter rows(result, request.values, request.limit);
+  RowWriter rows(session, result, request.values, request.limit);
   while (std::optional<std::string> text = rows.next()) {
     co_yield {*std::move(text)};
   }
@@ -210,10 +214,11 @@ Reply runScript(const Call& call) {
   return streamed(answerScript(call.session, std::move(script)));
 }
 
-std::generator<Piece> answerAsDoris(Result result, uint64_t limit, Clock::time_point start) {
+std::generator<Piece> answerAsDoris(Session& session, Result result, uint64_t limit,
+                                    Clock::time_point start) {
   co_yield {fmt::format(R"({{"data":{{"type":"result_set","meta":{},"data":[)",
                         compactText(columnsOf(result.schema(), /*inUpperCase=*/true)))};
-  RowWriter rows(result, JsonValues::Typed, limit);
+  RowWriter rows(session, result, JsonValues::Typed, limit);
   while (std::optional<std::string> text = rows.next()) {
     co_yield {*std::move(text)};
   }
@@ -238,7 +243,7 @@ Reply runAsDoris(const Call& call) {
   Result result = call.session.execute(std::string_view(statement.get_ref<const std::string&>()));
   requireNoTransaction(call.session);
   if (result.hasResultSet()) {
-    return streamed(answerAsDoris(std::move(result), limit.get<uint64_t>(), start));
+    return streamed(answerAsDoris(call.session, std::move(result), limit.get<uint64_t>(), start));
   }
   return success({{"type", "exec_status"},
                   {"status", Json::object()},

@@ -68,7 +68,8 @@ std::string keptText(std::string_view text, size_t bytes) {
 std::string keptSql(std::string_view sql, bool parses) {
   const std::string_view kept = beginningOf(sql, kMaxKeptText);
   const bool isWhole = kept.size() == sql.size();
-  const std::string masked = parses && isWhole ? withoutSecrets(kept) : withoutLikelySecrets(kept);
+  const std::string masked =
+      withoutUrlSecrets(parses && isWhole ? withoutSecrets(kept) : withoutLikelySecrets(kept));
   return withEvenMasks(masked, kept).append(isWhole ? "" : kMore);
 }
 

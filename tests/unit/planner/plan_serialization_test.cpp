@@ -1,6 +1,8 @@
 // A plan is a plain value: it survives being sent to another process.
 #include <gmock/gmock.h>
 
+#include "access/authorizer.h"
+#include "access/rights.h"
 #include "base/serialization.h"
 #include "planner/explain/plan_text.h"
 #include "planner/planner.h"
@@ -20,6 +22,18 @@ class Nothing final : public SessionValues, public TableResolver {
   TablePtr function(std::string_view, const Properties&) override { return nullptr; }
 };
 
+/// Knows one account, which has no privilege.
+class NoGrants final : public AccessRules {
+ public:
+  std::shared_ptr<const Rights> rightsOf(int64_t) const override {
+    return std::make_shared<Rights>(RightsRecord());
+  }
+  std::shared_ptr<const AccessController> controllerOf(std::string_view) const override {
+    return nullptr;
+  }
+  bool hasControllers() const override { return false; }
+};
+
 TEST(PhysicalPlan, SurvivesSerialization) {
   const ast::QueryPtr query = parseQuery(R"(
       WITH RECURSIVE t (n) AS (SELECT 1 UNION SELECT n + 1 FROM t WHERE n IN (1, 2, 3))
@@ -29,7 +43,7 @@ TEST(PhysicalPlan, SurvivesSerialization) {
       GROUP BY ROLLUP (n) ORDER BY 2 DESC LIMIT 1, 2 INTO OUTFILE 'x_' FORMAT AS PARQUET)");
   Nothing nothing;
   const PhysicalPlan plan =
-      planQuery(*query, {Identity(), Settings(), nothing, nothing, Cancellation()});
+      planQuery(*query, {Authorizer(NoGrants(), {}), Settings(), nothing, nothing, Cancellation()});
 
   const std::string bytes = serialize(plan);
   const auto copy = deserialize<PhysicalPlan>(bytes);
