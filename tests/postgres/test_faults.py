@@ -53,6 +53,8 @@ def test_service_resumes_after_a_stop(first, postgres, files, eventually):
         try:
             with pytest.raises(pymysql.MySQLError, match=AWAY) as failure:
                 connection.query("INSERT INTO t VALUES (3, 3)")
+            assert first.stream_load("d/t", b"3\t3\n")["Status"] == "Fail"
+            assert first.settle("d", "commit", label="once")["status"] == "Fail"
             connection.close()
             eventually(lambda: "stay until a later clean-up" in first.log.read_text())
         finally:

@@ -84,22 +84,6 @@ class StreamLoad {
     return replyFor(failure);
   }
 
- private:
-  void readBody(std::chrono::seconds patience, const Request::Receiver& receive) {
-    Clock::time_point idleSince = Clock::now();
-    const auto timed = [&](std::string_view bytes) {
-      reading_ += Clock::now() - idleSince;
-      receive(bytes);
-      idleSince = Clock::now();
-    };
-    try {
-      request_.readBody(timed, patience);
-    } catch (const Disconnected&) {
-      hasLostClient_ = true;
-      throwUser(ErrorCode::Cancelled, "The connection ended before the body did");
-    }
-  }
-
   Reply replyFor(const std::optional<Error>& failure) const {
     const auto millis = [](Clock::duration span) { return span / std::chrono::milliseconds(1); };
     const LoadRecord& record = *progress_.record;
@@ -127,6 +111,22 @@ class StreamLoad {
     return jsonReply(reply);
   }
 
+ private:
+  void readBody(std::chrono::seconds patience, const Request::Receiver& receive) {
+    Clock::time_point idleSince = Clock::now();
+    const auto timed = [&](std::string_view bytes) {
+      reading_ += Clock::now() - idleSince;
+      receive(bytes);
+      idleSince = Clock::now();
+    };
+    try {
+      request_.readBody(timed, patience);
+    } catch (const Disconnected&) {
+      hasLostClient_ = true;
+      throwUser(ErrorCode::Cancelled, "The connection ended before the body did");
+    }
+  }
+
   const Request& request_;
   Engine& engine_;
   const Clock::time_point start_ = Clock::now();
@@ -137,6 +137,14 @@ class StreamLoad {
 
 Reply streamLoad(const Call& call) {
   return StreamLoad(call.request, call.engine).answer(call.names, call.session);
+}
+
+Reply failLoad(const Call& call, const Error& error) {
+  return StreamLoad(call.request, call.engine).replyFor(error);
+}
+
+Reply failSettlement(const Call& /*call*/, const Error& error) {
+  return jsonReply({{"status", "Fail"}, {"msg", fmt::format("{}{}", kMessageStart, error.what())}});
 }
 
 Reply settle(const Call& call) {
@@ -152,8 +160,7 @@ Reply settle(const Call& call) {
                          fmt::format("Stream Load into {}: {}", settlement.database, done));
   });
   if (failure) {
-    return jsonReply(
-        {{"status", "Fail"}, {"msg", fmt::format("{}{}", kMessageStart, failure->what())}});
+    return failSettlement(call, *failure);
   }
   return jsonReply({{"status", "Success"}, {"msg", done + " successfully."}});
 }
@@ -182,9 +189,9 @@ Reply rejectedRows(const Call& call) {
 std::span<const Route> loadRoutes() {
   using enum Admission;
   static constexpr auto kRoutes =
-      std::to_array<Route>({{"PUT", "/api/*/*/_stream_load", Seated, streamLoad},
-                            {"PUT", "/api/*/_stream_load_2pc", User, settle},
-                            {"PUT", "/api/*/*/_stream_load_2pc", User, settle},
+      std::to_array<Route>({{"PUT", "/api/*/*/_stream_load", Seated, streamLoad, failLoad},
+                            {"PUT", "/api/*/_stream_load_2pc", User, settle, failSettlement},
+                            {"PUT", "/api/*/*/_stream_load_2pc", User, settle, failSettlement},
                             {"GET", kLoadLogPath, User, rejectedRows}});
   return kRoutes;
 }

@@ -148,7 +148,9 @@ Reply route(Call call) {
                 : refusal(Status::MethodNotAllowed,
                           fmt::format("{} takes a {}", call.request.path, found->method));
   } catch (...) {
-    return refusal(currentFailure());
+    const Error error = currentFailure();
+    const bool hasOwnWords = fits && found->fail != nullptr && error.kind() == ErrorKind::External;
+    return hasOwnWords ? found->fail(call, error) : refusal(error);
   }
 }
 

@@ -45,6 +45,9 @@ struct Route {
   Admission admission;
   /// What it throws becomes a refusal.
   Reply (*answer)(const Call& call);
+  /// If not null, it words a failure of the server's own that comes first, as when the metadata
+  /// store is away and no login can be checked.
+  Reply (*fail)(const Call& call, const Error& error) = nullptr;
 };
 
 /// Doris's Stream Load.
