@@ -40,8 +40,13 @@ class Server:
     host = HOST
 
     def __init__(
-        self, folder: Path, *flags: str | Path, environment: Mapping[str, str] | None = None
+        self,
+        folder: Path,
+        *flags: str | Path,
+        environment: Mapping[str, str] | None = None,
+        program: Path = TARN,
     ) -> None:
+        self.program = program
         self.folder = folder
         self.flags = flags
         self.environment = environment or {}
@@ -59,7 +64,7 @@ class Server:
         ports = ["--host", self.host, "--mysql-port", "0", "--http-port", "0", "--flight-port", "0"]
         with self.log.open("a") as log:
             self.process = subprocess.Popen(
-                [TARN, "serve", *ports, *self.flags, *flags],
+                [self.program, "serve", *ports, *self.flags, *flags],
                 cwd=self.folder,
                 env={**os.environ, **self.environment},
                 stdin=subprocess.DEVNULL,

@@ -1,8 +1,10 @@
 #include "connector/jdbc/mysql/link.h"
 
 #include <cerrno>
+#include <filesystem>
 #include <utility>
 
+#include <dlfcn.h>
 #include <errmsg.h>
 #include <fcntl.h>
 #include <poll.h>
@@ -17,6 +19,13 @@ namespace {
 constexpr const char* kLoginMethods =
     "mysql_native_password,caching_sha2_password,sha256_password,client_ed25519,parsec";
 
+/// They lie beside the library, which itself would look where it was first installed.
+std::filesystem::path pluginFolder() {
+  Dl_info library{};
+  check(dladdr(reinterpret_cast<void*>(&mysql_init), &library) != 0, "a function has a file");
+  return std::filesystem::path(library.dli_fname).parent_path() / "plugin";
+}
+
 void configure(MYSQL* connection, const Destination& destination) {
   const my_bool usesTls = destination.tls != Tls::Disabled ? 1 : 0;
   const my_bool verifies = destination.tls == Tls::Verified ? 1 : 0;
@@ -26,6 +35,7 @@ void configure(MYSQL* connection, const Destination& destination) {
   mysql_options(connection, MYSQL_OPT_LOCAL_INFILE, &sendsFiles);
   mysql_options(connection, MYSQL_SET_CHARSET_NAME, "utf8mb4");
   mysql_options(connection, MARIADB_OPT_RESTRICTED_AUTH, kLoginMethods);
+  mysql_options(connection, MYSQL_PLUGIN_DIR, pluginFolder().c_str());
   mysql_options(connection, MYSQL_OPT_SSL_ENFORCE, &usesTls);
   mysql_options(connection, MYSQL_OPT_SSL_VERIFY_SERVER_CERT, &verifies);
   if (destination.authorityFile) {
