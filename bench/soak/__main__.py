@@ -65,7 +65,7 @@ def main() -> int:
                 ask(root, sql)
         clients = [Client(server, number) for number in range(options.clients)]
         periods = soak(server, clients, options.minutes * 60)
-        errors = [line for line in server.log.read_text().splitlines() if " error " in line]
+        errors = [line for line in server.log.read_text().splitlines() if "[error]" in line]
     print(dict(sum((client.counts for client in clients), Counter[str]())))
     pairs = zip(GAUGES, periods[PERIODS // 2 - 1], periods[-1], strict=True)
     faults = [f"{name} grew from {a} to {b}" for name, a, b in pairs if b > a * MOST_GROWTH]
