@@ -27,10 +27,13 @@ const Catalog& CatalogSet::catalogWithDatabase(std::string_view name,
   }
   const std::vector<std::string> databases = found.databases();
   if (!std::ranges::contains(databases, database)) {
-    const std::string hint =
+    std::string hint =
         entries.contains(database)
             ? fmt::format(". That is a catalog; SHOW DATABASES FROM {} lists its own", database)
             : didYouMean(database, databases);
+    if (hint.empty()) {
+      hint = fmt::format(". SHOW DATABASES FROM {} lists those that it has", name);
+    }
     throwUser(ErrorCode::UnknownDatabase, "Unknown database '{}' in catalog '{}'{}", database, name,
               hint);
   }

@@ -1,5 +1,7 @@
 #include "catalog/statement_tables.h"
 
+#include <algorithm>
+#include <array>
 #include <ranges>
 #include <vector>
 
@@ -7,6 +9,16 @@
 #include "base/names.h"
 
 namespace tarn {
+namespace {
+
+/// Without quotes, sales.csv is the table `csv` of a database `sales`.
+bool isFileExtension(std::string_view name) {
+  constexpr auto kExtensions = std::to_array<std::string_view>(
+      {"avro", "csv", "json", "jsonl", "ndjson", "orc", "parquet", "tsv"});
+  return std::ranges::contains(kExtensions, toLowerAscii(name));
+}
+
+}  // namespace
 
 TableName StatementTables::qualify(std::span<const std::string> parts) const {
   check(!parts.empty(), "a table has a name");
@@ -47,6 +59,13 @@ TablePtr StatementTables::find(const TableName& name) {
 TablePtr StatementTables::table(const TableName& name) {
   TablePtr pinned = find(name);
   if (!pinned) {
+    if (isFileExtension(name.table) &&
+        !std::ranges::contains(catalogs_.catalog(name.catalog).databases(), name.database)) {
+      throwUser(ErrorCode::UnknownDatabase,
+                "Unknown database '{}' in catalog '{}'. To read a file, put its path in quotes: "
+                "'{}.{}'",
+                name.database, name.catalog, name.database, name.table);
+    }
     const Catalog& catalog = catalogs_.catalogWithDatabase(name.catalog, name.database);
     // BI tools match these words, which are Doris's.
     throwUser(ErrorCode::UnknownTable, "Table [{}] does not exist in database [{}]{}", name.table,

@@ -35,8 +35,12 @@ class CatalogChoice final : public Connector {
  private:
   std::string takeKind(Properties& properties) const {
     const PropertyReader own = takeProperties(properties, "this catalog", {key_});
-    std::string kind =
-        toLowerAscii(usual_.empty() || own.text(key_) ? own.requiredText(key_) : usual_);
+    std::string kind = toLowerAscii(own.text(key_).value_or(usual_));
+    if (kind.empty()) {
+      throwUser(ErrorCode::WrongArguments,
+                "Property '{}' is required for this catalog. Tarn has {}", key_,
+                fmt::join(std::views::keys(kinds_), ", "));
+    }
     if (!kinds_.contains(kind)) {
       throwUser(ErrorCode::NotSupported, "'{}' = '{}' is not supported. Tarn has {}", key_, kind,
                 fmt::join(std::views::keys(kinds_), ", "));

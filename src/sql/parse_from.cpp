@@ -228,7 +228,13 @@ ast::TableRefPtr fromClause(TokenCursor& in) {
 }
 
 ast::FunctionTable functionTable(TokenCursor& in) {
-  return {toLowerAscii(in.expectName("a table function")), properties(in)};
+  std::string name = toLowerAscii(in.expectName("a table function"));
+  // As in other engines' read_csv('path').
+  if (in.at("(") && in.at(TokenKind::String, 1) && in.atAny({")", ","}, 2)) {
+    in.take();
+    in.fail(R"("key" = "value". A file needs no function: write FROM 'path')");
+  }
+  return {std::move(name), properties(in)};
 }
 
 Properties properties(TokenCursor& in) {

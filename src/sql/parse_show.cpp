@@ -185,6 +185,9 @@ ast::Statement show(TokenCursor& in) {
   if (!in.at(TokenKind::Word)) {
     in.fail(kChoices);
   }
+  if (in.atAny({"PROFILE", "PROFILES"}, in.at("QUERY") ? 1 : 0)) {
+    in.refuse("SHOW PROFILE; use EXPLAIN ANALYZE, or the Queries page of the console");
+  }
   in.refuse("SHOW " + in.peek().key + "; it can show " + std::string(kChoices));
 }
 

@@ -179,8 +179,13 @@ ast::Statement statement(TokenCursor& in) {
     return *control;
   }
   in.refuseIfAt("RENAME", "RENAME; use ALTER TABLE ... RENAME");
+  in.refuseIfAt("COPY", "COPY; use INSERT INTO t SELECT * FROM 'path', or SELECT ... INTO OUTFILE");
+  if (in.atAny({"BACKUP", "RESTORE"})) {
+    in.refuse(in.peek().key +
+              "; a backup is a copy of the data directory, as docs/table-storage.md shows");
+  }
   if (in.atAny({"MERGE", "REPLACE", "ADMIN", "CANCEL", "CALL", "PREPARE", "EXECUTE", "LOCK",
-                "UNLOCK", "SAVEPOINT", "BACKUP", "RESTORE"})) {
+                "UNLOCK", "SAVEPOINT"})) {
     in.refuse(in.peek().key);
   }
   in.fail("a statement such as SELECT, SHOW, DESC, USE, SET, CREATE or INSERT");

@@ -64,9 +64,11 @@ void CsvRecords::requireRows(size_t fields, std::vector<CsvRecord>& rows) const 
       continue;
     }
     if (record.fields != fields) {
-      block_.reject(textOf(record), fmt::format("has {} field{}, not {}, when it is split at {}",
-                                                record.fields, record.fields == 1 ? "" : "s",
-                                                fields, excerpt(syntax_.dialect.separator)));
+      const std::string_view separator = syntax_.dialect.separator;
+      block_.reject(textOf(record),
+                    fmt::format("has {} field{}, not {}, when it is split at {}", record.fields,
+                                record.fields == 1 ? "" : "s", fields,
+                                separator == "\t" ? "tabs" : excerpt(separator)));
       continue;
     }
     rows.push_back(record);
