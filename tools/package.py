@@ -123,7 +123,7 @@ def add_notices(folder: Path, packages: Iterable[CondaPackage]) -> None:
 
 def pack(entries: Iterable[Path], base: Path, tar: tarfile.TarFile) -> None:
     def without_owner(member: tarfile.TarInfo) -> tarfile.TarInfo:
-        return member.replace(uid=0, gid=0, uname="", gname="")
+        return member.replace(uid=0, gid=0, uname="", gname="", deep=False)
 
     for entry in entries:
         tar.add(entry, entry.relative_to(base), filter=without_owner)
