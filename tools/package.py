@@ -138,7 +138,8 @@ def make_archive(version: str, scratch: Path) -> Path:
         (folder / file).write_bytes(without_toolchain((TOOLCHAIN / file).read_bytes()))
     add_notices(folder / "licenses", owners_of(needed, compiled_in()))
     shutil.copytree(ROOT / "docs", folder / "docs")
-    shutil.copy(ROOT / "README.md", folder)
+    for page in ("README.md", "LICENSE"):
+        shutil.copy(ROOT / page, folder)
     archive = OUTPUT / f"tarn-{version}-linux-x86_64.tar.gz"
     with tarfile.open(archive, "w:gz", compresslevel=6) as tar:
         pack([folder], scratch, tar)
