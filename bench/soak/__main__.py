@@ -14,8 +14,8 @@ from pathlib import Path
 from bench.soak.client import SHARED, Client, ask
 from tools.server import Server
 
-# Short and small, so that clean-up keeps pace and the caches are full early in the run.
-FLAGS = ("--data-dir=state", "--retention=60", "--memory-limit=1GB")
+# Short, so that clean-up keeps pace.
+FLAGS = ("--data-dir=state", "--retention=60")
 PERIODS = 10
 GAUGES = ("resident MB", "threads", "descriptors")
 # Of the last period's median over that of the one in the middle.
@@ -58,8 +58,10 @@ def main() -> int:
     parser = argparse.ArgumentParser(prog="./dev bench soak", description=__doc__)
     parser.add_argument("--minutes", type=float, default=20, help="(default: 20)")
     parser.add_argument("--clients", type=int, default=32, help="(default: 32)")
+    parser.add_argument("--memory-limit", default="1GB", help="caches grow with it (default: 1GB)")
     options = parser.parse_args()
-    with tempfile.TemporaryDirectory() as folder, Server(Path(folder), *FLAGS) as server:
+    flags = (*FLAGS, f"--memory-limit={options.memory_limit}")
+    with tempfile.TemporaryDirectory() as folder, Server(Path(folder), *flags) as server:
         with server.connect() as root:
             for sql in SHARED:
                 ask(root, sql)
