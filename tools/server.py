@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import base64
 import http.client
 import json
 import os
@@ -22,6 +23,11 @@ START_SECONDS = 30
 STOP_SECONDS = 30
 REPLY_SECONDS = 120
 ROOT_LOGIN = "Basic cm9vdDo="
+
+
+def login_of(user: str, password: str = "") -> dict[str, str]:
+    """The header of HTTP's Basic login."""
+    return {"Authorization": "Basic " + base64.b64encode(f"{user}:{password}".encode()).decode()}
 
 
 @dataclass(frozen=True)

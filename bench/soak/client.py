@@ -1,6 +1,5 @@
 """One client of the soak. It foretells every answer from a model of its own table."""
 
-import base64
 import random
 import threading
 import time
@@ -11,7 +10,7 @@ from typing import Any
 import pymysql
 
 from tools.flight import FlightSession
-from tools.server import Server
+from tools.server import Server, login_of
 
 CANCELLED = 1317
 KEYS, ACCOUNTS, FILE_ROWS = 2000, 20, 200_000
@@ -47,7 +46,7 @@ class Client:
         self.server, self.name, self.chance = server, f"client{number}", random.Random(number)
         self.rows: dict[int, int] = {}
         self.counts: Counter[str] = Counter()
-        self.login = {"Authorization": b"Basic " + base64.b64encode(f"{self.name}:pw".encode())}
+        self.login = login_of(self.name, "pw")
         with server.connect() as root:
             ask(root, f"CREATE USER {self.name} IDENTIFIED BY 'pw'")
             ask(root, f"CREATE DATABASE {self.name}")

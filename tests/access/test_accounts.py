@@ -1,12 +1,10 @@
 """Users, passwords, roles, their limits, and who may manage them."""
 
-import base64
-
 import pymysql
 import pytest
 
 from tests.access.shop import User
-from tools.server import Server
+from tools.server import Server, login_of
 
 
 def login_error(server, *login):
@@ -26,8 +24,7 @@ def test_only_the_password_logs_in(server, root, log_in):
     assert login_error(server, "admin") == (1045, wrong.format("admin", "NO"))
 
     def status(login):
-        basic = "Basic " + base64.b64encode(login.encode()).decode()
-        return server.http("GET", "/nothing", headers={"Authorization": basic}).status
+        return server.http("GET", "/nothing", headers=login_of(*login.split(":", 1))).status
 
     logins = ["clerk:pässword:1", "clerk:pässword", "clerk:"]
     assert [status(login) for login in logins] == [404, 401, 401]

@@ -5,9 +5,9 @@ import re
 import pytest
 
 from tests.access.shop import SHOP, User
-from tests.access.ways import WAYS, Denied, login_of
+from tests.access.ways import WAYS, Denied
 from tools.places import ROOT
-from tools.server import Server
+from tools.server import Server, login_of
 
 ON_OBJECTS = ["SELECT", "LOAD", "ALTER", "CREATE", "DROP", "SHOW_VIEW", "GRANT"]
 GRANTABLE = [*ON_OBJECTS, "FILE", "CATALOG", "NODE"]

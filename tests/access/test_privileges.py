@@ -1,8 +1,8 @@
 """What a grant on each level lets a user read and list."""
 
-import base64
-
 import pytest
+
+from tools.server import login_of
 
 # Each reads `card` in a place where a check could be forgotten.
 READS_OF_CARD = [
@@ -180,5 +180,5 @@ def test_loads_and_exports_are_their_owners(root, user_with, tmp_path, server, e
     for sql in ["SHOW EXPORT", "SHOW LOAD", warnings]:
         assert [len(user(sql)) for user in (clerk, root, other)] == [1, 1, 0], sql
     path = "/api/" + clerk.records("SHOW LOAD")[0]["URL"].partition("/api/")[2]
-    logins = [{"Authorization": b"Basic " + base64.b64encode(n)} for n in (b"clerk:", b"other:")]
+    logins = [login_of("clerk"), login_of("other")]
     assert [server.http("GET", path, headers=login).status for login in logins] == [200, 404]

@@ -5,7 +5,7 @@ import re
 
 import pytest
 
-from tests.access.ways import login_of
+from tools.server import login_of
 
 EAST = "CREATE ROW POLICY east ON orders AS RESTRICTIVE TO clerk USING (region = 'east')"
 

@@ -1,6 +1,5 @@
 """Passwords and keys are shown nowhere, and are stored only encrypted."""
 
-import base64
 import hashlib
 import sqlite3
 from contextlib import closing
@@ -10,7 +9,7 @@ import pytest
 from tests.access.shop import User
 from tests.catalog.test_catalogs import FORMAT_VERSION_1
 from tools.minio import sql_properties
-from tools.server import Server
+from tools.server import Server, login_of
 
 SECRET = "hunter2hunter2"
 
@@ -152,7 +151,7 @@ def test_the_manuals_step_gives_up_a_lost_key(tmp_path, tarn):
     assert "lost with the key" in run("SELECT * FROM d.v")
     assert run("ALTER VIEW d.v AS SELECT 'password' p; SELECT * FROM d.v") == "p\npassword\n"
     with Server(tmp_path, "--data-dir=state") as server:
-        login = {"Authorization": b"Basic " + base64.b64encode(b"clerk:kept")}
+        login = login_of("clerk", "kept")
         assert server.http("GET", "/nothing", headers=login).status == 404
 
 

@@ -3,7 +3,6 @@
 It raises Denied for a lack of privilege, and passes over any other failure of the statement.
 """
 
-import base64
 import contextlib
 import re
 
@@ -13,6 +12,7 @@ from pymysql.constants import COMMAND
 
 from tests.access.shop import DENIALS, User
 from tools.flight import FlightSession, command
+from tools.server import login_of
 
 SYNTAX = 1064
 
@@ -80,10 +80,6 @@ def by_flight_update(server, user, sql):
         writer.done_writing()
         reader.read()
         writer.close()
-
-
-def login_of(user):
-    return {"Authorization": b"Basic " + base64.b64encode(f"{user}:".encode())}
 
 
 WAYS = {

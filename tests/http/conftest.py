@@ -1,12 +1,11 @@
 """A server that keeps an audit log, and clients of its HTTP port."""
 
-import base64
 import json
 from urllib.parse import urlencode
 
 import pytest
 
-from tools.server import Server
+from tools.server import Server, login_of
 
 
 class Client:
@@ -14,9 +13,7 @@ class Client:
 
     def __init__(self, server, user="root", password=""):
         self.server = server
-        self.login = {
-            "Authorization": "Basic " + base64.b64encode(f"{user}:{password}".encode()).decode()
-        }
+        self.login = login_of(user, password)
 
     def http(self, method, path, body=None, headers=None):
         body = json.dumps(body) if isinstance(body, dict) else body
