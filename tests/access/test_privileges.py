@@ -128,9 +128,13 @@ def test_a_view_of_a_file_needs_only_its_definers_privilege(root, user_with, war
 def test_a_materialized_view_stops_with_its_definers_privilege(root, user_with, eventually):
     author = user_with("author", "SELECT ON shop.orders", "ALL ON scratch.*")
     author("USE scratch")
-    author("CREATE MATERIALIZED VIEW m REFRESH AUTO ON COMMIT AS SELECT id FROM shop.orders")
+    author("CREATE MATERIALIZED VIEW m REFRESH AUTO ON MANUAL AS SELECT id FROM shop.orders")
+    # No refresh may be under way, since a statement keeps the rights that it began with.
+    author("PAUSE MATERIALIZED VIEW JOB ON m")
+    author("ALTER MATERIALIZED VIEW m REFRESH AUTO ON COMMIT")
     root("REVOKE SELECT ON shop.orders FROM author")
     root("INSERT INTO orders (id) VALUES (5)")
+    author("RESUME MATERIALIZED VIEW JOB ON m")
     listing = "SELECT ErrorMsg FROM mv_infos('database' = 'scratch')"
     eventually(lambda: "Access denied" in author.column(listing)[0])
     assert root.is_denied("REFRESH MATERIALIZED VIEW scratch.m")
