@@ -7,7 +7,7 @@ target_link_libraries(tarn_app PRIVATE CLI11::CLI11 PkgConfig::libedit PkgConfig
 set_property(SOURCE src/app/command_line.cpp PROPERTY COMPILE_OPTIONS -O1)
 
 add_executable(tarn src/app/main.cpp)
-# The address sanitizer brings its own allocator, and its own order of libraries.
+# A sanitizer brings its own allocator, and its own order of libraries.
 if(NOT TARN_SANITIZE)
   target_link_libraries(tarn PRIVATE mimalloc)
   # The loader looks for each symbol in one library after another, and there are some 180. To have

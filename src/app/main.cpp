@@ -4,7 +4,7 @@
 #include <variant>
 
 #include <fmt/format.h>
-#if !__has_feature(address_sanitizer)
+#if !__has_feature(address_sanitizer) && !__has_feature(thread_sanitizer)
 #include <mimalloc-new-delete.h>
 #endif
 
