@@ -18,6 +18,7 @@ from tools.server import Server
 FLAGS = ("--data-dir=state", "--retention=60")
 PERIODS = 10
 GAUGES = ("resident MB", "threads", "descriptors")
+RESERVED = re.compile(rb"^tarn_memory_reserved_bytes (\d+)", re.MULTILINE)
 # Of the last period's median over that of the one in the middle.
 MOST_GROWTH = 1.15
 
@@ -28,6 +29,12 @@ def gauges_of(process: int) -> tuple[int, int, int]:
     return int(status["VmRSS"]) >> 10, int(status["Threads"]), descriptors
 
 
+def reserved_megabytes(server: Server) -> int:
+    """What queries and caches hold. If memory grows and this does not, the caches are not why."""
+    (reserved,) = RESERVED.findall(server.http("GET", "/metrics").body)
+    return int(reserved) >> 20
+
+
 def print_row(*cells: object) -> None:
     print(*(f"{cell:>12}" for cell in cells), flush=True)
 
@@ -35,7 +42,7 @@ def print_row(*cells: object) -> None:
 def soak(server: Server, clients: list[Client], seconds: float) -> list[list[int]]:
     """Gives the medians of the gauges in each period. It raises what any client does."""
     stop, periods = threading.Event(), []
-    print_row("period", "steps", *GAUGES)
+    print_row("period", "steps", *GAUGES, "reserved MB")
     with ThreadPoolExecutor(len(clients)) as pool:
         running = [pool.submit(client.run, stop) for client in clients]
         try:
@@ -46,7 +53,8 @@ def soak(server: Server, clients: list[Client], seconds: float) -> list[list[int
                         failed.result()
                     samples.append(gauges_of(server.process.pid))
                 periods.append([statistics.median_low(one) for one in zip(*samples, strict=True)])
-                print_row(period, sum(client.counts.total() for client in clients), *periods[-1])
+                steps = sum(client.counts.total() for client in clients)
+                print_row(period, steps, *periods[-1], reserved_megabytes(server))
         finally:
             stop.set()
     for client in running:
