@@ -15,10 +15,11 @@ namespace {
 
 using Types = std::span<const Type>;
 
-/// As addValues(), but without groups, short integers go to the state's `addBatch` all at once.
+/// As addValues(), but without groups, short integers and strings go to the state's `addBatch` all
+/// at once.
 template <typename State, typename In, bool kInAnyOrder = true>
 void addColumn(States states, const uint32_t* groups, const Batch& arguments, StringArena& arena) {
-  if constexpr (kInAnyOrder && !std::floating_point<In> && !std::same_as<In, StringView>) {
+  if constexpr (kInAnyOrder && !std::floating_point<In>) {
     const ColumnPtr& input = arguments.columns[0];
     if (groups == nullptr && input->physical() != Physical::Int128) {
       if (const size_t valid = countValid(input->validity(), arguments.rows); valid > 0) {

@@ -1,6 +1,8 @@
 // The states of count, sum, avg, min and max. state_function.h says what a state must offer.
 #pragma once
 
+#include <array>
+#include <bit>
 #include <concepts>
 #include <cstdint>
 #include <string>
@@ -106,9 +108,12 @@ struct [[gnu::packed, gnu::aligned(8)]] ChoiceState {
 
   T value() const { return std::bit_cast<T>(bytes); }
 
+  static bool beats(const T& candidate, const T& held) {
+    return (kChoice == Choice::Least && sqlLess(candidate, held)) ||
+           (kChoice == Choice::Greatest && sqlLess(held, candidate));
+  }
   void add(const T& candidate, StringArena& arena) {
-    if (!seen || (kChoice == Choice::Least && sqlLess(candidate, value())) ||
-        (kChoice == Choice::Greatest && sqlLess(value(), candidate))) {
+    if (!seen || beats(candidate, value())) {
       if constexpr (std::same_as<T, StringView>) {
         bytes = std::bit_cast<decltype(bytes)>(arena.store(candidate));
       } else {
@@ -118,8 +123,23 @@ struct [[gnu::packed, gnu::aligned(8)]] ChoiceState {
     }
   }
 
-  void addBatch(const Column& integers, size_t /*valid*/, StringArena& arena) {
-    add(static_cast<T>(kChoice == Choice::Least ? leastOf(integers) : greatestOf(integers)), arena);
+  /// Of strings it copies only the batch's best, or the arena would keep every one of a sorted
+  /// column.
+  void addBatch(const Column& column, size_t /*valid*/, StringArena& arena) {
+    if constexpr (std::same_as<T, StringView>) {
+      const T* values = column.values<T>();
+      const T* best = nullptr;
+      for (size_t row = 0; row < column.size(); ++row) {
+        if (!column.isNull(row) && (best == nullptr || beats(values[row], *best))) {
+          best = &values[row];
+        }
+      }
+      if (best != nullptr) {
+        add(*best, arena);
+      }
+    } else {
+      add(static_cast<T>(kChoice == Choice::Least ? leastOf(column) : greatestOf(column)), arena);
+    }
   }
 
   void merge(const ChoiceState& other, StringArena& arena) {
