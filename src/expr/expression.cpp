@@ -1,6 +1,7 @@
 #include "expr/expression.h"
 
 #include <algorithm>
+#include <cmath>
 #include <utility>
 
 #include "base/error.h"
@@ -136,7 +137,13 @@ ExprPtr tryMakeConditional(const std::string& name, const std::vector<ExprPtr>& 
 
 /// Equality that also tells -0 from 0, which print differently.
 bool sameLiteral(const Value& left, const Value& right) {
-  return left == right && (left.isNull() || !left.type().isFloating() ||
+  if (left.isNull() || right.isNull() || left.type() != right.type()) {
+    return left == right;
+  }
+  if (left.type().isNested()) {
+    return std::ranges::equal(left.asNested(), right.asNested(), sameLiteral);
+  }
+  return left == right && (!left.type().isFloating() ||
                            std::signbit(left.asFloating()) == std::signbit(right.asFloating()));
 }
 
