@@ -15,8 +15,6 @@
 namespace tarn {
 namespace {
 
-using Clock = std::chrono::steady_clock;
-
 /// How far a query runs ahead of its client.
 constexpr size_t kResultQueueBytes = size_t{4} << 20;
 /// I/O threads mostly wait, so there are more of them than cores.
@@ -73,7 +71,7 @@ class RootFragment final : public RunningQuery {
         return std::move(*batch);
       }
       if (std::holds_alternative<EndOfRows>(step)) {
-        elapsed_ = Clock::now() - start_;
+        elapsed_ = std::chrono::steady_clock::now() - start_;
         return std::nullopt;
       }
       if (!execution_->runOwnTask()) {
@@ -96,7 +94,7 @@ class RootFragment final : public RunningQuery {
   QueryContext& context_;
   std::shared_ptr<BatchQueue> results_;
   std::shared_ptr<Execution> execution_;
-  Clock::time_point start_ = Clock::now();
+  std::chrono::steady_clock::time_point start_ = std::chrono::steady_clock::now();
   std::chrono::nanoseconds elapsed_{};
 };
 

@@ -14,7 +14,7 @@
 namespace tarn {
 namespace {
 
-uint64_t hashOf(const Value& value) {
+uint64_t literalHash(const Value& value) {
   if (value.isNull() || value.type().isNested() || value.type().isFloating()) {
     return 0;
   }
@@ -25,9 +25,9 @@ uint64_t hashOf(const Value& value) {
 /// Completes a node whose `traits` are so far its own.
 ExprPtr finish(Expr expr) {
   expr.hash = hashCombine(hashBytes(expr.function), std::to_underlying(expr.kind));
-  expr.hash = hashCombine(hashCombine(expr.hash, expr.column), hashOf(expr.value));
+  expr.hash = hashCombine(hashCombine(expr.hash, expr.column), literalHash(expr.value));
   for (const Value& item : expr.list) {
-    expr.hash = hashCombine(expr.hash, hashOf(item));
+    expr.hash = hashCombine(expr.hash, literalHash(item));
   }
   if (expr.body) {
     expr.hash = hashCombine(expr.hash, expr.body->hash);

@@ -15,8 +15,8 @@ constexpr auto kFunctions = std::to_array<std::string_view>(
      "array_sortby"});
 
 /// Each largest part of the body that needs no parameter becomes a child, computed once a row.
-ExprPtr close(std::span<const ColumnId> parameters, const ExprPtr& body,
-              std::vector<ExprPtr> children, std::string_view function) {
+ExprPtr closeOver(std::span<const ColumnId> parameters, const ExprPtr& body,
+                  std::vector<ExprPtr> children, std::string_view function) {
   const ExprPtr closed = substitute(body, [&](const ExprPtr& node) -> ExprPtr {
     const std::vector<ColumnId> columns = columnsOf(*node);
     if (const auto used = std::ranges::find_first_of(parameters, columns);
@@ -61,8 +61,8 @@ ExprPtr makeLambdaCall(std::string_view function, std::span<const ColumnId> para
   }
   const bool isTest = function != "array_map" && function != "array_sortby";
   const auto lambda = [&](std::string_view overFirstArray) {
-    return close(parameters, isTest ? makeCast(body, TypeKind::Boolean) : body, std::move(arrays),
-                 overFirstArray);
+    return closeOver(parameters, isTest ? makeCast(body, TypeKind::Boolean) : body,
+                     std::move(arrays), overFirstArray);
   };
   if (function == "array_map" || function == "array_exists") {
     return lambda("");

@@ -28,8 +28,10 @@ struct AggregateBinding {
   bool skipsNulls = true;
   bool ignoresRepeats = false;
 };
+/// Those of an aggregate's arguments.
+using Types = std::span<const Type>;
 using MaybeAggregate = std::optional<AggregateBinding>;
-using AggregateBinder = std::function<MaybeAggregate(std::span<const Type>)>;
+using AggregateBinder = std::function<MaybeAggregate(Types)>;
 
 /// The fewest and the most arguments.
 struct Arity {

@@ -32,7 +32,6 @@ using DateTime = Typed<TypeKind::DateTime, int64_t>;
 using Time = Typed<TypeKind::Time, int64_t>;
 using Json = Typed<TypeKind::Json, Text>;
 using BitmapBytes = Typed<TypeKind::Bitmap, Text>;
-using HllBytes = Typed<TypeKind::Hll, Text>;
 
 /// One signature of a function, and its code.
 class Overload {

@@ -23,9 +23,9 @@ bool isSpace(char letter) {
 }
 
 /// A cursor over text without its surrounding white space.
-class Text {
+class TextCursor {
  public:
-  explicit Text(std::string_view text) : rest_(text) {
+  explicit TextCursor(std::string_view text) : rest_(text) {
     while (!atEnd() && isSpace(rest_.back())) {
       rest_.remove_suffix(1);
     }
@@ -68,7 +68,7 @@ struct Numeral {
   std::string_view whole;
   std::string_view fraction;
 
-  static std::optional<Numeral> take(Text& text) {
+  static std::optional<Numeral> take(TextCursor& text) {
     Numeral numeral{.negative = text.takeSign(), .whole = text.takeDigits()};
     numeral.fraction = text.take('.') ? text.takeDigits() : "";
     return numeral.whole.empty() && numeral.fraction.empty() ? std::nullopt
@@ -123,7 +123,7 @@ class DateFields {
   static constexpr size_t kAllFields = 6;
 
   /// Returns whether there was a date, and nothing malformed.
-  bool take(Text& text) {
+  bool take(TextCursor& text) {
     const std::string_view first = text.takeDigits();
     const bool hasCentury = first.size() == 4 || first.size() == 8 || first.size() == 14;
     if (!hasCentury && first.size() != 2 && first.size() != 6 && first.size() != 12) {
@@ -162,7 +162,7 @@ class DateFields {
     return digits.empty();
   }
 
-  bool takeSeparated(Text& text, size_t end) {
+  bool takeSeparated(TextCursor& text, size_t end) {
     // After an hour or a minute, a sign begins an offset.
     const auto atOffset = [&] {
       return count_ > kDateFields && text.rest().find_first_of("+-") == 0;
@@ -184,14 +184,14 @@ class DateFields {
 }  // namespace
 
 std::optional<Int128> parseInteger(std::string_view text) {
-  Text cursor(text);
+  TextCursor cursor(text);
   const auto numeral = Numeral::take(cursor);
   return numeral && cursor.atEnd() ? numeral->leading(std::ssize(numeral->whole), false)
                                    : std::nullopt;
 }
 
 std::optional<Int128> parseDecimal(std::string_view text, int scale) {
-  Text cursor(text);
+  TextCursor cursor(text);
   const auto numeral = Numeral::take(cursor);
   std::optional<int> exponent = 0;
   int sign = 1;
@@ -206,7 +206,7 @@ std::optional<Int128> parseDecimal(std::string_view text, int scale) {
 }
 
 std::optional<double> parseDouble(std::string_view text) {
-  text = Text(text).rest();
+  text = TextCursor(text).rest();
   double value = 0;
   const auto [end, error] = fast_float::from_chars(
       text.data(), text.data() + text.size(), value,
@@ -217,7 +217,7 @@ std::optional<double> parseDouble(std::string_view text) {
 
 std::optional<bool> parseBoolean(std::string_view text) {
   constexpr std::array kWords = {"0", "1", "f", "t", "false", "true", "no", "yes", "off", "on"};
-  text = Text(text).rest();
+  text = TextCursor(text).rest();
   for (size_t i = 0; i < kWords.size(); ++i) {
     if (equalsIgnoreCase(text, kWords[i])) {
       return i % 2 == 1;
@@ -227,7 +227,7 @@ std::optional<bool> parseBoolean(std::string_view text) {
 }
 
 std::optional<WrittenTime> parseWrittenTime(std::string_view text) {
-  Text cursor(text);
+  TextCursor cursor(text);
   DateFields fields;
   if (!fields.take(cursor)) {
     return std::nullopt;
@@ -257,7 +257,7 @@ std::optional<int64_t> parseDateTime(std::string_view text) {
 }
 
 std::optional<int64_t> parseTime(std::string_view text) {
-  Text cursor(text);
+  TextCursor cursor(text);
   const bool negative = cursor.takeSign();
   const std::optional<int> first = toInt(cursor.takeDigits());
   std::array<std::optional<int>, 3> fields = {first, 0, 0};

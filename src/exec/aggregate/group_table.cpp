@@ -12,7 +12,6 @@ namespace {
 
 /// A sparse table has most keys in their first slot.
 constexpr size_t kSlotsPerGroup = 4;
-constexpr size_t kPassRows = 256;
 
 /// Calls `body` with the number of fixed words as a constant for short keys, else with 0.
 template <typename Body>

@@ -8,6 +8,9 @@
 
 namespace tarn {
 
+/// How many keys are hashed and prefetched together.
+inline constexpr size_t kPassRows = 256;
+
 /// Rows of words that start with a packed key.
 struct KeyRows {
   uint64_t* first = nullptr;

@@ -12,7 +12,6 @@ constexpr size_t kRowsPerClaim = 4096;
 /// A partition's chunks grow with it, so that little of them is unused.
 constexpr size_t kFirstChunkRows = 8;
 constexpr size_t kLargestChunkBytes = size_t{48} << 10;
-constexpr size_t kPassRows = 256;
 
 }  // namespace
 

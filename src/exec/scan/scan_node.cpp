@@ -28,8 +28,8 @@ class BatchLoader final : public ColumnLoader {
 };
 
 /// What one scan's tasks share. When their stage ends, it stops any scanner that still runs.
-struct SharedScan {
-  ~SharedScan() { scanners->stop(); }
+struct ScanInProgress {
+  ~ScanInProgress() { scanners->stop(); }
 
   std::shared_ptr<ScannerContext> scanners;
   /// The runtime filters that are left to the node, on positions in the handle's columns.
@@ -38,7 +38,8 @@ struct SharedScan {
 
 class ScanNode final : public ScanReader {
  public:
-  ScanNode(const PhysicalNode* node, const std::shared_ptr<SharedScan>& shared, QueryContext* query)
+  ScanNode(const PhysicalNode* node, const std::shared_ptr<ScanInProgress>& shared,
+           QueryContext* query)
       : node_(node->id),
         plan_(std::get<physical::Scan>(node->operation)),
         query_(*query),
@@ -94,7 +95,7 @@ class ScanNode final : public ScanReader {
 Factory<ScanReader> readParts(const PhysicalNode& node, std::span<const ScanPart> parts,
                               const NodeServices& services) {
   const TableHandle& handle = node.as<physical::Scan>()->handle;
-  const auto shared = std::make_shared<SharedScan>(std::make_shared<ScannerContext>(
+  const auto shared = std::make_shared<ScanInProgress>(std::make_shared<ScannerContext>(
       services.context, services.scanners,
       services.extensions.scanSources.at(handle.table.source)->scanParts(handle, parts),
       ScanDescription{.node = node.id, .handle = &handle}));
@@ -128,7 +129,7 @@ void compileNode(const physical::Scan& scan, const NodeSite& site) {
       fragments->borrowSplits(id, std::move(take));
     };
   }
-  const auto shared = std::make_shared<SharedScan>(
+  const auto shared = std::make_shared<ScanInProgress>(
       std::make_shared<ScannerContext>(services.context, services.scanners, std::move(tableScan),
                                        std::move(description)),
       std::move(leftToNode));

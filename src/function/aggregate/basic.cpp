@@ -13,8 +13,6 @@
 namespace tarn::functions {
 namespace {
 
-using Types = std::span<const Type>;
-
 /// As addValues(), but without groups, short integers and strings go to the state's `addBatch` all
 /// at once.
 template <typename State, typename In, bool kInAnyOrder = true>

@@ -11,7 +11,6 @@ namespace tarn::functions {
 namespace {
 
 using Operation = Bitmap::Operation;
-using Types = std::span<const Type>;
 
 /// A collector of numbers has them in a second column, in rows where the first is NULL.
 Bitmap combine(const Collected& collected, size_t group, Operation operation) {

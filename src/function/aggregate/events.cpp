@@ -8,8 +8,6 @@
 namespace tarn::functions {
 namespace {
 
-using Types = std::span<const Type>;
-
 constexpr size_t kMostConditions = 32;
 
 /// NULL where any condition is.

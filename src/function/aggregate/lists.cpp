@@ -9,8 +9,6 @@
 namespace tarn::functions {
 namespace {
 
-using Types = std::span<const Type>;
-
 ColumnPtr distinctElements(const ColumnPtr& arrays) {
   const Argument argument{.type = arrays->type()};
   return bindScalarFunction("array_distinct", {&argument, 1}).kernel({&arrays, 1}, arrays->size());

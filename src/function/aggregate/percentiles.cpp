@@ -13,8 +13,6 @@
 namespace tarn::functions {
 namespace {
 
-using Types = std::span<const Type>;
-
 /// Doris's bounds on the compression, which is about the number of means kept.
 constexpr double kLeastCompression = 2048;
 constexpr double kMostCompression = 10'000;

@@ -8,8 +8,6 @@
 namespace tarn::functions {
 namespace {
 
-using Types = std::span<const Type>;
-
 void addHashes(States states, const uint32_t* groups, const Batch& arguments, StringArena& arena) {
   const Buffer hashes = Buffer::allocate<uint64_t>(arguments.rows);
   hashColumn(arguments.columns[0], hashes.as<uint64_t>());

@@ -63,7 +63,7 @@ AggregateBinder spread(double lostDegrees, bool root) {
     const double variance = state.squares / (state.count - lostDegrees);
     return onlyIf(state.count > lostDegrees, root ? std::sqrt(variance) : variance);
   };
-  return [result](std::span<const Type> /*types*/) {
+  return [result](Types /*types*/) {
     return AggregateBinding{
         {TypeKind::Double},
         makeAggregateOf<VarianceState>(addValues<VarianceState, double>,
@@ -80,7 +80,7 @@ void addPairs(States states, const uint32_t* groups, const Batch& arguments, Str
 }
 
 AggregateBinder ofPairs(std::optional<double> (*result)(const CovarianceState&)) {
-  return [result](std::span<const Type> /*types*/) {
+  return [result](Types /*types*/) {
     return AggregateBinding{
         {TypeKind::Double, TypeKind::Double},
         makeAggregateOf<CovarianceState>(

@@ -48,7 +48,7 @@ MaybeBinding bindElementAt(Call call) {
   });
 }
 
-ColumnPtr slice(const Type& result, Arguments arguments, size_t rows) {
+ColumnPtr sliceArrays(const Type& result, Arguments arguments, size_t rows) {
   const Collections arrays(arguments[0]);
   const Operand<int64_t> positions(arguments[1]);
   const Operand<int64_t> lengths(
@@ -156,7 +156,7 @@ void addArraySelections(Registry& registry) {
   registry.add(
       {"array_slice", "(array, position[, length]) -> ARRAY", "The elements from a position.",
        "array_slice([1, 2, 3, 4, 5, 6], -4, 2)", "[3, 4]"},
-      {2, 3}, onArray({number, number}, slice));
+      {2, 3}, onArray({number, number}, sliceArrays));
   registry.add({"array_popfront", "(array) -> ARRAY", "Without the first element.",
                 "array_popfront([1, 2, 3])", "[2, 3]"},
                {1, 1}, byPosition([](Items all, auto& items) {

@@ -69,7 +69,7 @@ ColumnPtr distinctAmong(Arguments arguments, size_t rows, bool inOthers) {
                          });
 }
 
-ColumnPtr intersect(Arguments arguments, size_t rows) {
+ColumnPtr intersectArrays(Arguments arguments, size_t rows) {
   return distinctAmong(arguments, rows, true);
 }
 
@@ -78,7 +78,7 @@ ColumnPtr except(Arguments arguments, size_t rows) {
 }
 
 ColumnPtr unite(Arguments arguments, size_t rows) {
-  return intersect(std::array{concatenateArrays(arguments, rows)}, rows);
+  return intersectArrays(std::array{concatenateArrays(arguments, rows)}, rows);
 }
 
 ColumnPtr compact(Arguments arguments, size_t rows) {
@@ -146,7 +146,7 @@ class Search {
   Operand<StringView> wanted_;
 };
 
-ColumnPtr contains(const Type& result, Arguments arguments, size_t rows) {
+ColumnPtr containsElement(const Type& result, Arguments arguments, size_t rows) {
   const Search search(arguments);
   return generateRows<int8_t>(result, rows, arguments[0]->validity(),
                               [&](size_t row) { return search.position(row) > 0; });
@@ -185,7 +185,7 @@ Binder onValue(const Overload::Loop& loop, const std::optional<Type>& result = {
 void addArraySets(Registry& registry) {
   registry.add({"array_contains", "(array, x) -> BOOLEAN",
                 "Whether `x`, which may be NULL, is an element.", "array_contains([1, 2], 2)", "1"},
-               {2, 2}, onValue(contains, TypeKind::Boolean));
+               {2, 2}, onValue(containsElement, TypeKind::Boolean));
   registry.add({"array_position", "(array, x) -> BIGINT", "Where `x` first is, or 0.",
                 "array_position([5, NULL], NULL)", "2"},
                {2, 2}, onValue(position, TypeKind::BigInt));
@@ -194,7 +194,7 @@ void addArraySets(Registry& registry) {
                {2, 2}, onValue(without));
   registry.add({"array_distinct", "(array) -> ARRAY", "Each element once.",
                 "array_distinct([2, 1, 2, NULL, NULL])", "[2, 1, null]"},
-               {1, 1}, onArrays(intersect));
+               {1, 1}, onArrays(intersectArrays));
   registry.add({"array_compact", "(array) -> ARRAY", "Each run of equal elements once.",
                 "array_compact([1, 1, 2, 1])", "[1, 2, 1]"},
                {1, 1}, onArrays(compact));
@@ -205,7 +205,7 @@ void addArraySets(Registry& registry) {
   registry.add(
       {"array_intersect", "(array, array, ...) -> ARRAY", "The distinct elements that are in all.",
        "array_intersect([1, 2, 2], [2, 3])", "[2]"},
-      {2}, onArrays(intersect));
+      {2}, onArrays(intersectArrays));
   registry.add(
       {"array_except", "(array, other) -> ARRAY", "The distinct elements that the other lacks.",
        "array_except([1, 1, 2], [2, 3])", "[1]"},

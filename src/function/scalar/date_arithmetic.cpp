@@ -183,7 +183,7 @@ Binder adder(Text name, Step step, int sign) {
 }
 
 /// Takes a time, then perhaps a period, then perhaps an origin.
-Binder rounder(Text name, Step step, bool up) {
+Binder periodRounder(Text name, Step step, bool up) {
   return [=](Call call) {
     const auto round = [=](DateTime time, int64_t period, DateTime origin) {
       if (period <= 0) {
@@ -277,10 +277,10 @@ void addUnit(Registry& registry, const Unit& unit) {
     const Text round = "(date[, n][, origin]) -> DATE or DATETIME";
     const auto floor =
         describe("{0}_floor", round, "Rounds down to a multiple of `n` {0}s.", "", unit.floor);
-    registry.add(floor, {1, 3}, rounder(floor.names, unit.step, false));
+    registry.add(floor, {1, 3}, periodRounder(floor.names, unit.step, false));
     const auto ceiling =
         describe("{0}_ceil", round, "Rounds up to a multiple of `n` {0}s.", "", unit.ceiling);
-    registry.add(ceiling, {1, 3}, rounder(ceiling.names, unit.step, true));
+    registry.add(ceiling, {1, 3}, periodRounder(ceiling.names, unit.step, true));
   }
 }
 

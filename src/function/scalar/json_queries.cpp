@@ -12,7 +12,7 @@ namespace tarn::functions {
 namespace {
 
 /// What the paths select: one value as it is, or an array if they could select several.
-ColumnPtr extract(Arguments arguments, size_t rows) {
+ColumnPtr extractPaths(Arguments arguments, size_t rows) {
   const Operand<StringView> documents(arguments[0]);
   const std::vector<Operand<StringView>> texts(arguments.begin() + 1, arguments.end());
   std::vector<json::Path> paths(texts.size());
@@ -69,7 +69,7 @@ Binder onSelected(size_t values, const Type& result, const ScalarKernel& answer)
       } else if (arguments.size() > values) {
         std::vector<ColumnPtr> search = {own.front()};
         search.append_range(arguments.subspan(values));
-        own.front() = extract(search, rows);
+        own.front() = extractPaths(search, rows);
       }
       return answer(own, rows);
     };
@@ -123,11 +123,11 @@ bool anyChild(Text value, Test test) {
 }
 
 /// MySQL's rules: an array holds what any element holds, and an object a subset of its members.
-bool contains(Text target, Text candidate) {
+bool containsJson(Text target, Text candidate) {
   if (json::isArray(target)) {
     const auto isHeld = [&](Text part) {
       return anyChild(target,
-                      [&](const json::Children& own) { return contains(own.value(), part); });
+                      [&](const json::Children& own) { return containsJson(own.value(), part); });
     };
     return json::isArray(candidate)
                ? !anyChild(candidate,
@@ -137,7 +137,7 @@ bool contains(Text target, Text candidate) {
   if (json::isObject(target) && json::isObject(candidate)) {
     return !anyChild(candidate, [&](const json::Children& part) {
       return !anyChild(target, [&](const json::Children& own) {
-        return own.key() == part.key() && contains(own.value(), part.value());
+        return own.key() == part.key() && containsJson(own.value(), part.value());
       });
     });
   }
@@ -158,7 +158,7 @@ MaybeBinding bindExistsPath(Call call) {
   binding->parameters.front() = TypeKind::Json;
   binding->result = TypeKind::Boolean;
   binding->kernel = [](Arguments arguments, size_t rows) {
-    const ColumnPtr found = extract(arguments, rows);
+    const ColumnPtr found = extractPaths(arguments, rows);
     return generateRows<int8_t>(TypeKind::Boolean, rows, jointValidity(arguments, rows),
                                 [&](size_t row) { return !found->isNull(row); });
   };
@@ -224,7 +224,7 @@ void addJsonQueries(Registry& registry) {
                 "Whether it holds the candidate's elements, members or value.",
                 "json_contains('[1, 2, 3]', '[3, 1]')", "1"},
                {2, 3}, onSelected(rowwise([](Json target, Json candidate) {
-                 return contains(target.value, candidate.value);
+                 return containsJson(target.value, candidate.value);
                })));
   registry.add({"json_valid jsonb_valid", "(text) -> BOOLEAN", "Whether the text is JSON.",
                 "json_valid('{1}')", "0"},

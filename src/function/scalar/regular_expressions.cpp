@@ -65,7 +65,7 @@ Binder withPattern(Make make) {
   };
 }
 
-std::optional<Text> extract(Pattern& pattern, Text text, Text expression, int64_t group) {
+std::optional<Text> extractGroup(Pattern& pattern, Text text, Text expression, int64_t group) {
   std::optional<Text> found;
   if (group >= 0 && group <= pattern.assign(expression).NumberOfCapturingGroups()) {
     pattern.forEachMatch(text, static_cast<int>(group) + 1, [&](std::span<const Text> groups) {
@@ -124,7 +124,7 @@ void addRegularExpressions(Registry& registry) {
                 "regexp_extract('AbCdE', '([a-z]+)C([a-z]+)', 2)", "d"},
                {3, 3}, withPattern([](Pattern pattern) {
                  return rowwise([=](Text text, Text expression, int64_t group) mutable {
-                   return extract(pattern, text, expression, group).value_or("");
+                   return extractGroup(pattern, text, expression, group).value_or("");
                  });
                }));
   registry.add({"regexp_extract_or_null", "(text, pattern, group) -> STRING",
@@ -132,7 +132,7 @@ void addRegularExpressions(Registry& registry) {
                 "regexp_extract_or_null('abc', '[0-9]', 0)", "NULL"},
                {3, 3}, withPattern([](Pattern pattern) {
                  return rowwise([=](Text text, Text expression, int64_t group) mutable {
-                   return extract(pattern, text, expression, group);
+                   return extractGroup(pattern, text, expression, group);
                  });
                }));
   registry.add(
