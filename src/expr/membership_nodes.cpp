@@ -13,12 +13,6 @@
 namespace tarn {
 namespace {
 
-/// Flat, and a nested column as its ordered bytes.
-ColumnPtr asScalars(const ColumnPtr& column) {
-  return column->type().isNested() ? toOrderedBytes(column)->withValidity(column->validity())
-                                   : flatten(column);
-}
-
 class InNode final : public EvalNode {
  public:
   InNode(EvalNode* input, const Type& type, std::span<const Value> list) : input_(input) {
@@ -26,7 +20,7 @@ class InNode final : public EvalNode {
     hasNull_ = std::erase_if(distinct, [](const Value& item) { return item.isNull(); }) > 0;
     std::ranges::sort(distinct);
     distinct.erase(std::ranges::unique(distinct).begin(), distinct.end());
-    items_ = asScalars(Column::fromValues(type, distinct));
+    items_ = flatten(asScalar(Column::fromValues(type, distinct)));
 
     // A sparse table, so that most misses end at an empty slot.
     constexpr size_t kSlotsPerItem = 8;
@@ -39,7 +33,7 @@ class InNode final : public EvalNode {
   }
 
   ColumnPtr compute(Frame& frame) override {
-    const ColumnPtr input = asScalars(frame.evaluate(*input_));
+    const ColumnPtr input = flatten(asScalar(frame.evaluate(*input_)));
     const size_t size = frame.size();
     const Buffer hashes = Buffer::allocate<uint64_t>(size);
     hashColumn(input, hashes.as<uint64_t>());

@@ -30,6 +30,7 @@ class AggregateFunction {
  public:
   virtual ~AggregateFunction() = default;
 
+  /// A multiple of 8.
   virtual size_t stateSize() const = 0;
 
   /// Adds row i to the state of groups[i]. With null `groups`, every row goes to state 0.

@@ -63,12 +63,8 @@ ColumnPtr toText(const ColumnPtr& input, const Type& to) {
   });
 }
 
-int64_t microsPerUnit(const Type& type) {
-  return static_cast<int64_t>(kPowersOfTen[Type::kMaxDateTimeScale - type.scale()]);
-}
-
 ColumnPtr toTime(const ColumnPtr& input, const Type& to) {
-  const auto round = [unit = microsPerUnit(to)](int64_t micros) {
+  const auto round = [unit = microsPerUnit(to.scale())](int64_t micros) {
     return divideRounding(micros, unit, Rounding::HalfAwayFromZero) * unit;
   };
   if (input->type().is(TypeKind::Time)) {
@@ -96,10 +92,11 @@ ColumnPtr fromTemporal(const ColumnPtr& input, const Type& to) {
     if (to.scale() >= input->type().scale()) {
       return relabel(input, to);
     }
-    return mapValues<int64_t, int64_t>(input, to, [unit = microsPerUnit(to)](int64_t micros) {
-      const int64_t rounded = floorDivide(micros + (unit / 2), unit) * unit;
-      return rounded <= kMaxDateTime ? std::optional(rounded) : std::nullopt;
-    });
+    return mapValues<int64_t, int64_t>(
+        input, to, [unit = microsPerUnit(to.scale())](int64_t micros) {
+          const int64_t rounded = floorDivide(micros + (unit / 2), unit) * unit;
+          return rounded <= kMaxDateTime ? std::optional(rounded) : std::nullopt;
+        });
   }
   // As a number, a date is its digits: 20250314, or 20250314092653.
   const bool hasTime = input->type().is(TypeKind::DateTime);

@@ -50,16 +50,8 @@ Type operandType(const Argument& operand, const Argument& other) {
   return lossless ? other.type : value.type();
 }
 
-/// Nested values compare part by part, and there a NULL is the least value and equal to itself.
-ColumnPtr asScalar(const ColumnPtr& column) {
-  if (!column->type().isNested()) {
-    return column;
-  }
-  return column->isConstant() ? Column::constant(toOrderedBytes(column->base()), column->size())
-                              : toOrderedBytes(column);
-}
-
 /// Every comparison is one of two tests, perhaps on swapped operands and perhaps negated.
+/// Nested values compare part by part, and there a NULL is the least value and equal to itself.
 struct Comparison {
   bool less = false;
   bool swapped = false;

@@ -4,6 +4,8 @@
 #include <chrono>
 #include <cstdint>
 
+#include "base/int128.h"
+
 namespace tarn {
 
 inline constexpr int64_t kNanosPerMicro = 1000;
@@ -12,6 +14,11 @@ inline constexpr int64_t kMicrosPerSecond = 1'000'000;
 inline constexpr int64_t kMicrosPerMinute = 60 * kMicrosPerSecond;
 inline constexpr int64_t kMicrosPerHour = 60 * kMicrosPerMinute;
 inline constexpr int64_t kMicrosPerDay = 24 * kMicrosPerHour;
+
+/// The microseconds in the last place of a time with `scale` decimal places.
+constexpr int64_t microsPerUnit(int scale) {
+  return kMicrosPerSecond / static_cast<int64_t>(kPowersOfTen[scale]);
+}
 
 constexpr std::chrono::year_month_day toCivil(int32_t days) {
   return std::chrono::sys_days(std::chrono::days(days));

@@ -177,6 +177,14 @@ ColumnPtr toOrderedBytes(const ColumnPtr& column, SignedZeros zeros) {
   });
 }
 
+ColumnPtr asScalar(const ColumnPtr& column) {
+  if (!column->type().isNested()) {
+    return column;
+  }
+  return column->isConstant() ? Column::constant(asScalar(column->base()), column->size())
+                              : toOrderedBytes(column)->withValidity(column->validity());
+}
+
 ColumnPtr readOrderedBytes(const Type& type, std::span<const char*> cursors) {
   const auto isPresent = [](const char* cursor) { return *cursor != kOrderedNull; };
   Buffer validity;

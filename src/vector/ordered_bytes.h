@@ -24,6 +24,10 @@ enum class SignedZeros : uint8_t {
 /// A flat BINARY column without NULLs.
 ColumnPtr toOrderedBytes(const ColumnPtr& column, SignedZeros zeros = SignedZeros::Merged);
 
+/// A nested column as its ordered bytes, with its NULLs. A constant stays one. Any other column is
+/// given as it is.
+ColumnPtr asScalar(const ColumnPtr& column);
+
 /// Reads one value at each cursor, and moves the cursors past them. The result owns its strings.
 ColumnPtr readOrderedBytes(const Type& type, std::span<const char*> cursors);
 /// The values of a flat column that toOrderedBytes() filled. Its NULL rows stay NULL.

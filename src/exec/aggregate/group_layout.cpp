@@ -15,7 +15,7 @@ namespace {
 
 constexpr size_t kWordBytes = sizeof(uint64_t);
 
-size_t wordsFor(size_t bytes) {
+size_t wordsForBytes(size_t bytes) {
   return (bytes + kWordBytes - 1) / kWordBytes;
 }
 
@@ -41,7 +41,7 @@ GroupLayout::GroupLayout(std::span<const Type> keyTypes,
   nullFlagsOffset_ = bytes;
   const bool hasStrings = std::ranges::any_of(keyTypes, isHeldAsString);
   fixedWords_ =
-      std::max<size_t>(wordsFor(bytes + ((keys_.size() + 7) / 8)), 1) + (hasStrings ? 1 : 0);
+      std::max<size_t>(wordsForBytes(bytes + ((keys_.size() + 7) / 8)), 1) + (hasStrings ? 1 : 0);
   for (Key& key : keys_) {
     if (isHeldAsString(key.type)) {
       key.offset = keyWords() * kWordBytes;
@@ -51,7 +51,7 @@ GroupLayout::GroupLayout(std::span<const Type> keyTypes,
   rowWords_ = keyWords();
   for (const AggregateSignature& signature : calls) {
     calls_.push_back({.function = makeAggregate(signature), .offset = rowWords_ * kWordBytes});
-    rowWords_ += wordsFor(calls_.back().function->stateSize());
+    rowWords_ += calls_.back().function->stateSize() / kWordBytes;
   }
 }
 

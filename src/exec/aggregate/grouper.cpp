@@ -27,6 +27,23 @@ const uint32_t* Grouper::group(const Batch& keys, StringArena& arena) {
   return groups_.data();
 }
 
+void Grouper::accumulate(const physical::Aggregate& plan, const Batch& input,
+                         const uint32_t* groups, StringArena& arena) {
+  const bool merges = plan.phase == physical::Phase::Final;
+  const std::vector<uint32_t> zeros(merges && groups == nullptr ? input.rows : 0);
+  for (size_t call = 0; call < plan.calls.size(); ++call) {
+    const AggregateFunction& function = layout_.function(call);
+    const States states = layout_.states(table_.rows(), call);
+    const Batch arguments = pick(input, plan.calls[call].arguments);
+    if (merges) {
+      function.mergeSerialized(states, groups == nullptr ? Rows(zeros) : Rows(groups, input.rows),
+                               arguments.columns.front(), arena);
+    } else {
+      function.update(states, groups, arguments, arena);
+    }
+  }
+}
+
 void Grouper::mergeSerialized(const Batch& groups, StringArena& arena) {
   const size_t keyCount = groups.columns.size() - layout_.callCount();
   const Rows found(group(pick(groups, sequence(0, keyCount)), arena), groups.rows);

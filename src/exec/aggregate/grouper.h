@@ -3,6 +3,7 @@
 #include <vector>
 
 #include "exec/aggregate/group_table.h"
+#include "plan/physical_plan.h"
 
 namespace tarn {
 
@@ -18,6 +19,10 @@ class Grouper {
   const uint32_t* group(const Batch& keys, StringArena& arena);
   /// The same, as GroupTable::addAll() does.
   const uint32_t* keepApart(const Batch& keys);
+  /// Adds row i of an aggregation's input to the states of groups[i], or with null `groups` to
+  /// those of the first group. In the Final phase the input has states in place of arguments.
+  void accumulate(const physical::Aggregate& plan, const Batch& input, const uint32_t* groups,
+                  StringArena& arena);
   /// Adds groups as GroupLayout::serialize() gave them.
   void mergeSerialized(const Batch& groups, StringArena& arena);
 

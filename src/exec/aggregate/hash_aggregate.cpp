@@ -108,9 +108,7 @@ class AggregateSink final : public Sink {
       const Batch keys = pick(input, plan.keys);
       groups = policy_.bypasses() ? grouper_.keepApart(keys) : grouper_.group(keys, keyStrings_);
     }
-    for (size_t call = 0; call < plan.calls.size(); ++call) {
-      addTo(call, groups, pick(input, plan.calls[call].arguments));
-    }
+    grouper_.accumulate(plan, input, groups, groups_.states());
     keyMemory_.resize(keyStrings_.allocatedBytes());
     const size_t kept = groups_.account() + keyMemory_.bytes();
     if (plan.keys.empty()) {
@@ -136,18 +134,6 @@ class AggregateSink final : public Sink {
   }
 
  private:
-  /// `groups` is null without keys.
-  void addTo(size_t call, const uint32_t* groups, const Batch& arguments) {
-    const AggregateFunction& function = shared_->layout.function(call);
-    const States states = shared_->layout.states(grouper_.table().rows(), call);
-    if (intake_.phase != physical::Phase::Final) {
-      return function.update(states, groups, arguments, groups_.states());
-    }
-    const std::vector<uint32_t> zeros(groups == nullptr ? arguments.rows : 0);
-    function.mergeSerialized(states, groups == nullptr ? Rows(zeros) : Rows(groups, arguments.rows),
-                             arguments.columns.front(), groups_.states());
-  }
-
   void handOver() {
     groups_.add(grouper_.table().keys());
     clear();

@@ -22,10 +22,7 @@ void UnitTable::add(const Batch& rows) {
   } else {
     groups = grouper_.group(pick(rows, plan_.keys), arena_);
   }
-  for (size_t call = 0; call < layout_.callCount(); ++call) {
-    layout_.function(call).update(layout_.states(grouper_.table().rows(), call), groups,
-                                  pick(rows, plan_.calls[call].arguments), arena_);
-  }
+  grouper_.accumulate(plan_, rows, groups, arena_);
   arenaMemory_.resize(arena_.allocatedBytes());
 }
 

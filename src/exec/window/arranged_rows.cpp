@@ -121,10 +121,6 @@ class RunSplitter {
   size_t comparisons_ = 0;
 };
 
-ColumnPtr asScalar(const ColumnPtr& key) {
-  return key->type().isNested() ? toOrderedBytes(key)->withValidity(key->validity()) : key;
-}
-
 Runs runsFrom(std::span<const uint32_t> starts, ArraySpace& space) {
   Runs runs(starts.back(), space);
   for (const auto [begin, end] : std::views::pairwise(starts)) {

@@ -16,7 +16,7 @@ constexpr uint32_t kNodesPerStep = 2048;
 
 StateArray::StateArray(const AggregateFunction& function, size_t count, MemoryBudget& budget,
                        ArraySpace* space)
-    : stride_((function.stateSize() + sizeof(uint64_t) - 1) / sizeof(uint64_t) * sizeof(uint64_t)),
+    : stride_(function.stateSize()),
       ownBytes_(space == nullptr ? count * stride_ : 0),
       memory_(budget, "a window") {
   account();

@@ -27,10 +27,7 @@ RankFilter::RankFilter(const physical::Window& window, const Schema& schema, Que
       mostBytes_(context.bufferBytes()) {}
 
 Batch RankFilter::contenders(const Batch& input) {
-  Batch keys{.rows = input.rows};
-  for (const ColumnId column : window_.partitionBy) {
-    keys.columns.push_back(input.columns[column]);
-  }
+  const Batch keys = pick(input, window_.partitionBy);
   const uint32_t* partitions = keys.columns.empty() ? nullptr : partitions_.group(keys, arena_);
   best_.resize(std::max<size_t>(partitions_.table().size(), 1));
 

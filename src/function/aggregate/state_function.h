@@ -77,6 +77,7 @@ class StateFunction : public AggregateFunction {
   }
 
  private:
+  static_assert(sizeof(State) % sizeof(uint64_t) == 0);
   static constexpr bool kIsSaved = requires(std::string_view bytes) { State::load(bytes); };
   static constexpr bool kIsNumber = !kIsSaved && (sizeof(State) == 8 || sizeof(State) == 16);
 

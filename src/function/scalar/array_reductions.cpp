@@ -28,7 +28,7 @@ ColumnPtr aggregateEach(const AggregateFunction& function, const ColumnPtr& colu
     items.append_range(arrays.isNull(row) ? Items() : arrays[row]);
     groups.resize(items.size(), row);
   }
-  const size_t stride = (function.stateSize() + 7) / 8 * 8;
+  const size_t stride = function.stateSize();
   const Buffer memory = Buffer::zeroed(column->size() * stride);
   const States states{.first = memory.as(), .stride = stride};
   StringArena arena;

@@ -4,7 +4,6 @@
 
 #include "base/names.h"
 #include "function/cast.h"
-#include "function/decimal.h"
 #include "function/families.h"
 #include "function/temporal.h"
 #include "function/text_parsing.h"
@@ -20,10 +19,6 @@ constexpr int kMicroPlaces = Type::kMaxDateTimeScale;
 
 LocalClock sessionClock(Call call) {
   return LocalClock(literalText(call[0]).value_or("UTC"));
-}
-
-int64_t microsPerUnit(int scale) {
-  return static_cast<int64_t>(kPowersOfTen[kMicroPlaces - scale]);
 }
 
 /// now() and its kin, which give a part of the statement's start, to a number of decimal places.

@@ -30,7 +30,7 @@ MaybeBinding bindSecondsToTime(Call call) {
   const int scale = whole || type.is(TypeKind::Decimal)
                         ? std::min(type.scale(), Type::kMaxDateTimeScale)
                         : Type::kMaxDateTimeScale;
-  const Int128 unit = kPowersOfTen[Type::kMaxDateTimeScale - scale];
+  const Int128 unit = microsPerUnit(scale);
   const auto convert = [unit](Int128 stored) {
     return clamped(std::clamp<Int128>(stored, -kMaxTime, kMaxTime) * unit);
   };
