@@ -26,7 +26,7 @@ bool isInformationSchema(std::string_view database);
 /// The function in FROM that stands for the rows of a SHOW statement.
 inline constexpr std::string_view kListingFunction = "SHOW";
 
-/// Such as "internal.shop.*", and "'ada'@'%'".
+/// Such as "internal.shop.*", and "'root'@'%'".
 std::string textOf(const Securable& object);
 std::string textOf(const GranteeRecord& grantee);
 

@@ -24,7 +24,7 @@ bool changeAccess(SqlDatabase& store, const SqlDatabase::Change& apply) {
   });
 }
 
-bool exists(SqlConnection& database, int64_t grantee) {
+bool hasGrantee(SqlConnection& database, int64_t grantee) {
   return !database.run("SELECT 1 FROM grantees WHERE id = ?", {grantee}).empty();
 }
 
@@ -90,7 +90,7 @@ SqlRows runOnGrant(SqlConnection& database, std::string_view sql, int64_t grante
 bool insertMemberships(SqlConnection& database, int64_t account,
                        const std::vector<int64_t>& roles) {
   return std::ranges::all_of(roles, [&](int64_t role) {
-    if (!exists(database, role)) {
+    if (!hasGrantee(database, role)) {
       return false;
     }
     database.run("INSERT INTO memberships VALUES (?, ?) ON CONFLICT DO NOTHING", {account, role});
@@ -183,7 +183,7 @@ bool AccessStore::remove(int64_t grantee) {
 
 bool AccessStore::grant(int64_t grantee, const std::vector<GrantRecord>& grants) {
   return changeAccess(database_, [&](SqlConnection& database) {
-    if (!exists(database, grantee)) {
+    if (!hasGrantee(database, grantee)) {
       return false;
     }
     for (const GrantRecord& grant : grants) {
@@ -213,7 +213,7 @@ bool AccessStore::revoke(int64_t grantee, const std::vector<GrantRecord>& grants
 
 bool AccessStore::addRoles(int64_t account, const std::vector<int64_t>& roles) {
   return changeAccess(database_, [&](SqlConnection& database) {
-    return exists(database, account) && insertMemberships(database, account, roles);
+    return hasGrantee(database, account) && insertMemberships(database, account, roles);
   });
 }
 
@@ -231,7 +231,7 @@ bool AccessStore::removeRoles(int64_t account, const std::vector<int64_t>& roles
 bool AccessStore::addPolicy(const RowPolicyRecord& policy) {
   return changeAccess(database_, [&](SqlConnection& database) {
     const auto& [catalog, name, table] = policy.table;
-    return exists(database, policy.grantee) &&
+    return hasGrantee(database, policy.grantee) &&
            !database
                 .run(
                     "INSERT INTO row_policies VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?) "

@@ -20,7 +20,7 @@ namespace fs = std::filesystem;
 /// Long enough for another short script to end, or for a process that is stopping.
 constexpr std::chrono::seconds kLockPatience{3};
 constexpr std::chrono::milliseconds kLockRetry{5};
-constexpr size_t kKeyBytes = 32;
+constexpr size_t kKeyFileRandomBytes = 32;
 
 }  // namespace
 
@@ -58,7 +58,7 @@ Secret keyOfDataDirectory(const fs::path& directory) {
   const fs::path path = directory / "secret.key";
   // A crash may have left it empty, before it had locked anything.
   if (!fs::exists(path) || fs::is_empty(path)) {
-    writeDurably(path, randomDigits(kKeyBytes) + '\n', S_IRUSR | S_IWUSR);
+    writeDurably(path, randomDigits(kKeyFileRandomBytes) + '\n', S_IRUSR | S_IWUSR);
   }
   std::string key;
   if (!(std::ifstream(path) >> key)) {

@@ -7,11 +7,12 @@
 namespace tarn {
 namespace {
 
-constexpr size_t kMostConnections = 2;
+constexpr size_t kMostMembershipConnections = 2;
 
 }  // namespace
 
-PostgresNodes::PostgresNodes(const PostgresAddress& address) : pool_(address, kMostConnections) {}
+PostgresNodes::PostgresNodes(const PostgresAddress& address)
+    : pool_(address, kMostMembershipConnections) {}
 
 int64_t PostgresNodes::enroll(const NodeRecord& node) {
   SqlRows added;

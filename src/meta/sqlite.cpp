@@ -13,7 +13,7 @@ namespace {
 /// How long to wait for another program's transaction, such as a backup's.
 constexpr int kBusyMilliseconds = 30'000;
 
-int bind(sqlite3_stmt* statement, int index, const SqlParameter& parameter) {
+int bindParameter(sqlite3_stmt* statement, int index, const SqlParameter& parameter) {
   return std::visit(
       Overloaded{[&](int64_t number) { return sqlite3_bind_int64(statement, index, number); },
                  [&](std::string_view text) {
@@ -90,7 +90,7 @@ SqlRows Sqlite::execute(std::string_view sql, std::span<const SqlParameter> para
   const Statement statement(prepare(sql), sqlite3_reset);
   int index = 0;
   for (const SqlParameter& parameter : parameters) {
-    require(bind(statement.get(), ++index, parameter), SQLITE_OK);
+    require(bindParameter(statement.get(), ++index, parameter), SQLITE_OK);
   }
   SqlRows rows;
   int status = sqlite3_step(statement.get());

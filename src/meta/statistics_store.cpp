@@ -33,7 +33,7 @@ struct Selection {
   }
 };
 
-bool exists(SqlConnection& database, int64_t owner) {
+bool hasOwner(SqlConnection& database, int64_t owner) {
   return !database
               .run("SELECT 1 FROM tables WHERE id = ?1 UNION SELECT 1 FROM catalogs WHERE id = ?1",
                    {owner})
@@ -113,7 +113,7 @@ std::vector<SummaryRecord> StatisticsStore::summaries(const StatisticsOwner& own
 
 void StatisticsStore::save(const StatisticsOwner& owner, std::span<const SummaryRecord> records) {
   database_.changeUnsynced([&](SqlConnection& database) {
-    if (records.empty() || !exists(database, owner.id)) {
+    if (records.empty() || !hasOwner(database, owner.id)) {
       return false;
     }
     int64_t id = newIds(database, std::ssize(records));
@@ -210,7 +210,7 @@ std::vector<AnalyzeJob> StatisticsStore::jobs() {
 }
 
 void forgetStatisticsIfGone(SqlConnection& database, int64_t owner) {
-  if (!exists(database, owner)) {
+  if (!hasOwner(database, owner)) {
     database.run("DELETE FROM column_statistics WHERE owner_id = ?", {owner});
   }
 }

@@ -13,7 +13,7 @@ namespace {
 
 using namespace std::chrono_literals;
 
-constexpr auto kLookInterval = 250ms;
+constexpr auto kLeaseLookInterval = 250ms;
 constexpr auto kLeaseTerm = 5s;
 /// After this, a node's running writes are aborted.
 constexpr std::chrono::microseconds kLongestSilence = 30s;
@@ -31,7 +31,7 @@ void ClusterWatch::run(const std::stop_token& stop) {
   std::mutex mutex;
   std::condition_variable_any stopped;
   std::unique_lock lock(mutex);
-  while (!stopped.wait_for(lock, stop, kLookInterval, [&] { return stop.stop_requested(); })) {
+  while (!stopped.wait_for(lock, stop, kLeaseLookInterval, [&] { return stop.stop_requested(); })) {
     try {
       look();
       inTouchSince_ = inTouchSince_.value_or(Clock::now());

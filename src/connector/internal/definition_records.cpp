@@ -100,7 +100,7 @@ std::optional<std::string> initialTextOf(const ColumnDefinition& column) {
   return text;
 }
 
-PartitionRecord recordOf(const Partition& partition) {
+PartitionRecord partitionRecordOf(const Partition& partition) {
   using enum PartitionValueRecord::Kind;
   PartitionRecord record{.id = partition.id, .name = partition.name};
   for (const PartitionTuple& tuple : partition.tuples) {
@@ -151,7 +151,7 @@ TableRecord recordOf(const TableDefinition& definition) {
     field.comment = column.comment;
   }
   for (const Partition& partition : definition.partitions) {
-    record.partitions.push_back(recordOf(partition));
+    record.partitions.push_back(partitionRecordOf(partition));
   }
   return record;
 }

@@ -15,7 +15,7 @@ namespace tarn {
 namespace {
 
 /// A node that has been silent for this long is taken to have stopped.
-constexpr std::chrono::microseconds kLongestSilence = std::chrono::seconds(10);
+constexpr std::chrono::microseconds kSilenceOfStoppedNode = std::chrono::seconds(10);
 
 std::shared_ptr<const FileSystem> warehouseAt(const std::string& uri, const Storage& storage) {
   if (!isRemotePath(uri)) {
@@ -88,7 +88,7 @@ void claim(const FileSystem& warehouse, std::string_view named, MetadataStore& s
 
 bool isAnyRunning(NodeStore& nodes) {
   return std::ranges::any_of(nodes.nodes(), [](const NodeRecord& node) {
-    return node.silentFor < kLongestSilence.count();
+    return node.silentFor < kSilenceOfStoppedNode.count();
   });
 }
 
