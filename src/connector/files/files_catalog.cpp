@@ -37,13 +37,7 @@ class FilesCatalog final : public Catalog {
   }
 
   std::vector<std::string> databases() const override {
-    std::vector<std::string> names;
-    for (FolderEntry& entry : fileSystem()->list(location_.warehouse)) {
-      if (entry.kind == EntryKind::Folder && isListable(entry.name)) {
-        names.push_back(std::move(entry.name));
-      }
-    }
-    return names;
+    return foldersIn(*fileSystem(), location_.warehouse);
   }
 
   std::vector<std::string> tables(std::string_view database) const override {

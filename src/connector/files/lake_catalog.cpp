@@ -2,9 +2,11 @@
 
 #include <utility>
 
+#include "base/parallel_waits.h"
 #include "connector/files/lake_folders.h"
 #include "connector/files/warehouse_location.h"
 #include "connector/iceberg/write/hadoop_writer.h"
+#include "connector/metadata_cache.h"
 
 namespace tarn {
 namespace {
@@ -38,7 +40,7 @@ class LakeCatalog final : public Catalog {
 
   std::vector<std::string> databases() const override {
     std::vector<std::string> names;
-    for (const std::string& folder : foldersIn(location_.warehouse)) {
+    for (const std::string& folder : foldersIn(*location_.reach(*store_), location_.warehouse)) {
       if (folder.ends_with(kind_.databaseSuffix)) {
         names.push_back(folder.substr(0, folder.size() - kind_.databaseSuffix.size()));
       }
@@ -49,7 +51,8 @@ class LakeCatalog final : public Catalog {
 
   /// It opens no table, so one that is broken is listed like any other.
   std::vector<std::string> tables(std::string_view database) const override {
-    const std::vector<std::string> folders = foldersIn(folderOf(database));
+    const std::vector<std::string> folders =
+        foldersIn(*location_.reach(*store_), folderOf(database));
     std::vector<uint8_t> marked(folders.size());
     waitInParallel(folders.size(), [&](size_t i) {
       marked[i] = isTable(joinPath(folderOf(database), folders[i]));
@@ -85,16 +88,6 @@ class LakeCatalog final : public Catalog {
     return isFolder(*location_.reach(*store_), joinPath(joinPath(folder, kind_.mark), ""));
   }
 
-  std::vector<std::string> foldersIn(std::string_view folder) const {
-    std::vector<std::string> names;
-    for (FolderEntry& entry : location_.reach(*store_)->list(folder)) {
-      if (entry.kind == EntryKind::Folder && isListable(entry.name)) {
-        names.push_back(std::move(entry.name));
-      }
-    }
-    return names;
-  }
-
   FileStorePtr store_;
   const CatalogKind& kind_;
   std::string name_;
@@ -119,7 +112,7 @@ class LakeConnector final : public Connector {
 
  private:
   /// Nothing grows stale here, so the interval has no effect.
-  static std::vector<std::string> otherKeys() { return {"metadata_refresh_interval_sec"}; }
+  static std::vector<std::string> otherKeys() { return {std::string(kRefreshInterval)}; }
 
   FileStorePtr store_;
   const CatalogKind& kind_;

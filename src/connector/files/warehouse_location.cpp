@@ -35,6 +35,16 @@ bool isFolder(const FileSystem& fileSystem, std::string_view path) {
   return status && status->kind == EntryKind::Folder;
 }
 
+std::vector<std::string> foldersIn(const FileSystem& fileSystem, std::string_view folder) {
+  std::vector<std::string> names;
+  for (FolderEntry& entry : fileSystem.list(folder)) {
+    if (entry.kind == EntryKind::Folder && isListable(entry.name)) {
+      names.push_back(std::move(entry.name));
+    }
+  }
+  return names;
+}
+
 void requireWarehouse(const FileSystem& fileSystem, std::string_view warehouse) {
   if (!isFolder(fileSystem, warehouse)) {
     throwUser(ErrorCode::FileNotFound, "The warehouse '{}' does not exist or is not a folder",

@@ -29,6 +29,8 @@ struct WarehouseLocation {
 /// Whether a listing could have shown the name. Any other, such as "..", is not made into a path.
 bool isListable(std::string_view name);
 bool isFolder(const FileSystem& fileSystem, std::string_view path);
+/// The names of those within a folder that are listable.
+std::vector<std::string> foldersIn(const FileSystem& fileSystem, std::string_view folder);
 /// Throws a user error unless it is a folder.
 void requireWarehouse(const FileSystem& fileSystem, std::string_view warehouse);
 

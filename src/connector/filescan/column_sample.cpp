@@ -7,6 +7,7 @@
 
 #include "base/error.h"
 #include "base/parallel_waits.h"
+#include "connector/filescan/row_ranges.h"
 #include "connector/filescan/schema_merge.h"
 #include "io/buffered_file.h"
 #include "vector/reshape.h"
@@ -37,20 +38,15 @@ struct Stretch {
   ColumnPtr values;
 };
 
-/// Which of the parts with these starts holds a row.
-size_t partOf(std::span<const uint64_t> starts, uint64_t row) {
-  return std::ranges::upper_bound(starts, row) - starts.begin() - 1;
-}
-
 /// As much of the table's rows from `begin` up to `end` as lies in the row group at their middle.
 Stretch stretchWithin(const TableFiles& table, uint64_t begin, uint64_t end,
                       const Settings& settings) {
   const uint64_t middle = begin + ((end - begin) / 2);
-  const size_t file = partOf(table.fileStarts, middle);
+  const size_t file = partHolding(table.fileStarts, middle);
   const uint64_t fileStart = table.fileStarts[file];
   FileMetadataPtr metadata = table.store.metadata(table.pinned, file, settings);
   const std::span<const uint64_t> starts = metadata->rowGroupStarts();
-  const size_t group = partOf(starts, middle - fileStart);
+  const size_t group = partHolding(starts, middle - fileStart);
   begin = std::max(begin, fileStart + starts[group]);
   end = std::min(end, fileStart + starts[group + 1]);
   const uint64_t rows = std::min(end - begin, kLongestStretch);

@@ -34,8 +34,8 @@ uint64_t borderOf(uint32_t slice, uint32_t slices, std::span<const uint64_t> sta
   if (even == rows) {
     return rows;
   }
-  const auto next = std::ranges::upper_bound(starts, even);
-  const RowRange group{.begin = *std::prev(next), .end = *next};
+  const size_t holder = partHolding(starts, even);
+  const RowRange group{.begin = starts[holder], .end = starts[holder + 1]};
   const uint64_t nearest = even - group.begin < group.end - even ? group.begin : group.end;
   return group.size() / 4 > rows / slices ? even : nearest;
 }

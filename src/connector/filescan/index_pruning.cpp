@@ -2,15 +2,13 @@
 
 #include <algorithm>
 
+#include "connector/filescan/row_ranges.h"
+
 namespace tarn {
 namespace {
 
 /// Of so many values, one would pass the usual Bloom filter anyway.
 constexpr size_t kMostProbedValues = 100;
-
-size_t runOf(const ChunkIndex& index, uint64_t row) {
-  return std::ranges::upper_bound(index.runStarts(), row) - index.runStarts().begin() - 1;
-}
 
 }  // namespace
 
@@ -26,13 +24,13 @@ void IndexPruning::add(ColumnId column, std::unique_ptr<ChunkIndex> index) {
 IndexPruning::Stretch IndexPruning::enter(uint64_t row) {
   uint64_t end = UINT64_MAX;
   for (const auto& [column, index] : indexes_) {
-    const size_t run = runOf(*index, row);
+    const size_t run = partHolding(index->runStarts(), row);
     bounds_[column] = index->bounds(run);
     end = std::min(end, index->runStarts()[run + 1]);
   }
   const auto mayHoldValue = [&](const auto& entry) {
     const auto& [column, index] = entry;
-    const size_t run = runOf(*index, row);
+    const size_t run = partHolding(index->runStarts(), row);
     return !probes(filters_, column) ||
            std::ranges::any_of(filters_.requiredValues(column),
                                [&](const Value& value) { return index->mayContain(run, value); });

@@ -19,10 +19,6 @@ constexpr size_t kMostLoads = 256;
 constexpr size_t kMostRangesInLoad = 16;
 constexpr size_t kMostFooters = 64;
 
-size_t groupOf(std::span<const uint64_t> starts, uint64_t row) {
-  return std::ranges::upper_bound(starts, row) - starts.begin() - 1;
-}
-
 }  // namespace
 
 void ReadAhead::Load::fetch(std::vector<MergedRead> reads, IoQueue& io) {
@@ -141,12 +137,12 @@ ReadAhead::Load ReadAhead::takeLoad(const ScanEnvironment& environment) {
     hopedFor.append_range(takeHopedFor(extents, rows));
     wanted.append_range(extents);
     // The pieces of one row group need the same bytes.
-    const size_t lastGroup = groupOf(starts, rows.end - 1);
+    const size_t lastGroup = partHolding(starts, rows.end - 1);
     do {
       rowsWanted_ -= std::min(rowsWanted_, ranges_.front().size());
       load.ranges.push_back(ranges_.front());
       ranges_.pop_front();
-    } while (!ranges_.empty() && groupOf(starts, ranges_.front().begin) == lastGroup);
+    } while (!ranges_.empty() && partHolding(starts, ranges_.front().begin) == lastGroup);
   } while (!ranges_.empty() && bytes < enoughBytes && load.ranges.size() < kMostRangesInLoad &&
            rowsWanted_ > 0);
   load.fetch(load.input->admit(std::move(wanted)), environment.io);
@@ -175,7 +171,7 @@ std::vector<ByteRange> ReadAhead::takeHopedFor(std::vector<ByteRange>& wanted,
                                                RowRange rows) const {
   const std::span<const uint64_t> starts = file_->metadata->rowGroupStarts();
   std::set<std::pair<uint64_t, uint64_t>> chunks;
-  for (size_t group = groupOf(starts, rows.begin); starts[group] < rows.end; ++group) {
+  for (size_t group = partHolding(starts, rows.begin); starts[group] < rows.end; ++group) {
     for (const ColumnId column : hopedFor_) {
       if (const std::optional<size_t> position = file_->positions[column]) {
         const ByteRange extent = file_->metadata->extent({.rowGroup = group, .column = *position});

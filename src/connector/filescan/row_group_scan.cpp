@@ -48,7 +48,7 @@ RowGroupScan::RowGroupScan(const MappedFile& file, RowRange& rows, const InputFi
                .pageCache = file.pageCache},
       readers_(file.positions.size()) {
   const std::span<const uint64_t> starts = file.metadata->rowGroupStarts();
-  rowGroup_ = std::ranges::upper_bound(starts, rows.begin) - starts.begin() - 1;
+  rowGroup_ = partHolding(starts, rows.begin);
   first_ = next_ = rows.begin - starts[rowGroup_];
   rows.begin = std::min(rows.end, starts[rowGroup_ + 1]);
   stretchEnd_ = end_ = rows.begin - starts[rowGroup_];

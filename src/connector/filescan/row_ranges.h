@@ -1,6 +1,7 @@
 // Cutting a file's rows into pieces of work.
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
 #include <span>
 #include <vector>
@@ -15,6 +16,11 @@ struct RowRange {
   uint64_t size() const { return end - begin; }
   bool operator==(const RowRange&) const = default;
 };
+
+/// Which of the files, row groups or runs that have these ascending first rows holds a row.
+inline size_t partHolding(std::span<const uint64_t> starts, uint64_t row) {
+  return std::ranges::upper_bound(starts, row) - starts.begin() - 1;
+}
 
 /// Ranges that cover exactly the given row groups, of one of a table's `files` files, in order.
 ///

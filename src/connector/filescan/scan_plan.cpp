@@ -33,8 +33,7 @@ std::vector<RowRange> ScanPlan::rangesOf(const MappedFile& file, std::span<const
   std::vector<RowRange> groups;
   uint64_t pruned = 0;
   for (const RowRange& own : rowsOf(slices, starts)) {
-    const size_t first = std::ranges::upper_bound(starts, own.begin) - starts.begin() - 1;
-    for (size_t group = first; starts[group] < own.end; ++group) {
+    for (size_t group = partHolding(starts, own.begin); starts[group] < own.end; ++group) {
       if (enterRowGroup(file, group, environment)) {
         groups.push_back({.begin = std::max(own.begin, starts[group]),
                           .end = std::min(own.end, starts[group + 1])});
