@@ -11,6 +11,7 @@
 #include "catalog/row_keys.h"
 #include "expr/bounds.h"
 #include "expr/constant_folding.h"
+#include "function/decimal.h"
 
 namespace tarn {
 namespace {
@@ -75,6 +76,10 @@ void checkLists(std::span<const Partition> partitions, const TableKey& key) {
 ColumnBounds rangeBounds(const Partition& partition) {
   const std::optional<Value>& lower = partition.tuples[0][0];
   const PartitionTuple& upper = partition.tuples[1];
+  if (!lower) {
+    // It begins at MAXVALUE, and only a later column of its bounds differs.
+    return {.mayHaveNulls = false, .mayHaveValues = false};
+  }
   ColumnBounds bounds{.mayHaveNulls = lower->isNull()};
   if (!lower->isNull()) {
     bounds.min = lower;
@@ -83,7 +88,13 @@ ColumnBounds rangeBounds(const Partition& partition) {
     // Unless a later column of the bound lets some in, rows end just before its first value.
     const bool isExcluded = std::ranges::all_of(
         upper | std::views::drop(1), [](const auto& value) { return value && value->isNull(); });
-    bounds.max = Value::integer(upper[0]->type(), upper[0]->asInteger() - (isExcluded ? 1 : 0));
+    const Type& type = upper[0]->type();
+    const Int128 end = upper[0]->asInteger();
+    if (isExcluded && end == ExactRange(type).least) {
+      bounds.mayHaveValues = false;
+    } else {
+      bounds.max = Value::integer(type, end - (isExcluded ? 1 : 0));
+    }
   }
   return bounds;
 }
