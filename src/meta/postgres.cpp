@@ -65,7 +65,7 @@ class Arguments {
 
 /// In binary form it is big-endian, in two's complement.
 int64_t integerIn(std::string_view bytes) {
-  uint64_t bits = bytes.front() < 0 ? UINT64_MAX : 0;
+  uint64_t bits = static_cast<int8_t>(bytes.front()) < 0 ? UINT64_MAX : 0;
   for (const char byte : bytes) {
     bits = bits << 8 | static_cast<uint8_t>(byte);
   }

@@ -1,7 +1,6 @@
 #include "connector/load/text_loads.h"
 
 #include <algorithm>
-#include <cstring>
 #include <utility>
 
 #include "base/parallel_waits.h"
@@ -164,7 +163,7 @@ class StreamHead final : public InputFile {
 
   const FileVersion& version() const override { return version_; }
   void read(uint64_t offset, std::span<std::byte> into) const override {
-    std::memcpy(into.data(), bytes_.data() + offset, into.size());
+    std::ranges::copy(std::as_bytes(std::span(bytes_)).subspan(offset, into.size()), into.begin());
   }
   bool isAtHand(ByteRange /*range*/) const override { return true; }
   void fetch(ByteRange /*range*/) const override {}
@@ -188,7 +187,7 @@ class TextStream final : public TextReader {
     stream_([&](std::string_view bytes) {
       throwIfWorkCancelled();
       // A piece waits for the next bytes, as only they show that it is not the last.
-      if (received_.size() >= (cutter_ ? kPieceBytes : kHeadBytes)) {
+      if (!bytes.empty() && received_.size() >= (cutter_ ? kPieceBytes : kHeadBytes)) {
         loadPiece(false, loader, target);
       }
       received_ += bytes;
