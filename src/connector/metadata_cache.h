@@ -43,6 +43,7 @@ class MetadataCache {
     lock.lock();
     // It may have been read before the change that a refresh in the meantime was meant to show.
     if (forgettings == forgettings_ && !isNull(value)) {
+      dropExpired(now);
       entries_.insert_or_assign(key, Entry{value, now + interval_});
     }
     return value;
@@ -74,10 +75,19 @@ class MetadataCache {
     return false;
   }
 
+  /// Once an interval, so that the tables which nobody names any more do not stay for ever.
+  void dropExpired(Clock::time_point now) const {
+    if (now >= nextSweep_) {
+      std::erase_if(entries_, [&](const auto& entry) { return entry.second.expiry <= now; });
+      nextSweep_ = now + interval_;
+    }
+  }
+
   std::chrono::seconds interval_;
   mutable std::mutex mutex_;
   mutable std::map<Key, Entry> entries_;
   mutable uint64_t forgettings_ = 0;
+  mutable Clock::time_point nextSweep_;
 };
 
 }  // namespace tarn

@@ -108,6 +108,14 @@ ColumnEstimate estimateFrom(const ColumnSample& sample, const FooterFacts& facts
 
 }  // namespace
 
+size_t ColumnProfile::retainedBytes() const {
+  const auto bytesOf = [](const std::optional<Value>& bound) {
+    return bound && !bound->isNull() && bound->type().isBytes() ? bound->asBytes().size() : 0;
+  };
+  return sizeof(*this) + bytesOf(statistics.bounds.min) + bytesOf(statistics.bounds.max) +
+         (sample ? sample->retainedBytes() : 0);
+}
+
 ColumnProfile profileColumn(const TableFiles& table, ColumnId column, const Settings& settings) {
   if (const Type& type = table.schema[column].type; !type.isComparable() || type.isNested()) {
     return {};

@@ -25,7 +25,7 @@ struct ColumnProfile {
   /// As Table::sample().
   ColumnPtr sample;
 
-  size_t retainedBytes() const { return sizeof(*this) + (sample ? sample->retainedBytes() : 0); }
+  size_t retainedBytes() const;
 };
 
 /// Blocks. It reads every footer, and a few of the column's pages however large the table is.
