@@ -1,6 +1,7 @@
 #include "connector/internal/registered_write.h"
 
 #include <algorithm>
+#include <set>
 #include <utility>
 
 #include "base/log.h"
@@ -185,17 +186,12 @@ void RegisteredWrite::writeDeletes() {
 
 bool RegisteredWrite::applyTo(std::vector<FileRecord>& files) {
   writeDeletes();
+  const std::set<int64_t> emptied(std::from_range, record_.emptiedPartitions);
   std::erase_if(files, [&](const FileRecord& file) {
-    return record_.removesAll ||
-           std::ranges::contains(record_.emptiedPartitions, file.place.partition);
+    return record_.removesAll || emptied.contains(file.place.partition);
   });
-  for (const FileRecord& file : record_.removed) {
-    const auto isSame = [&](const FileRecord& other) {
-      return other.data.path == file.data.path && other.deletes.path == file.deletes.path;
-    };
-    if (std::erase_if(files, isSame) == 0) {
-      return false;
-    }
+  if (eraseFiles(files, record_.removed) != record_.removed.size()) {
+    return false;
   }
   files.append_range(record_.added);
   return true;
@@ -216,6 +212,16 @@ Publication RegisteredWrite::publish(std::span<RegisteredWrite* const> writes) {
     }
   }
   return outcome;
+}
+
+size_t eraseFiles(std::vector<FileRecord>& files, std::span<const FileRecord> others) {
+  std::set<std::pair<std::string_view, std::string_view>> paths;
+  for (const FileRecord& file : others) {
+    paths.emplace(file.data.path, file.deletes.path);
+  }
+  return std::erase_if(files, [&](const FileRecord& file) {
+    return paths.contains({file.data.path, file.deletes.path});
+  });
 }
 
 std::vector<RegisteredWrite*> registered(std::span<PendingWrite* const> writes) {

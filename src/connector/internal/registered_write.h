@@ -78,6 +78,9 @@ class RegisteredWrite final : public PendingWrite {
   bool isSettled_ = true;
 };
 
+/// Erases the files that `others` has too, with the same deleted rows, and returns their number.
+size_t eraseFiles(std::vector<FileRecord>& files, std::span<const FileRecord> others);
+
 /// The internal catalog makes no other kind.
 std::vector<RegisteredWrite*> registered(std::span<PendingWrite* const> writes);
 

@@ -13,18 +13,6 @@
 namespace tarn {
 namespace {
 
-/// Those of `files` that `others` lacks, or has with other deleted rows.
-std::vector<FileRecord> without(std::vector<FileRecord> files, std::span<const FileRecord> others) {
-  std::set<std::pair<std::string_view, std::string_view>> paths;
-  for (const FileRecord& file : others) {
-    paths.emplace(file.data.path, file.deletes.path);
-  }
-  std::erase_if(files, [&](const FileRecord& file) {
-    return paths.contains({file.data.path, file.deletes.path});
-  });
-  return files;
-}
-
 class StoredTable final : public InternalTable {
  public:
   /// Without `files`, it has those of the version.
@@ -104,10 +92,12 @@ class StoredTable final : public InternalTable {
       return std::nullopt;
     }
     const std::vector<FileRecord> before = rowFiles();
-    const std::vector<FileRecord> after = changed->rowFiles();
-    std::vector<FileRecord> touched = without(before, after);
+    std::vector<FileRecord> added = changed->rowFiles();
+    std::vector<FileRecord> touched = before;
+    eraseFiles(touched, added);
+    eraseFiles(added, before);
     const bool onlyAdds = touched.empty();
-    touched.append_range(without(after, before));
+    touched.append_range(added);
     return TableChange{.after = changed,
                        .rowsVersion = stamped().after(writes.back()->id()),
                        .touched = openTableRows(warehouse_, name_, definition_, std::move(touched)),
