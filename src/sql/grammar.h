@@ -9,13 +9,15 @@
 
 namespace tarn::grammar {
 
+using ExprNode = ast::Expr::Node;
+
 // parse_operators.cpp
 
 ast::ExprPtr expression(TokenCursor& in);
 /// An expression whose operators bind at least as tightly as `loosest`.
 ast::ExprPtr operand(TokenCursor& in, Precedence loosest);
 /// A new node over the subtrees just parsed.
-ast::ExprPtr makeExpr(TokenCursor& in, ast::Expr::Node node, SourcePosition position);
+ast::ExprPtr makeExpr(TokenCursor& in, ExprNode node, SourcePosition position);
 
 // parse_primary.cpp
 
@@ -27,7 +29,7 @@ ast::UserVariable userVariable(TokenCursor& in);
 
 // parse_call.cpp
 
-ast::Expr::Node call(TokenCursor& in);
+ExprNode call(TokenCursor& in);
 /// Expressions with commas between them, perhaps none, and then `close`.
 std::vector<ast::ExprPtr> expressionsUntil(TokenCursor& in, std::string_view close);
 

@@ -10,9 +10,7 @@
 namespace tarn::grammar {
 namespace {
 
-using Node = ast::Expr::Node;
-
-Node cast(TokenCursor& in, std::string_view separator) {
+ExprNode cast(TokenCursor& in, std::string_view separator) {
   ast::ExprPtr input = expression(in);
   if (separator == "," && in.accept("USING")) {
     characterSet(in);
@@ -27,14 +25,14 @@ Node cast(TokenCursor& in, std::string_view separator) {
   return result;
 }
 
-Node extract(TokenCursor& in) {
+ExprNode extract(TokenCursor& in) {
   std::string field = in.atAny({"DAYOFWEEK", "DAYOFYEAR"}) ? toLowerAscii(in.take().text)
                                                            : std::string(unitName(timeUnit(in)));
   in.expect("FROM");
   return ast::Call{.name = std::move(field), .arguments = {expression(in)}};
 }
 
-Node position(TokenCursor& in) {
+ExprNode position(TokenCursor& in) {
   ast::ExprPtr needle = operand(in, Precedence::Comparison);
   if (!in.accept(",")) {
     in.expect("IN");
@@ -43,7 +41,7 @@ Node position(TokenCursor& in) {
 }
 
 /// TIMESTAMPADD and TIMESTAMPDIFF, whose functions take the two arguments the other way round.
-Node timestampArithmetic(TokenCursor& in, std::string_view operation) {
+ExprNode timestampArithmetic(TokenCursor& in, std::string_view operation) {
   const ast::TimeUnit unit = timeUnit(in);
   in.expect(",");
   ast::ExprPtr first = expression(in);
@@ -52,7 +50,7 @@ Node timestampArithmetic(TokenCursor& in, std::string_view operation) {
                    .arguments = {expression(in), std::move(first)}};
 }
 
-Node trim(TokenCursor& in) {
+ExprNode trim(TokenCursor& in) {
   ast::Call result{.name = "trim"};
   // Before any of these, the word is a column.
   const bool hasSide =
@@ -130,7 +128,7 @@ void argumentSuffixes(TokenCursor& in, ast::Call& call) {
   }
 }
 
-Node plainCall(TokenCursor& in, const std::string& name) {
+ExprNode plainCall(TokenCursor& in, const std::string& name) {
   ast::Call result{.name = name};
   if (name == "count" && in.accept("*")) {
     result.star = true;
@@ -151,7 +149,7 @@ Node plainCall(TokenCursor& in, const std::string& name) {
   return result;
 }
 
-Node withinParentheses(TokenCursor& in, const std::string& name) {
+ExprNode withinParentheses(TokenCursor& in, const std::string& name) {
   if (name == "cast" || name == "try_cast") {
     return cast(in, "AS");
   }
@@ -178,10 +176,10 @@ Node withinParentheses(TokenCursor& in, const std::string& name) {
 
 }  // namespace
 
-Node call(TokenCursor& in) {
+ExprNode call(TokenCursor& in) {
   const std::string name = toLowerAscii(in.expectWord("a function's name"));
   in.expect("(");
-  Node node = withinParentheses(in, name);
+  ExprNode node = withinParentheses(in, name);
   in.expect(")");
   if (in.at("WITHIN") && in.at("GROUP", 1) && in.at("(", 2)) {
     in.refuse("WITHIN GROUP; put ORDER BY among the arguments");

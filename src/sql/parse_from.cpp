@@ -17,7 +17,7 @@ ast::TableRefPtr makeJoin(TokenCursor& in, ast::Join join) {
   return makeTable(in, {.node = std::move(join), .position = position});
 }
 
-void refuseUnsupportedSuffix(TokenCursor& in) {
+void refuseUnsupportedTableSuffix(TokenCursor& in) {
   if (in.at("@") || (in.at("FOR") && in.atAny({"TIME", "VERSION"}, 1))) {
     in.refuse("time travel anywhere but right after a table's name");
   }
@@ -32,13 +32,13 @@ void refuseUnsupportedSuffix(TokenCursor& in) {
 
 ast::TableRefPtr withAlias(TokenCursor& in, ast::TableRef::Node node, SourcePosition position) {
   ast::TableRef table{.node = std::move(node), .position = position};
-  refuseUnsupportedSuffix(in);
+  refuseUnsupportedTableSuffix(in);
   if (in.accept("AS") || in.atName()) {
     table.alias = in.expectName("an alias");
     if (in.at("(")) {
       table.columnAliases = columnNames(in);
     }
-    refuseUnsupportedSuffix(in);
+    refuseUnsupportedTableSuffix(in);
   }
   return makeTable(in, std::move(table));
 }

@@ -1,5 +1,6 @@
 // CREATE, PAUSE, RESUME and DROP JOB, and CANCEL TASK.
 #include <array>
+#include <chrono>
 #include <utility>
 
 #include "base/error.h"
@@ -8,9 +9,7 @@
 namespace tarn::grammar {
 namespace {
 
-using namespace std::chrono;
-
-constexpr seconds kLongestInterval = years(100);
+constexpr std::chrono::seconds kLongestInterval = std::chrono::years(100);
 
 /// What follows DO. It gives the table that this names first.
 ast::Name action(TokenCursor& in, bool repeats) {
@@ -43,7 +42,8 @@ ast::JobTime jobTime(TokenCursor& in) {
   return {};
 }
 
-seconds scheduleInterval(TokenCursor& in) {
+std::chrono::seconds scheduleInterval(TokenCursor& in) {
+  using namespace std::chrono;
   constexpr auto kUnits = std::to_array<std::pair<std::string_view, seconds>>(
       {{"SECOND", 1s}, {"MINUTE", 1min}, {"HOUR", 1h}, {"DAY", days(1)}, {"WEEK", weeks(1)}});
   const uint64_t count = in.expectInteger("a number");
@@ -76,7 +76,7 @@ ast::CreateJob createJob(TokenCursor& in) {
   result.comment = comment(in);
   in.expect("DO");
   const char* const start = in.peek().text.data();
-  result.table = action(in, result.interval > 0s);
+  result.table = action(in, result.interval.count() > 0);
   if (in.readsUserVariable()) {
     throwUser(ErrorCode::NotSupported, "A job has no @variables. Write their values into it");
   }

@@ -65,7 +65,7 @@ void setClause(TokenCursor& in, ast::LoadColumns& columns) {
 }
 
 /// From INTO up to the delimiters.
-void target(TokenCursor& in, ast::LoadRows& rows) {
+void intoTable(TokenCursor& in, ast::LoadRows& rows) {
   in.expect("INTO");
   in.expect("TABLE");
   rows.table = tableName(in);
@@ -114,7 +114,7 @@ ast::LoadRows dataInfile(TokenCursor& in) {
   in.expect("INFILE");
   rows.paths = in.parenthesizedList(path);
   in.refuseIfAt("NEGATIVE", "NEGATIVE; negate the values in SET");
-  target(in, rows);
+  intoTable(in, rows);
   if (acceptPhrase(in, {"FORMAT", "AS"})) {
     rows.options.emplace("format", in.expectNameOrString("a format"));
   }
@@ -158,7 +158,7 @@ ast::LoadData loadData(TokenCursor& in) {
     in.refuseIfAt(word,
                   fmt::format("{} in LOAD DATA; the table's key decides what is replaced", word));
   }
-  target(in, rows);
+  intoTable(in, rows);
   if (in.accept("IGNORE")) {
     rows.options.emplace("skip_lines", std::to_string(in.expectInteger("a number of lines")));
     if (!in.acceptAny({"LINES", "ROWS"})) {

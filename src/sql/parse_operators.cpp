@@ -7,14 +7,12 @@
 namespace tarn::grammar {
 namespace {
 
-using Node = ast::Expr::Node;
-
 Precedence tighterThan(Precedence precedence) {
   return static_cast<Precedence>(std::to_underlying(precedence) + 1);
 }
 
 /// An operand of a predicate.
-ast::ExprPtr value(TokenCursor& in) {
+ast::ExprPtr predicateOperand(TokenCursor& in) {
   return operand(in, Precedence::Comparison);
 }
 
@@ -23,7 +21,7 @@ bool atNumber(TokenCursor& in, size_t ahead) {
          in.at(TokenKind::Double, ahead);
 }
 
-Node subscript(TokenCursor& in, ast::ExprPtr collection) {
+ExprNode subscript(TokenCursor& in, ast::ExprPtr collection) {
   ast::Call call{.name = "element_at", .arguments = {std::move(collection), expression(in)}};
   if (in.accept(":")) {
     call.name = "array_slice";
@@ -83,8 +81,8 @@ ast::ExprPtr prefixed(TokenCursor& in, Precedence loosest) {
 }
 
 /// The operands of a run of one operator, which has two spellings.
-std::vector<ast::ExprPtr> chain(TokenCursor& in, ast::ExprPtr first, std::string_view word,
-                                std::string_view symbol, Precedence precedence) {
+std::vector<ast::ExprPtr> operandRun(TokenCursor& in, ast::ExprPtr first, std::string_view word,
+                                     std::string_view symbol, Precedence precedence) {
   std::vector<ast::ExprPtr> operands = {std::move(first)};
   while (in.acceptAny({word, symbol})) {
     operands.push_back(operand(in, tighterThan(precedence)));
@@ -92,7 +90,7 @@ std::vector<ast::ExprPtr> chain(TokenCursor& in, ast::ExprPtr first, std::string
   return operands;
 }
 
-Node quantified(TokenCursor& in, ast::ExprPtr left, ast::BinaryOp op) {
+ExprNode quantifiedComparison(TokenCursor& in, ast::ExprPtr left, ast::BinaryOp op) {
   ast::Quantified result{.op = op, .operand = std::move(left), .all = in.take().key == "ALL"};
   in.expect("(");
   result.query = subquery(in);
@@ -100,18 +98,18 @@ Node quantified(TokenCursor& in, ast::ExprPtr left, ast::BinaryOp op) {
   return result;
 }
 
-Node binary(TokenCursor& in, ast::ExprPtr left, const BinaryOperator& binary) {
+ExprNode binary(TokenCursor& in, ast::ExprPtr left, const BinaryOperator& binary) {
   in.take();
   // ANY is also an aggregate function.
   const bool hasQuery = atQuery(in, 2) || (in.at("(", 2) && atQuery(in, 3));
   if (binary.precedence == Precedence::Comparison && in.at("(", 1) &&
       (in.atAny({"SOME", "ALL"}) || (in.at("ANY") && hasQuery))) {
-    return quantified(in, std::move(left), binary.op);
+    return quantifiedComparison(in, std::move(left), binary.op);
   }
   return ast::Binary{binary.op, std::move(left), operand(in, tighterThan(binary.precedence))};
 }
 
-Node isTest(TokenCursor& in, ast::ExprPtr tested) {
+ExprNode isTest(TokenCursor& in, ast::ExprPtr tested) {
   ast::Is is{.operand = std::move(tested), .negated = in.accept("NOT")};
   in.refuseIfAt("DISTINCT", "IS DISTINCT FROM; use <=>");
   in.refuseIfAt("UNKNOWN", "IS UNKNOWN; use IS NULL");
@@ -125,7 +123,7 @@ Node isTest(TokenCursor& in, ast::ExprPtr tested) {
   return is;
 }
 
-Node inTest(TokenCursor& in, ast::ExprPtr tested, bool negated) {
+ExprNode inTest(TokenCursor& in, ast::ExprPtr tested, bool negated) {
   in.expect("(");
   ast::InList list{std::move(tested), {expressionOrQuery(in)}, negated};
   if (const auto* only = std::get_if<ast::ScalarSubquery>(&list.items.front()->node);
@@ -141,7 +139,7 @@ Node inTest(TokenCursor& in, ast::ExprPtr tested, bool negated) {
   return list;
 }
 
-Node predicate(TokenCursor& in, ast::ExprPtr tested) {
+ExprNode predicate(TokenCursor& in, ast::ExprPtr tested) {
   if (in.accept("IS")) {
     return isTest(in, std::move(tested));
   }
@@ -150,26 +148,27 @@ Node predicate(TokenCursor& in, ast::ExprPtr tested) {
     return inTest(in, std::move(tested), negated);
   }
   if (in.accept("BETWEEN")) {
-    ast::ExprPtr low = value(in);
+    ast::ExprPtr low = predicateOperand(in);
     in.expect("AND");
-    return ast::Between{std::move(tested), std::move(low), value(in), negated};
+    return ast::Between{std::move(tested), std::move(low), predicateOperand(in), negated};
   }
   if (in.accept("LIKE")) {
-    return ast::Like{std::move(tested), value(in), in.accept("ESCAPE") ? value(in) : nullptr,
-                     negated};
+    return ast::Like{std::move(tested), predicateOperand(in),
+                     in.accept("ESCAPE") ? predicateOperand(in) : nullptr, negated};
   }
   if (!in.acceptAny({"REGEXP", "RLIKE"})) {
     in.fail("IN, BETWEEN, LIKE or REGEXP");
   }
   const SourcePosition position = tested->position;
-  Node matches = ast::Call{.name = "regexp", .arguments = {std::move(tested), value(in)}};
+  ExprNode matches =
+      ast::Call{.name = "regexp", .arguments = {std::move(tested), predicateOperand(in)}};
   if (negated) {
     return ast::Unary{ast::UnaryOp::Not, makeExpr(in, std::move(matches), position)};
   }
   return matches;
 }
 
-void refuseUnsupportedSuffix(TokenCursor& in) {
+void refuseUnsupportedOperator(TokenCursor& in) {
   in.refuseIfAt("->", "the -> operator; use json_extract");
   in.refuseIfAt(":=", "assignment within an expression; use SET");
   if (in.atAny({"<", ">"}) && in.at(in.peek().key, 1)) {
@@ -181,19 +180,19 @@ void refuseUnsupportedSuffix(TokenCursor& in) {
 }
 
 /// The operator that follows `left`, with its other operands; nothing if it binds too loosely.
-std::optional<Node> infix(TokenCursor& in, const ast::ExprPtr& left, Precedence loosest) {
-  refuseUnsupportedSuffix(in);
+std::optional<ExprNode> infix(TokenCursor& in, const ast::ExprPtr& left, Precedence loosest) {
+  refuseUnsupportedOperator(in);
   const bool concatenates = in.mode().pipesAsConcat;
   if (concatenates && loosest <= Precedence::Concatenation && in.at("||")) {
     return ast::Call{.name = "concat",
-                     .arguments = chain(in, left, "||", "||", Precedence::Concatenation)};
+                     .arguments = operandRun(in, left, "||", "||", Precedence::Concatenation)};
   }
   const std::string_view orSymbol = concatenates ? "OR" : "||";
   if (loosest <= Precedence::Or && in.atAny({"OR", orSymbol})) {
-    return ast::Logical{ast::LogicalOp::Or, chain(in, left, "OR", orSymbol, Precedence::Or)};
+    return ast::Logical{ast::LogicalOp::Or, operandRun(in, left, "OR", orSymbol, Precedence::Or)};
   }
   if (loosest <= Precedence::And && in.atAny({"AND", "&&"})) {
-    return ast::Logical{ast::LogicalOp::And, chain(in, left, "AND", "&&", Precedence::And)};
+    return ast::Logical{ast::LogicalOp::And, operandRun(in, left, "AND", "&&", Precedence::And)};
   }
   if (loosest <= Precedence::Predicate &&
       in.atAny({"IS", "NOT", "IN", "BETWEEN", "LIKE", "REGEXP", "RLIKE"})) {
@@ -216,13 +215,13 @@ ast::ExprPtr operand(TokenCursor& in, Precedence loosest) {
   const TokenCursor::Level level(in);
   const SourcePosition position = in.position();
   ast::ExprPtr left = prefixed(in, loosest);
-  while (std::optional<Node> node = infix(in, left, loosest)) {
+  while (std::optional<ExprNode> node = infix(in, left, loosest)) {
     left = makeExpr(in, std::move(*node), position);
   }
   return left;
 }
 
-ast::ExprPtr makeExpr(TokenCursor& in, ast::Expr::Node node, SourcePosition position) {
+ast::ExprPtr makeExpr(TokenCursor& in, ExprNode node, SourcePosition position) {
   in.addHeight();
   return std::make_shared<const ast::Expr>(std::move(node), position);
 }

@@ -10,7 +10,7 @@ namespace {
 
 using Form = ast::PartitionDeclaration::Form;
 
-ast::PartitionValue value(TokenCursor& in) {
+ast::PartitionValue partitionValue(TokenCursor& in) {
   using enum ast::PartitionValue::Kind;
   if (in.atAny({"MAXVALUE", "NULL"})) {
     return {.kind = in.take().key == "NULL" ? Null : MaxValue};
@@ -27,10 +27,11 @@ ast::PartitionValue value(TokenCursor& in) {
 
 /// One value needs no parentheses.
 ast::PartitionValues tuple(TokenCursor& in) {
-  return in.at("(") ? in.parenthesizedList(value) : ast::PartitionValues{value(in)};
+  return in.at("(") ? in.parenthesizedList(partitionValue)
+                    : ast::PartitionValues{partitionValue(in)};
 }
 
-void values(TokenCursor& in, ast::PartitionDeclaration& partition) {
+void valuesClause(TokenCursor& in, ast::PartitionDeclaration& partition) {
   if (in.accept("LESS")) {
     in.expect("THAN");
     partition.form = Form::LessThan;
@@ -125,7 +126,7 @@ ast::PartitionDeclaration partitionDeclaration(TokenCursor& in) {
   ast::PartitionDeclaration partition{.ifNotExists = ifNotExists(in)};
   partition.name = in.expectName("a partition's name");
   if (in.accept("VALUES")) {
-    values(in, partition);
+    valuesClause(in, partition);
   }
   // They only tune how Doris stores it.
   if (in.at("(")) {

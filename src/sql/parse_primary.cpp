@@ -8,8 +8,6 @@
 namespace tarn::grammar {
 namespace {
 
-using Node = ast::Expr::Node;
-
 /// catalog.database.table.column, and room for the fields of structs.
 constexpr size_t kMostColumnNameParts = 64;
 
@@ -64,7 +62,7 @@ void refuseUnsupportedPrimary(TokenCursor& in) {
   }
 }
 
-Node systemVariable(TokenCursor& in) {
+ExprNode systemVariable(TokenCursor& in) {
   ast::SystemVariable variable;
   if (in.atAny({"GLOBAL", "SESSION", "LOCAL"}) && in.at(".", 1)) {
     variable.global = in.take().key == "GLOBAL";
@@ -74,7 +72,7 @@ Node systemVariable(TokenCursor& in) {
   return variable;
 }
 
-Node caseExpression(TokenCursor& in) {
+ExprNode caseExpression(TokenCursor& in) {
   ast::Case result{.operand = in.at("WHEN") ? nullptr : expression(in)};
   in.expect("WHEN");
   do {
@@ -91,7 +89,7 @@ Node caseExpression(TokenCursor& in) {
   return result;
 }
 
-Node exists(TokenCursor& in) {
+ExprNode exists(TokenCursor& in) {
   in.expect("(");
   ast::Exists result{subquery(in)};
   in.expect(")");
@@ -99,7 +97,7 @@ Node exists(TokenCursor& in) {
 }
 
 /// What follows an opening brace: the keys and values of a MAP, or the fields of a STRUCT.
-Node mapOrStruct(TokenCursor& in) {
+ExprNode mapOrStruct(TokenCursor& in) {
   ast::Call result{.name = "map"};
   while (!in.accept("}")) {
     const bool isFirst = result.arguments.empty();
@@ -118,7 +116,7 @@ Node mapOrStruct(TokenCursor& in) {
   return result;
 }
 
-Node primaryNode(TokenCursor& in) {
+ExprNode primaryNode(TokenCursor& in) {
   if (std::optional<ast::Literal> found = literal(in)) {
     return std::move(*found);
   }

@@ -47,7 +47,7 @@ ast::QueryPtr arm(TokenCursor& in) {
 }
 
 /// Takes the ALL or DISTINCT that may follow a set operator.
-ast::SetOp quantified(TokenCursor& in, ast::SetOp distinct, ast::SetOp all) {
+ast::SetOp allOrDistinct(TokenCursor& in, ast::SetOp distinct, ast::SetOp all) {
   if (in.accept("ALL")) {
     return all;
   }
@@ -58,17 +58,17 @@ ast::SetOp quantified(TokenCursor& in, ast::SetOp distinct, ast::SetOp all) {
 /// These two take the next operator if it is one of theirs. INTERSECT binds more tightly.
 std::optional<ast::SetOp> tightOperator(TokenCursor& in) {
   if (in.accept("INTERSECT")) {
-    return quantified(in, ast::SetOp::Intersect, ast::SetOp::IntersectAll);
+    return allOrDistinct(in, ast::SetOp::Intersect, ast::SetOp::IntersectAll);
   }
   return std::nullopt;
 }
 
 std::optional<ast::SetOp> looseOperator(TokenCursor& in) {
   if (in.accept("UNION")) {
-    return quantified(in, ast::SetOp::UnionDistinct, ast::SetOp::UnionAll);
+    return allOrDistinct(in, ast::SetOp::UnionDistinct, ast::SetOp::UnionAll);
   }
   if (in.acceptAny({"EXCEPT", "MINUS"})) {
-    return quantified(in, ast::SetOp::Except, ast::SetOp::ExceptAll);
+    return allOrDistinct(in, ast::SetOp::Except, ast::SetOp::ExceptAll);
   }
   return std::nullopt;
 }
@@ -82,8 +82,8 @@ ast::QueryPtr combine(TokenCursor& in, ast::SetOperation operation) {
 }
 
 template <typename NextOperator, typename NextArm>
-ast::QueryPtr chain(TokenCursor& in, ast::QueryPtr first, NextOperator nextOperator,
-                    NextArm nextArm) {
+ast::QueryPtr armRun(TokenCursor& in, ast::QueryPtr first, NextOperator nextOperator,
+                     NextArm nextArm) {
   ast::SetOperation operation{.arms = {std::move(first)}};
   while (const std::optional<ast::SetOp> op = nextOperator(in)) {
     if (*op != operation.op) {
@@ -96,8 +96,8 @@ ast::QueryPtr chain(TokenCursor& in, ast::QueryPtr first, NextOperator nextOpera
 }
 
 ast::QueryPtr setOperations(TokenCursor& in, ast::QueryPtr first) {
-  return chain(in, chain(in, std::move(first), tightOperator, arm), looseOperator,
-               [](TokenCursor& in) { return chain(in, arm(in), tightOperator, arm); });
+  return armRun(in, armRun(in, std::move(first), tightOperator, arm), looseOperator,
+                [](TokenCursor& in) { return armRun(in, arm(in), tightOperator, arm); });
 }
 
 ast::OrderItem orderItem(TokenCursor& in) {

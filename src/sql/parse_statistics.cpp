@@ -23,7 +23,7 @@ std::optional<std::vector<std::string>> partitionsIn(TokenCursor& in) {
 }
 
 /// Doris has the partitions before the columns in some statements, and after them in others.
-ast::StatisticsTarget target(TokenCursor& in) {
+ast::StatisticsTarget statisticsTarget(TokenCursor& in) {
   if (in.at(TokenKind::String)) {
     in.refuse("statistics of a path; name its table through a catalog");
   }
@@ -56,7 +56,7 @@ ast::Analyze analyze(TokenCursor& in) {
   if (result.isOfDatabase) {
     result.target.table = in.expectDottedName("a database's name", 2);
   } else if (in.accept("TABLE")) {
-    result.target = target(in);
+    result.target = statisticsTarget(in);
   } else {
     in.fail("TABLE or DATABASE");
   }
@@ -100,21 +100,21 @@ std::optional<ast::Statement> statisticsStatement(TokenCursor& in) {
     return analyze(in);
   }
   if (in.acceptAll({"SHOW", "TABLE", "STATS"})) {
-    return ast::ShowStatistics{Table, target(in)};
+    return ast::ShowStatistics{Table, statisticsTarget(in)};
   }
   if (in.acceptAll({"SHOW", "COLUMN", "STATS"}) ||
       in.acceptAll({"SHOW", "COLUMN", "CACHED", "STATS"})) {
-    return ast::ShowStatistics{Columns, target(in)};
+    return ast::ShowStatistics{Columns, statisticsTarget(in)};
   }
   if (in.acceptAll({"SHOW", "COLUMN", "HISTOGRAM"})) {
-    return ast::ShowStatistics{Histograms, target(in)};
+    return ast::ShowStatistics{Histograms, statisticsTarget(in)};
   }
   if (in.at("SHOW") && (in.at("ANALYZE", 1) || (in.at("AUTO", 1) && in.at("ANALYZE", 2)))) {
     in.take();
     return showAnalyze(in);
   }
   if (in.acceptAll({"DROP", "STATS"})) {
-    return ast::DropStatistics{target(in)};
+    return ast::DropStatistics{statisticsTarget(in)};
   }
   if (in.acceptAll({"DROP", "EXPIRED", "STATS"})) {
     return ast::DropStatistics{};

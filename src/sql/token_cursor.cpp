@@ -17,7 +17,7 @@ namespace {
 /// How much of the text an error quotes.
 constexpr size_t kNearbyBytes = 40;
 
-std::string describe(SourcePosition position) {
+std::string positionText(SourcePosition position) {
   return fmt::format("line {}, column {}", position.line, position.column);
 }
 
@@ -28,7 +28,7 @@ void checkUtf8(std::string_view text, SourcePosition origin) {
     const auto size = utf8proc_iterate(bytes + offset, std::ssize(text) - offset, &character);
     if (size < 0) {
       throwUser(ErrorCode::Syntax, "SQL must be UTF-8, and the byte 0x{:02X} at {} is not",
-                bytes[offset], describe(positionAfter(text.substr(0, offset), origin)));
+                bytes[offset], positionText(positionAfter(text.substr(0, offset), origin)));
     }
     offset += size;
   }
@@ -185,13 +185,13 @@ void TokenCursor::fail(std::string_view expected) {
           ? fmt::format("expected a closing {}",
                         token.text.starts_with("/*") ? "*/" : token.text.substr(0, 1))
           : fmt::format("expected {}", expected);
-  throwUser(ErrorCode::Syntax, "Syntax error at {}, {}: {}", describe(token.position), place,
+  throwUser(ErrorCode::Syntax, "Syntax error at {}, {}: {}", positionText(token.position), place,
             problem);
 }
 
 void TokenCursor::refuse(std::string_view feature) {
   throwUser(ErrorCode::NotSupported, "Tarn does not support {} ({})", feature,
-            describe(position()));
+            positionText(position()));
 }
 
 void TokenCursor::refuseIfAt(std::string_view key, std::string_view feature) {
@@ -220,7 +220,7 @@ void TokenCursor::checkNesting(uint32_t levels) {
     throwError(ErrorKind::Resource, ErrorCode::Syntax,
                "The statement is nested too deeply at {}: the limit is {} levels of parentheses, "
                "operators, joins and subqueries",
-               describe(position()), kMaxNesting);
+               positionText(position()), kMaxNesting);
   }
 }
 

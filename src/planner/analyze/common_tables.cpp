@@ -13,7 +13,7 @@ namespace {
 /// The type of a recursive column settles after one or two widenings, if it ever does.
 constexpr int kMaxWidenings = 3;
 /// Correlated tables that each read the one before twice would double the plan at every step.
-constexpr size_t kMaxRepeatedNodes = 200;
+constexpr size_t kMaxRepeatedSteps = 200;
 
 /// `SELECT 1 UNION ALL SELECT n + 1` would outgrow each type in turn, so this goes to the widest.
 Type widened(const Type& type) {
@@ -168,13 +168,13 @@ NamedRows analyzeRecursive(const ast::CommonTable& table, Environment environmen
 
 /// A correlated table is computed anew for each use.
 void requireFitToRepeat(const CommonTable& table) {
-  const bool isSmall = countNodes(table.rows.plan) <= kMaxRepeatedNodes;
+  const bool isSmall = countNodes(table.rows.plan) <= kMaxRepeatedSteps;
   if (!isSmall || !isRepeatable(table.rows.plan)) {
     throwUser(ErrorCode::NotSupported,
               "Tarn does not support a second use of '{}', which reads an enclosing query and {}",
               table.name,
               isSmall ? "might give other rows each time"
-                      : fmt::format("has over {} steps", kMaxRepeatedNodes));
+                      : fmt::format("has over {} steps", kMaxRepeatedSteps));
   }
 }
 

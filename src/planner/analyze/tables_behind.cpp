@@ -15,7 +15,7 @@ bool isAbsence(const Error& error) {
 }
 
 /// None if there is no such table.
-std::vector<std::string> columnsOf(const TableName& name, const PlanningContext& context) {
+std::vector<std::string> columnNamesIfAny(const TableName& name, const PlanningContext& context) {
   try {
     return columnNamesOf(*context.tables.table(name));
   } catch (const Error& error) {
@@ -29,7 +29,7 @@ std::vector<std::string> columnsOf(const TableName& name, const PlanningContext&
 void checkSubjectOfListing(const TableName& name, const PlanningContext& context) {
   if (const size_t dollar = name.table.rfind('$'); dollar != std::string::npos) {
     const TableName subject{name.catalog, name.database, name.table.substr(0, dollar)};
-    context.access.requireAllRows(securable(subject), columnsOf(subject, context));
+    context.access.requireAllRows(securable(subject), columnNamesIfAny(subject, context));
   }
 }
 
@@ -40,7 +40,7 @@ void checkRecordedSource(const std::string& source, const PlanningContext& conte
        dot = source.find('.', dot + 1)) {
     const TableName name{source.substr(0, first), source.substr(first + 1, dot - first - 1),
                          source.substr(dot + 1)};
-    context.access.requireNoPolicy(securable(name), columnsOf(name, context));
+    context.access.requireNoPolicy(securable(name), columnNamesIfAny(name, context));
   }
 }
 

@@ -17,17 +17,17 @@ PhysicalPlan share(PhysicalNode node) {
 
 /// The column of a node's first input that one of its own repeats, if dropping an input row only
 /// drops the output rows that come from it.
-std::optional<ColumnId> sourceOf(const PhysicalNode& node, ColumnId column) {
-  if (const auto* filter = std::get_if<physical::Filter>(&node.operation)) {
+std::optional<ColumnId> streamedFrom(const PhysicalNode& node, ColumnId column) {
+  if (const auto* filter = node.as<physical::Filter>()) {
     return filter->output[column];
   }
-  if (const auto* project = std::get_if<physical::Project>(&node.operation)) {
+  if (const auto* project = node.as<physical::Project>()) {
     const Expr& expr = *project->expressions[column];
     return expr.is(ExprKind::Column) ? std::optional(expr.column) : std::nullopt;
   }
   constexpr std::array kStreamingKinds{JoinKind::Inner, JoinKind::Left, JoinKind::LeftSemi,
                                        JoinKind::LeftAnti, JoinKind::Mark};
-  const auto* join = std::get_if<physical::Join>(&node.operation);
+  const auto* join = node.as<physical::Join>();
   if (join != nullptr && std::ranges::contains(kStreamingKinds, join->kind) &&
       join->output[column] < node.inputs[0]->schema.size()) {
     return join->output[column];
@@ -41,7 +41,7 @@ PhysicalPlan withFilter(PhysicalNode node, ColumnId column, RuntimeFilterId filt
     scan->runtimeFilters.push_back({filter, scan->handle.columns[scan->output[column]]});
     return share(std::move(node));
   }
-  const std::optional<ColumnId> source = sourceOf(node, column);
+  const std::optional<ColumnId> source = streamedFrom(node, column);
   if (!source) {
     return nullptr;
   }
@@ -60,7 +60,7 @@ class Rewriter {
     for (PhysicalPlan& input : inputs) {
       input = rewrite(input);
     }
-    const auto* sort = std::get_if<physical::Sort>(&plan->operation);
+    const auto* sort = plan->as<physical::Sort>();
     const bool isTopN = sort != nullptr && sort->limit && !sort->keys.empty();
     if (!isTopN && inputs == plan->inputs) {
       return plan;
@@ -76,7 +76,7 @@ class Rewriter {
  private:
   void noteIds(const PhysicalNode& node) {
     nextNode_ = std::max(nextNode_, node.id + 1);
-    if (const auto* join = std::get_if<physical::Join>(&node.operation)) {
+    if (const auto* join = node.as<physical::Join>()) {
       for (const physical::JoinKey& key : join->keys) {
         nextFilter_ = std::max(nextFilter_, key.runtimeFilter ? *key.runtimeFilter + 1 : 0);
       }
@@ -101,7 +101,7 @@ class Rewriter {
   bool fetchesLate(const PhysicalNode& node) const {
     const auto& sort = std::get<physical::Sort>(node.operation);
     const PhysicalNode& input = *node.inputs[0];
-    const auto* scan = std::get_if<physical::Scan>(&input.operation);
+    const auto* scan = input.as<physical::Scan>();
     return settings_.enableLateMaterialization && settings_.enableRuntimeFilter &&
            scan != nullptr && scan->handle.table.hasRowIds && !scan->residual &&
            scan->output.size() >= sort.keys.size() + kFewestFetchedColumns &&

@@ -16,7 +16,7 @@ constexpr size_t kMostSets = 64;
 /// Keeping a group for the coarser sets, relative to grouping a row.
 constexpr double kCostOfSharing = 0.5;
 /// Estimates are rough, so the copies must cost this many times as much.
-constexpr double kRequiredGain = 1.25;
+constexpr double kRequiredCascadeGain = 1.25;
 
 struct GroupingSet {
   /// The aggregate's keys in this set: columns of the Expand's input, and literals.
@@ -135,7 +135,8 @@ class Cascade {
     for (const GroupingSet& set : sets_ | std::views::drop(1)) {
       cascade += sets_[set.source].groups * (1 + kCostOfSharing);
     }
-    return cascade * kRequiredGain < std::min(rows * count, rows + (sets_.front().groups * count));
+    return cascade * kRequiredCascadeGain <
+           std::min(rows * count, rows + (sets_.front().groups * count));
   }
 
   Groups groupRows(const GroupingSet& set) {

@@ -15,7 +15,7 @@ namespace tarn::planner {
 namespace {
 
 /// Estimates are rough, so the saving must be this many times the cost.
-constexpr double kRequiredGain = 1.25;
+constexpr double kRequiredPushGain = 1.25;
 
 /// Whether a call's argument is CASE WHEN c THEN v END, where only v reads `input`. A sum may also
 /// have ELSE 0. The rows of a partial group all take one branch, so its result can stand for v.
@@ -84,7 +84,7 @@ class AggregatePusher {
     }
     const double rows = estimator_.rows(input);
     const double saved = estimator_.rows(expand) * (1 - (estimator_.groups(input, keys) / rows));
-    return saved > rows * kRequiredGain ? split(aggregate, expand, 0, keys, false) : plan;
+    return saved > rows * kRequiredPushGain ? split(aggregate, expand, 0, keys, false) : plan;
   }
 
   /// Grouping would merge 0 and -0, which a join's condition might tell apart.
@@ -114,7 +114,7 @@ class AggregatePusher {
                           estimator_.rows(plan));
     const double saved = estimator_.rows(join) * (1 - (groups / rows)) * perJoinedRow;
     const double spent = (rows * costOfGroupingRow(keys, groups)) + (groups * cost::kNewGroup);
-    return saved > spent * kRequiredGain;
+    return saved > spent * kRequiredPushGain;
   }
 
   /// `join` may also be an Expand.

@@ -13,7 +13,7 @@ namespace {
 
 /// Readers lose the runtime filters from above them, so sharing must save much: making the rows
 /// must cost this many times what keeping them does.
-constexpr double kRequiredGain = 4;
+constexpr double kRequiredSharingGain = 4;
 
 /// A name for a subtree that does not depend on its column ids.
 struct Canonical {
@@ -85,7 +85,7 @@ class SubplanSharer {
 
   bool isWorthSharing(const LogicalPlan& plan, uint32_t shape) {
     return occurrences_[shape].size() > 1 && isRepeatable(plan) &&
-           estimator_.work(plan) > estimator_.rows(plan) * cost::kBuildRow * kRequiredGain;
+           estimator_.work(plan) > estimator_.rows(plan) * cost::kBuildRow * kRequiredSharingGain;
   }
 
   LogicalPlan replace(const LogicalPlan& plan) {
