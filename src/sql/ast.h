@@ -370,7 +370,6 @@ struct TableRef {
   std::string alias;
   /// The names in `alias (a, b)`.
   std::vector<std::string> columnAliases;
-  SourcePosition position;
 };
 
 // Queries
@@ -389,7 +388,6 @@ struct Star {
   std::vector<Name> except;
   /// Each has an alias.
   std::vector<SelectExpr> replace;
-  SourcePosition position;
 };
 
 using SelectItem = std::variant<SelectExpr, Star>;
@@ -452,7 +450,6 @@ struct CommonTable {
   std::string name;
   std::vector<std::string> columnAliases;
   QueryPtr query;
-  SourcePosition position;
 };
 
 struct Outfile {
@@ -475,7 +472,6 @@ struct Query {
   uint64_t offset = 0;
   /// Only on a statement's outermost query.
   std::optional<Outfile> outfile;
-  SourcePosition position;
 };
 
 }  // namespace tarn::ast

@@ -56,6 +56,8 @@ ast::JoinHint joinHint(TokenCursor& in);
 
 /// What follows SELECT, up to QUALIFY.
 ast::Select select(TokenCursor& in);
+/// Null unless WHERE comes next.
+ast::ExprPtr whereClause(TokenCursor& in);
 
 // parse_from.cpp
 

@@ -137,8 +137,7 @@ void alteration(TokenCursor& in, std::vector<ast::Alteration>& changes) {
     changes.push_back(dropPart(in));
   } else if (in.accept("SET")) {
     changes.emplace_back(ast::SetProperties{properties(in)});
-  } else if (in.at("PARTITION", 1) && in.accept("RENAME")) {
-    in.take();
+  } else if (in.acceptAll({"RENAME", "PARTITION"})) {
     changes.emplace_back(ast::RenamePartition{in.expectName("a partition's name"),
                                               in.expectName("the partition's new name")});
   } else if (in.accept("RENAME")) {

@@ -3,13 +3,6 @@
 #include "sql/grammar.h"
 
 namespace tarn::grammar {
-namespace {
-
-ast::ExprPtr whereClause(TokenCursor& in) {
-  return in.accept("WHERE") ? expression(in) : nullptr;
-}
-
-}  // namespace
 
 Properties storageProperties(TokenCursor& in) {
   in.refuseIfAt("BROKER", "WITH BROKER; use WITH S3");

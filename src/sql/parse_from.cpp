@@ -13,8 +13,7 @@ ast::TableRefPtr makeTable(TokenCursor& in, ast::TableRef table) {
 }
 
 ast::TableRefPtr makeJoin(TokenCursor& in, ast::Join join) {
-  const SourcePosition position = join.left->position;
-  return makeTable(in, {.node = std::move(join), .position = position});
+  return makeTable(in, {.node = std::move(join)});
 }
 
 void refuseUnsupportedTableSuffix(TokenCursor& in) {
@@ -30,8 +29,8 @@ void refuseUnsupportedTableSuffix(TokenCursor& in) {
   }
 }
 
-ast::TableRefPtr withAlias(TokenCursor& in, ast::TableRef::Node node, SourcePosition position) {
-  ast::TableRef table{.node = std::move(node), .position = position};
+ast::TableRefPtr withAlias(TokenCursor& in, ast::TableRef::Node node) {
+  ast::TableRef table{.node = std::move(node)};
   refuseUnsupportedTableSuffix(in);
   if (in.accept("AS") || in.atName()) {
     table.alias = in.expectName("an alias");
@@ -45,7 +44,6 @@ ast::TableRefPtr withAlias(TokenCursor& in, ast::TableRef::Node node, SourcePosi
 
 /// A derived table, or joins in parentheses.
 ast::TableRefPtr parenthesized(TokenCursor& in) {
-  const SourcePosition position = in.position();
   in.expect("(");
   ast::QueryPtr query;
   if (atQuery(in)) {
@@ -60,7 +58,7 @@ ast::TableRefPtr parenthesized(TokenCursor& in) {
     query = continueQuery(in, start->query);
   }
   in.expect(")");
-  return withAlias(in, ast::DerivedTable{std::move(query)}, position);
+  return withAlias(in, ast::DerivedTable{std::move(query)});
 }
 
 /// What follows "@".
@@ -101,26 +99,24 @@ std::optional<ast::AsOf> chosenVersion(TokenCursor& in) {
 }
 
 ast::NamedTable namedTable(TokenCursor& in) {
-  ast::NamedTable table{.name = in.expectDottedName("a table's name", 3),
-                        .asOf = chosenVersion(in)};
+  ast::NamedTable table{.name = tableName(in), .asOf = chosenVersion(in)};
   table.partitions = partitionNames(in);
   return table;
 }
 
 ast::TableRefPtr plainTable(TokenCursor& in) {
-  const SourcePosition position = in.position();
   in.refuseIfAt("LATERAL", "LATERAL other than LATERAL VIEW");
   if (in.at("(")) {
     return parenthesized(in);
   }
   if (in.at(TokenKind::String)) {
-    return withAlias(in, ast::PathTable{unquote(in.take()), chosenVersion(in)}, position);
+    return withAlias(in, ast::PathTable{unquote(in.take()), chosenVersion(in)});
   }
   if (in.atName() && in.at("(", 1)) {
     in.refuseIfAt("UNNEST", "UNNEST; use LATERAL VIEW explode");
-    return withAlias(in, functionTable(in), position);
+    return withAlias(in, functionTable(in));
   }
-  return withAlias(in, namedTable(in), position);
+  return withAlias(in, namedTable(in));
 }
 
 ast::LateralView lateralView(TokenCursor& in, ast::TableRefPtr input) {
@@ -137,10 +133,9 @@ ast::LateralView lateralView(TokenCursor& in, ast::TableRefPtr input) {
 
 ast::TableRefPtr table(TokenCursor& in) {
   const TokenCursor::Level level(in);
-  const SourcePosition position = in.position();
   ast::TableRefPtr result = plainTable(in);
   while (in.accept("LATERAL")) {
-    result = makeTable(in, {.node = lateralView(in, result), .position = position});
+    result = makeTable(in, {.node = lateralView(in, result)});
   }
   return result;
 }

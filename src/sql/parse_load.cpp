@@ -97,9 +97,7 @@ void conversionClauses(TokenCursor& in, ast::LoadRows& rows) {
     rows.precedingFilter = expression(in);
   }
   setClause(in, rows.columns);
-  if (in.accept("WHERE")) {
-    rows.where = expression(in);
-  }
+  rows.where = whereClause(in);
   if (acceptPhrase(in, {"DELETE", "ON"})) {
     rows.deleteOn = expression(in);
   }

@@ -37,7 +37,7 @@ ast::RefreshClause refreshClause(TokenCursor& in) {
 std::string partitionColumn(TokenCursor& in) {
   in.expect("BY");
   in.expect("(");
-  const bool hasUnit = in.at("(", 1) && in.accept("DATE_TRUNC") && in.accept("(");
+  const bool hasUnit = in.acceptAll({"DATE_TRUNC", "("});
   std::string column = in.expectName("a column's name");
   if (hasUnit) {
     in.expect(",");
@@ -116,35 +116,32 @@ ast::RefreshMaterializedView refreshMaterialized(TokenCursor& in) {
 }  // namespace
 
 std::optional<ast::Statement> materializedViewStatement(TokenCursor& in) {
-  const size_t words = in.at("SHOW") && in.at("CREATE", 1) ? 2 : 1;
-  if (!in.at("MATERIALIZED", words) || !in.at("VIEW", words + 1) ||
-      (words == 1 && !in.atAny({"CREATE", "DROP", "ALTER", "REFRESH", "PAUSE", "RESUME"}))) {
-    return std::nullopt;
-  }
-  const std::string verb = in.take().key;
-  for (size_t taken = 1; taken < words + 2; ++taken) {
-    in.take();
-  }
-  if (verb == "CREATE") {
+  const auto begins = [&](std::string_view verb) {
+    return in.acceptAll({verb, "MATERIALIZED", "VIEW"});
+  };
+  if (begins("CREATE")) {
     return createMaterialized(in);
   }
-  if (verb == "DROP") {
+  if (begins("DROP")) {
     const bool mayBeMissing = ifExists(in);
     return ast::DropMaterializedView{viewName(in), mayBeMissing};
   }
-  if (verb == "SHOW") {
+  if (in.acceptAll({"SHOW", "CREATE", "MATERIALIZED", "VIEW"})) {
     return ast::ShowCreateMaterializedView{viewName(in)};
   }
-  if (verb == "ALTER") {
+  if (begins("ALTER")) {
     return alterMaterialized(in);
   }
-  if (verb == "REFRESH") {
+  if (begins("REFRESH")) {
     return refreshMaterialized(in);
+  }
+  const bool pauses = begins("PAUSE");
+  if (!pauses && !begins("RESUME")) {
+    return std::nullopt;
   }
   in.expect("JOB");
   in.expect("ON");
-  return ast::AlterMaterializedView{tableName(in),
-                                    ast::AlterMaterializedView::Pause{verb == "PAUSE"}};
+  return ast::AlterMaterializedView{tableName(in), ast::AlterMaterializedView::Pause{pauses}};
 }
 
 }  // namespace tarn::grammar

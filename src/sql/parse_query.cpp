@@ -31,12 +31,11 @@ ast::Values values(TokenCursor& in) {
 
 ast::QueryPtr arm(TokenCursor& in) {
   const TokenCursor::Level level(in);
-  const SourcePosition position = in.position();
   if (in.accept("SELECT")) {
-    return share(in, {.body = select(in), .position = position});
+    return share(in, {.body = select(in)});
   }
   if (in.accept("VALUES")) {
-    return share(in, {.body = values(in), .position = position});
+    return share(in, {.body = values(in)});
   }
   if (!in.accept("(")) {
     in.fail("SELECT");
@@ -77,8 +76,7 @@ ast::QueryPtr combine(TokenCursor& in, ast::SetOperation operation) {
   if (operation.arms.size() == 1) {
     return operation.arms.front();
   }
-  const SourcePosition position = operation.arms.front()->position;
-  return share(in, {.body = std::move(operation), .position = position});
+  return share(in, {.body = std::move(operation)});
 }
 
 template <typename NextOperator, typename NextArm>
@@ -140,12 +138,11 @@ ast::Query extendable(const ast::QueryPtr& inner) {
   if (inner->with.empty() && inner->orderBy.empty() && !inner->limit) {
     return *inner;
   }
-  return {.body = ast::NestedQuery{inner}, .position = inner->position};
+  return {.body = ast::NestedQuery{inner}};
 }
 
 ast::CommonTable commonTable(TokenCursor& in) {
-  ast::CommonTable table{.position = in.position()};
-  table.name = in.expectName("a name for the WITH query");
+  ast::CommonTable table{.name = in.expectName("a name for the WITH query")};
   if (in.at("(")) {
     table.columnAliases = columnNames(in);
   }
@@ -215,7 +212,6 @@ ast::QueryPtr continueQuery(TokenCursor& in, ast::QueryPtr start) {
 
 ast::QueryPtr subquery(TokenCursor& in) {
   const TokenCursor::Level level(in);
-  const SourcePosition position = in.position();
   if (!in.accept("WITH")) {
     return continueQuery(in, arm(in));
   }
@@ -228,7 +224,6 @@ ast::QueryPtr subquery(TokenCursor& in) {
   ast::Query query = rest->with.empty() ? *rest : ast::Query{.body = ast::NestedQuery{rest}};
   query.with = std::move(with);
   query.recursive = recursive;
-  query.position = position;
   return share(in, std::move(query));
 }
 

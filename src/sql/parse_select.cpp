@@ -37,7 +37,7 @@ ast::SelectExpr replacement(TokenCursor& in) {
 }
 
 ast::Star star(TokenCursor& in) {
-  ast::Star result{.position = in.position()};
+  ast::Star result;
   while (!in.accept("*")) {
     result.qualifier.push_back(in.expectWord("a table's name"));
     in.expect(".");
@@ -68,9 +68,7 @@ ast::Grouping grouping(TokenCursor& in) {
   if (in.atAny({"ROLLUP", "CUBE"}) && in.at("(", 1)) {
     return {.kind = in.take().key == "CUBE" ? Cube : Rollup, .lists = {groupingSet(in)}};
   }
-  if (in.at("GROUPING") && in.at("SETS", 1)) {
-    in.take();
-    in.take();
+  if (in.acceptAll({"GROUPING", "SETS"})) {
     return {.kind = Sets, .lists = in.parenthesizedList(groupingSet)};
   }
   if (in.at("(") && in.at(")", 1)) {
@@ -101,6 +99,10 @@ std::vector<ast::Grouping> groupBy(TokenCursor& in) {
 
 }  // namespace
 
+ast::ExprPtr whereClause(TokenCursor& in) {
+  return in.accept("WHERE") ? expression(in) : nullptr;
+}
+
 ast::Select select(TokenCursor& in) {
   ast::Select result{.joinOrder = selectHints(in)};
   result.distinct = !in.accept("ALL") && in.accept("DISTINCT");
@@ -113,9 +115,7 @@ ast::Select select(TokenCursor& in) {
   if (in.accept("FROM") && !in.accept("DUAL")) {
     result.from = fromClause(in);
   }
-  if (in.accept("WHERE")) {
-    result.where = expression(in);
-  }
+  result.where = whereClause(in);
   if (in.accept("GROUP")) {
     in.expect("BY");
     result.groupBy = groupBy(in);

@@ -106,7 +106,7 @@ ast::Name fromDatabase(TokenCursor& in) {
 }
 
 ast::ListingClauses listingClauses(TokenCursor& in) {
-  ast::ExprPtr where = in.accept("WHERE") ? expression(in) : nullptr;
+  ast::ExprPtr where = whereClause(in);
   ast::Query query{.orderBy = orderBy(in)};
   if (in.accept("LIMIT")) {
     limit(in, query);

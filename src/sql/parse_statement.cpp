@@ -64,8 +64,7 @@ std::optional<ast::ControlJob> jobControl(TokenCursor& in) {
   for (const auto& [verb, object, action] : {std::tuple{"PAUSE", "JOB", Pause},
                                              {"RESUME", "JOB", Resume},
                                              {"CANCEL", "TASK", CancelTask}}) {
-    if (in.at(object, 1) && in.accept(verb)) {
-      in.take();
+    if (in.acceptAll({verb, object})) {
       return controlJob(in, action);
     }
   }
@@ -162,8 +161,7 @@ ast::Statement statement(TokenCursor& in) {
   if (in.atAny({"EXPORT", "LOAD"}, 1) && in.accept("CANCEL")) {
     return in.take().key == "LOAD" ? ast::Statement(cancelLoad(in)) : cancelExport(in);
   }
-  if (in.at("COMPACT", 1) && in.accept("ADMIN")) {
-    in.take();
+  if (in.acceptAll({"ADMIN", "COMPACT"})) {
     return compactTable(in);
   }
   if (in.accept("REFRESH")) {

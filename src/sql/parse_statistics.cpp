@@ -13,8 +13,7 @@ std::optional<std::vector<std::string>> partitionsIn(TokenCursor& in) {
   if (!in.acceptAny({"PARTITION", "PARTITIONS"})) {
     return std::nullopt;
   }
-  if (in.at("*", 1) && in.accept("(")) {
-    in.take();
+  if (in.acceptAll({"(", "*"})) {
     in.expect(")");
     return std::vector<std::string>();
   }

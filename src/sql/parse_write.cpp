@@ -14,9 +14,7 @@ ast::ExprPtr valueOrDefault(TokenCursor& in) {
 /// A list in parentheses, which may be empty.
 template <typename Parse>
 auto itemsOrNone(TokenCursor& in, Parse parse) -> decltype(in.list(parse)) {
-  if (in.at("(") && in.at(")", 1)) {
-    in.take();
-    in.take();
+  if (in.acceptAll({"(", ")"})) {
     return {};
   }
   return in.parenthesizedList(parse);
@@ -34,7 +32,7 @@ ast::ExprPtr changedRows(TokenCursor& in) {
   if (in.atAny({"FROM", "USING"})) {
     in.refuse(in.peek().key + " with other tables in UPDATE or DELETE; use a subquery");
   }
-  ast::ExprPtr where = in.accept("WHERE") ? expression(in) : nullptr;
+  ast::ExprPtr where = whereClause(in);
   if (in.atAny({"ORDER", "LIMIT"})) {
     in.refuse("ORDER BY or LIMIT in UPDATE or DELETE");
   }
@@ -58,17 +56,15 @@ ast::Insert insert(TokenCursor& in) {
   ast::Insert result{.overwrite = in.accept("OVERWRITE")};
   in.expect(result.overwrite ? "TABLE" : "INTO");
   result.table = tableName(in);
-  if (result.overwrite && in.at("PARTITION") && in.at("(", 1) && in.at("*", 2)) {
+  if (result.overwrite && in.acceptAll({"PARTITION", "(", "*"})) {
     result.detectsPartitions = true;
-    std::ranges::for_each(std::array{"PARTITION", "(", "*", ")"},
-                          [&](std::string_view key) { in.expect(key); });
+    in.expect(")");
   } else if (in.at("PARTITION") && in.at("(", 1) && in.at("=", 3)) {
     in.refuse("PARTITION (column = value); give the value among the row's own");
   } else {
     result.partitions = partitionNames(in);
   }
-  if (in.at("LABEL", 1) && !in.atAny({"AS", "("}, 2) && in.accept("WITH")) {
-    in.take();
+  if (!in.atAny({"AS", "("}, 2) && in.acceptAll({"WITH", "LABEL"})) {
     result.label = in.expectNameOrString("a label");
   }
   if (in.at("(") && !atParenthesizedQuery(in)) {
