@@ -318,6 +318,15 @@ bool hasOperator(const PhysicalNode& plan) {
   return anyNode(plan, [](const PhysicalNode& node) { return node.as<Operation>() != nullptr; });
 }
 
+/// Of a plan's root and all the nodes below it.
+inline uint32_t highestId(const PhysicalNode& node) {
+  uint32_t highest = node.id;
+  for (const PhysicalPlan& input : node.inputs) {
+    highest = std::max(highest, highestId(*input));
+  }
+  return highest;
+}
+
 /// Where the fragment runs whose root is a node's first input; nothing if no fragment begins there.
 inline std::optional<Site> fragmentBelow(const PhysicalNode& node) {
   if (const auto* exchange = node.as<physical::Exchange>()) {

@@ -118,6 +118,17 @@ LogicalPlan mapInputs(const LogicalPlan& plan,
   return withInputs(plan, std::move(inputs));
 }
 
+LogicalPlan mapExpressions(const LogicalPlan& plan,
+                           const std::function<ExprPtr(const ExprPtr&)>& rewrite) {
+  bool changed = false;
+  logical::Operator rewritten = rewriteExpressions(plan->operation, [&](const ExprPtr& expr) {
+    ExprPtr result = rewrite(expr);
+    changed = changed || result != expr;
+    return result;
+  });
+  return changed ? makeNode(std::move(rewritten), plan->inputs) : plan;
+}
+
 LogicalPlan rewriteBottomUp(const LogicalPlan& plan,
                             const std::function<LogicalPlan(const LogicalPlan&)>& rewrite) {
   return rewrite(

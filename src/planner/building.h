@@ -57,6 +57,9 @@ class Projection {
 /// The same operator over rewritten inputs.
 LogicalPlan mapInputs(const LogicalPlan& plan,
                       const std::function<LogicalPlan(const LogicalPlan&)>& rewrite);
+/// The same node with rewritten expressions, which keep their types; `plan` itself if none changes.
+LogicalPlan mapExpressions(const LogicalPlan& plan,
+                           const std::function<ExprPtr(const ExprPtr&)>& rewrite);
 /// Rewrites every node, its inputs first.
 LogicalPlan rewriteBottomUp(const LogicalPlan& plan,
                             const std::function<LogicalPlan(const LogicalPlan&)>& rewrite);

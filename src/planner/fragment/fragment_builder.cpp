@@ -1,6 +1,5 @@
 #include "planner/fragment/fragment_builder.h"
 
-#include <algorithm>
 #include <utility>
 
 #include "planner/fragment/assignment.h"
@@ -10,14 +9,6 @@ namespace tarn::planner {
 namespace {
 
 using Kind = physical::Exchange::Kind;
-
-uint32_t highestId(const PhysicalNode& node) {
-  uint32_t highest = node.id;
-  for (const PhysicalPlan& input : node.inputs) {
-    highest = std::max(highest, highestId(*input));
-  }
-  return highest;
-}
 
 }  // namespace
 

@@ -1,6 +1,8 @@
 #include "planner/lower/topn_rules.h"
 
 #include <algorithm>
+#include <array>
+#include <ranges>
 #include <utility>
 
 namespace tarn::planner {
@@ -51,8 +53,9 @@ PhysicalPlan withFilter(PhysicalNode node, ColumnId column, RuntimeFilterId filt
 
 class Rewriter {
  public:
-  Rewriter(const PhysicalNode& root, const Settings& settings) : settings_(settings) {
-    noteIds(root);
+  Rewriter(const PhysicalNode& root, const Settings& settings)
+      : settings_(settings), nextNode_(highestId(root) + 1) {
+    noteFilters(root);
   }
 
   PhysicalPlan rewrite(const PhysicalPlan& plan) {
@@ -74,15 +77,14 @@ class Rewriter {
   }
 
  private:
-  void noteIds(const PhysicalNode& node) {
-    nextNode_ = std::max(nextNode_, node.id + 1);
+  void noteFilters(const PhysicalNode& node) {
     if (const auto* join = node.as<physical::Join>()) {
       for (const physical::JoinKey& key : join->keys) {
         nextFilter_ = std::max(nextFilter_, key.runtimeFilter ? *key.runtimeFilter + 1 : 0);
       }
     }
     for (const PhysicalPlan& input : node.inputs) {
-      noteIds(*input);
+      noteFilters(*input);
     }
   }
 
@@ -167,7 +169,7 @@ class Rewriter {
   }
 
   const Settings& settings_;
-  uint32_t nextNode_ = 0;
+  uint32_t nextNode_;
   RuntimeFilterId nextFilter_ = 0;
 };
 

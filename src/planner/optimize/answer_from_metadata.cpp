@@ -1,8 +1,7 @@
 // COUNT, MIN and MAX of a whole table, where the table knows them exactly.
-#include <algorithm>
-
 #include "planner/building.h"
 #include "planner/optimize/rules.h"
+#include "planner/properties.h"
 
 namespace tarn::planner {
 namespace {
@@ -22,9 +21,8 @@ std::optional<Value> answer(const logical::AggregateCall& call, const logical::S
       !call.arguments[0]->is(ExprKind::Column)) {
     return std::nullopt;
   }
-  const auto source =
-      std::ranges::find(scan.columns, call.arguments[0]->column, &logical::ColumnSource::column);
-  const ColumnBounds& bounds = workspace.statistics(scan.table, source->source).bounds;
+  const ColumnId position = sourceOf(scan.columns, call.arguments[0]->column);
+  const ColumnBounds& bounds = workspace.statistics(scan.table, position).bounds;
   if (counts) {
     return bounds.mayHaveNulls ? std::nullopt : std::optional(count);
   }

@@ -9,6 +9,7 @@
 #include "catalog/statistics/column_summary.h"
 #include "expr/evaluator.h"
 #include "expr/traversal.h"
+#include "planner/predicates.h"
 
 namespace tarn::planner {
 namespace {
@@ -63,8 +64,7 @@ bool contradicts(const Column& sample, const ColumnSummary& summary) {
 /// The positions of the values that pass conjuncts over one column of this type.
 std::vector<uint32_t> passing(std::span<const ExprPtr> conjuncts, const Type& type,
                               std::span<const Value> values) {
-  const ExprPtr predicate = renumberColumns(makeAnd({conjuncts.begin(), conjuncts.end()}),
-                                            [](ColumnId) { return ColumnId{0}; });
+  const ExprPtr predicate = onColumn(makeAnd({conjuncts.begin(), conjuncts.end()}), 0);
   const Buffer selected = Buffer::allocate<uint32_t>(values.size());
   const size_t hits =
       Evaluator({&predicate, 1})

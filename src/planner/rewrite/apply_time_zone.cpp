@@ -7,13 +7,9 @@ namespace tarn::planner {
 
 LogicalPlan applyTimeZone(const LogicalPlan& plan, Workspace& workspace) {
   return rewriteBottomUp(plan, [&](const LogicalPlan& node) {
-    bool changed = false;
-    logical::Operator rewritten = rewriteExpressions(node->operation, [&](const ExprPtr& expr) {
-      ExprPtr result = withCastsInZone(expr, workspace.settings().timeZone);
-      changed = changed || result != expr;
-      return result;
+    return mapExpressions(node, [&](const ExprPtr& expr) {
+      return withCastsInZone(expr, workspace.settings().timeZone);
     });
-    return changed ? makeNode(std::move(rewritten), node->inputs) : node;
   });
 }
 

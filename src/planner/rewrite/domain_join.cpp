@@ -216,9 +216,8 @@ std::vector<logical::Assignment> readFloatsAsText(LogicalPlan& subquery, Workspa
     });
   };
   if (!texts.empty()) {
-    subquery = rewriteBottomUp(subquery, [&](const LogicalPlan& node) {
-      return makeNode(rewriteExpressions(node->operation, restore), node->inputs);
-    });
+    subquery = rewriteBottomUp(
+        subquery, [&](const LogicalPlan& node) { return mapExpressions(node, restore); });
   }
   return texts;
 }

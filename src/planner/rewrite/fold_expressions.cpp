@@ -2,7 +2,6 @@
 #include <algorithm>
 
 #include "expr/constant_folding.h"
-#include "expr/traversal.h"
 #include "planner/building.h"
 #include "planner/rewrite/disjunctions.h"
 #include "planner/rewrite/rules.h"
@@ -15,18 +14,14 @@ bool isNeverTrue(const ExprPtr& conjunct) {
 }
 
 LogicalPlan foldNode(const LogicalPlan& plan) {
-  bool changed = false;
-  logical::Operator folded = rewriteExpressions(plan->operation, [&](const ExprPtr& expr) {
-    ExprPtr result = gatherEqualities(foldConstants(expr));
-    changed = changed || result != expr;
-    return result;
-  });
-  if (const auto* filter = std::get_if<logical::Filter>(&folded)) {
+  LogicalPlan folded = mapExpressions(
+      plan, [](const ExprPtr& expr) { return gatherEqualities(foldConstants(expr)); });
+  if (const auto* filter = folded->as<logical::Filter>()) {
     return std::ranges::any_of(filter->conjuncts, isNeverTrue)
                ? makeEmpty(plan->output)
                : makeFilter(plan->input(), filter->conjuncts);
   }
-  return changed ? makeNode(std::move(folded), plan->inputs) : plan;
+  return folded;
 }
 
 }  // namespace

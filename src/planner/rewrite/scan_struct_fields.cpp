@@ -33,16 +33,12 @@ std::optional<Path> pathOf(const Expr& expr) {
 
 /// Applies `replace` as substitute() does, to the operator's longest paths to fields.
 LogicalPlan replaceFields(const LogicalPlan& node, const auto& replace) {
-  bool changed = false;
-  logical::Operator rewritten = rewriteExpressions(node->operation, [&](const ExprPtr& root) {
-    ExprPtr result = substitute(root, [&](const ExprPtr& expr) -> ExprPtr {
+  return mapExpressions(node, [&](const ExprPtr& root) {
+    return substitute(root, [&](const ExprPtr& expr) -> ExprPtr {
       const std::optional<Path> path = pathOf(*expr);
       return path && !path->second.empty() ? replace(*path, expr) : nullptr;
     });
-    changed = changed || result != root;
-    return result;
   });
-  return changed ? makeNode(std::move(rewritten), node->inputs) : node;
 }
 
 class FieldScanner {

@@ -9,6 +9,7 @@
 #include "base/names.h"
 #include "catalog/internal_catalog.h"
 #include "catalog/rows_table.h"
+#include "planner/securable.h"
 #include "planner/views/freshness.h"
 #include "planner/views/join_block.h"
 #include "planner/write/declarations.h"
@@ -199,8 +200,7 @@ DeclaredView defineMaterializedView(const ast::CreateMaterializedView& statement
   planner::ViewDesigner designer(query, workspace, view.table);
   if (statement.isSynchronous) {
     view.base = planner::baseOf(*plain.query, context);
-    context.access.require(Privilege::Alter,
-                           {view.base.catalog, view.base.database, view.base.table});
+    context.access.require(Privilege::Alter, securable(view.base));
     // Writes to its table must not come to depend on its author's rights.
     materialization.query.definer = kRootAccount;
     materialization.base =

@@ -13,14 +13,6 @@
 namespace tarn {
 namespace {
 
-uint32_t highestId(const PhysicalNode& node) {
-  uint32_t highest = node.id;
-  for (const PhysicalPlan& input : node.inputs) {
-    highest = std::max(highest, highestId(*input));
-  }
-  return highest;
-}
-
 PhysicalPlan above(const PhysicalPlan& input, physical::Operator operation, Schema schema) {
   return std::make_shared<PhysicalNode>(PhysicalNode{.id = highestId(*input) + 1,
                                                      .operation = std::move(operation),
