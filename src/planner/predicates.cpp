@@ -33,6 +33,24 @@ ColumnSet nullRejectedBy(const ExprPtr& predicate) {
                                                                   : predicate);
 }
 
+bool hasFloats(const Type& type) {
+  return type.isFloating() || std::ranges::any_of(type.children(), hasFloats, &Field::type);
+}
+
+bool onlyCompares(const Expr& expr) {
+  static constexpr std::array kOperators = {
+      op::kEqual,   op::kNotEqual,       op::kNullSafeEqual, op::kLess,     op::kLessOrEqual,
+      op::kGreater, op::kGreaterOrEqual, op::kIsNull,        op::kIsNotNull};
+  return expr.is(ExprKind::In) ||
+         (expr.is(ExprKind::Call) && std::ranges::contains(kOperators, expr.function));
+}
+
+/// A column, perhaps as another floating-point type.
+bool isBareColumn(const Expr& expr) {
+  return expr.is(ExprKind::Column) ||
+         (expr.is(ExprKind::Cast) && expr.type.isFloating() && isBareColumn(*expr.children[0]));
+}
+
 }  // namespace
 
 ExprPtr onColumn(const ExprPtr& test, ColumnId column) {
@@ -42,6 +60,20 @@ ExprPtr onColumn(const ExprPtr& test, ColumnId column) {
 bool haveSameValues(std::span<const ExprPtr> left, std::span<const ExprPtr> right) {
   return std::ranges::equal(left, right, [](const ExprPtr& first, const ExprPtr& second) {
     return first->traits.deterministic && sameExpr(*first, *second);
+  });
+}
+
+bool readsFloats(const ExprPtr& expr) {
+  return expr->is(ExprKind::Column) ? hasFloats(expr->type)
+                                    : std::ranges::any_of(expr->children, readsFloats);
+}
+
+bool mayTellZerosApart(const ExprPtr& expr) {
+  if (expr->is(ExprKind::Column)) {
+    return hasFloats(expr->type);
+  }
+  return std::ranges::any_of(expr->children, [&](const ExprPtr& child) {
+    return !(onlyCompares(*expr) && isBareColumn(*child)) && mayTellZerosApart(child);
   });
 }
 

@@ -19,6 +19,12 @@ bool haveSameValues(std::span<const ExprPtr> left, std::span<const ExprPtr> righ
 /// An expression that reads one column, as the same of another.
 ExprPtr onColumn(const ExprPtr& test, ColumnId column);
 
+/// Whether it reads a floating-point number, even within a nested value.
+bool readsFloats(const ExprPtr& expr);
+
+/// Whether it may differ between 0 and -0, which fall into one group or partition.
+bool mayTellZerosApart(const ExprPtr& expr);
+
 /// Columns of which any one, by being NULL, makes the expression NULL.
 ColumnSet nullPropagatingColumns(const ExprPtr& expr);
 

@@ -64,16 +64,15 @@ std::vector<ExprPtr> loosened(const std::vector<ExprPtr>& conjuncts) {
                                       std::views::transform(withoutOverflow));
 }
 
-std::vector<ExprPtr> extractOver(std::vector<ExprPtr>& conjuncts, const ColumnSet& columns) {
-  return extractIf(conjuncts, [&](const ExprPtr& conjunct) {
-    return isMovable(conjunct) && columns.containsAll(ColumnSet::of(conjunct));
-  });
+bool isMovableOver(const ExprPtr& conjunct, const ColumnSet& columns) {
+  return isMovable(conjunct) && columns.containsAll(ColumnSet::of(conjunct));
 }
 
 /// Takes from `conjuncts` what one input of a join can test, and adds what the rest imply for it.
 void moveToInput(std::vector<ExprPtr>& conjuncts, const LogicalPlan& input, Demand& demand) {
   demand.notNull |= nullRejectedColumns(conjuncts) & input->output;
-  demand.predicates.append_range(extractOver(conjuncts, input->output));
+  demand.predicates.append_range(extractIf(
+      conjuncts, [&](const ExprPtr& conjunct) { return isMovableOver(conjunct, input->output); }));
   for (const ExprPtr& conjunct : conjuncts) {
     demand.predicates.append_range(conjunctsOf(impliedOn(conjunct, input->output)));
   }
@@ -247,7 +246,12 @@ LogicalPlan push(const LogicalPlan& plan, Demand demand) {
   }
   Demand below;
   if (const std::optional<ColumnSet> columns = filterableColumns(*plan)) {
-    below.predicates = extractOver(demand.predicates, *columns);
+    // A test of a group's key must keep all of the group's rows, or none.
+    const bool groups =
+        plan->as<logical::Aggregate>() != nullptr || plan->as<logical::Window>() != nullptr;
+    below.predicates = extractIf(demand.predicates, [&](const ExprPtr& predicate) {
+      return isMovableOver(predicate, *columns) && !(groups && mayTellZerosApart(predicate));
+    });
     below.notNull = demand.notNull & *columns;
   }
   return makeFilter(mapInputs(plan, [&](const LogicalPlan& input) { return push(input, below); }),

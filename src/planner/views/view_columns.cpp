@@ -1,23 +1,9 @@
 #include "planner/views/view_columns.h"
 
-#include <algorithm>
-
 #include "expr/traversal.h"
+#include "planner/predicates.h"
 
 namespace tarn::planner {
-namespace {
-
-/// 0 and -0 fall into one group, and an expression can tell them apart.
-bool hasFloats(const Type& type) {
-  return type.isFloating() || std::ranges::any_of(type.children(), hasFloats, &Field::type);
-}
-
-bool readsFloats(const ExprPtr& expr) {
-  return expr->is(ExprKind::Column) ? hasFloats(expr->type)
-                                    : std::ranges::any_of(expr->children, readsFloats);
-}
-
-}  // namespace
 
 ViewColumns::ViewColumns(const JoinBlock& query, const JoinBlock& view, const LeafPairing& pairing)
     : query_(query), view_(view), pairing_(pairing), viewTests_(view.conjuncts()) {
@@ -40,6 +26,7 @@ void ViewColumns::add(const ExprPtr& value, const ExprPtr& column) {
 }
 
 void ViewColumns::addKey(const ExprPtr& value, const ExprPtr& column) {
+  // 0 and -0 fall into one group, and an expression can tell them apart.
   if (!readsFloats(value)) {
     add(value, column);
   } else if (value->is(ExprKind::Column) && value->type == column->type) {
