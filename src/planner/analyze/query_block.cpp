@@ -155,15 +155,19 @@ void QueryBlock::addPending(ColumnId column) {
 }
 
 void QueryBlock::requireVisible(ColumnId column) const {
-  const std::string& name = workspace_.column(column).name;
   if (hiddenByGrouping_.contains(column)) {
     throwUser(ErrorCode::UngroupedColumn,
-              "Column '{}' must be in GROUP BY or inside an aggregate function", name);
+              "Column '{}' must be in GROUP BY or inside an aggregate function", nameOf(column));
   }
   if (hiddenByDistinct_.contains(column)) {
     throwUser(ErrorCode::UngroupedColumn,
-              "ORDER BY reads '{}', which is not in the list of SELECT DISTINCT", name);
+              "ORDER BY reads '{}', which is not in the list of SELECT DISTINCT", nameOf(column));
   }
+}
+
+const std::string& QueryBlock::nameOf(ColumnId column) const {
+  const auto named = std::ranges::find(names_, column, &NamedColumn::id);
+  return named != names_.end() ? named->name : workspace_.column(column).name;
 }
 
 void QueryBlock::filter(const ExprPtr& predicate) {

@@ -7,10 +7,13 @@
 #pragma once
 
 #include <map>
+#include <span>
+#include <string>
 #include <variant>
 #include <vector>
 
 #include "planner/analyze/grouping.h"
+#include "planner/analyze/scope.h"
 #include "planner/building.h"
 #include "planner/workspace.h"
 
@@ -31,8 +34,9 @@ struct WindowUse {
 
 class QueryBlock {
  public:
-  QueryBlock(LogicalPlan source, Workspace& workspace)
-      : plan_(std::move(source)), workspace_(workspace) {}
+  /// Errors call the source's columns by `names`, which must outlive it.
+  QueryBlock(LogicalPlan source, Workspace& workspace, std::span<const NamedColumn> names = {})
+      : plan_(std::move(source)), workspace_(workspace), names_(names) {}
 
   const LogicalPlan& plan() const { return plan_; }
   /// Goes on with another plan, to which the subqueries that still wait will be joined.
@@ -84,9 +88,11 @@ class QueryBlock {
   std::vector<ExprPtr> prepareAll(std::vector<ExprPtr> expressions);
   void addPending(ColumnId column);
   void requireVisible(ColumnId column) const;
+  const std::string& nameOf(ColumnId column) const;
 
   LogicalPlan plan_;
   Workspace& workspace_;
+  std::span<const NamedColumn> names_;
   std::map<ColumnId, std::variant<Subquery, ExprPtr>> pending_;
   Grouping grouping_;
   ColumnSet aggregateColumns_;

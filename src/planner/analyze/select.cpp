@@ -17,7 +17,7 @@ class SelectAnalyzer {
  public:
   SelectAnalyzer(NamedRows source, const Environment& environment)
       : columns_(std::move(source.columns)),
-        block_(std::move(source.plan), environment.workspace),
+        block_(std::move(source.plan), environment.workspace, columns_),
         environment_(environment) {}
 
   NamedRows analyze(const ast::Select& select, std::span<const ast::OrderItem> orderBy) {
