@@ -126,6 +126,8 @@ ColumnGuess Estimator::scanColumn(const logical::Scan& scan, const LogicalPlan& 
     }
   }
   guess.domain = guess.distinct;
+  guess.isUncounted = !estimate.distinctValues && estimate.nullFraction < 1 && !guess.range &&
+                      guess.summary == nullptr;
   return guess;
 }
 

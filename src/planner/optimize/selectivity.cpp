@@ -17,12 +17,18 @@ constexpr double kEqualitySelectivity = 0.05;
 constexpr double kLikeSelectivity = 0.1;
 constexpr double kManyRows = std::numeric_limits<double>::max();
 
+/// The values among which a constant picks one. An uncounted column is no more likely to be a key
+/// than any other expression.
+double choicesOf(const ColumnGuess& guess) {
+  return guess.isUncounted ? std::min(guess.distinct, 1 / kEqualitySelectivity) : guess.distinct;
+}
+
 double equalitySelectivity(const Expr& equality, const ColumnGuesses& columns) {
   const ColumnGuess left = guessValues(equality.children[0], columns, kManyRows);
   const ColumnGuess right = guessValues(equality.children[1], columns, kManyRows);
   const bool withConstant = left.origin == nullptr || right.origin == nullptr;
-  const double values =
-      withConstant ? std::max(left.distinct, right.distinct) : std::max(left.domain, right.domain);
+  const double values = withConstant ? std::max(choicesOf(left), choicesOf(right))
+                                     : std::max(left.domain, right.domain);
   return values == kManyRows ? kEqualitySelectivity
                              : (1 - left.nullFraction) * (1 - right.nullFraction) / values;
 }
@@ -78,7 +84,8 @@ double plainSelectivity(const ExprPtr& predicate, const ColumnGuesses& columns) 
       return 1 - none;
     }
     case ExprKind::In: {
-      const double distinct = guessValues(predicate->children.front(), columns, kManyRows).distinct;
+      const double distinct =
+          choicesOf(guessValues(predicate->children.front(), columns, kManyRows));
       const double each = distinct == kManyRows ? kEqualitySelectivity : 1 / distinct;
       return std::min(1.0, each * static_cast<double>(predicate->list.size()));
     }

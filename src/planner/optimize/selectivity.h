@@ -17,6 +17,8 @@ namespace tarn::planner {
 struct ColumnGuess {
   /// The distinct values among the rows.
   double distinct = 1;
+  /// Its table knows nothing of its values, so `distinct` is only the most that there can be.
+  bool isUncounted = false;
   /// The values that those are drawn from. Filters on unrelated columns do not shrink it.
   double domain = 1;
   double nullFraction = 0;
