@@ -6,7 +6,7 @@
 #include <fnmatch.h>
 
 #include "access/passwords.h"
-#include "base/refusals.h"
+#include "base/error.h"
 #include "meta/access_store.h"
 #include "meta/metadata_store.h"
 

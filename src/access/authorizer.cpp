@@ -6,8 +6,8 @@
 #include <utility>
 
 #include "access/rights.h"
+#include "base/error.h"
 #include "base/names.h"
-#include "base/refusals.h"
 
 namespace tarn {
 namespace {
@@ -21,7 +21,7 @@ ErrorCode codeFor(const Securable& object) {
   if (object.catalog.empty()) {
     return ErrorCode::PrivilegeNeeded;
   }
-  return object.table.empty() ? refusal_code::kDatabase : refusal_code::kTable;
+  return object.table.empty() ? ErrorCode::DatabaseDenied : ErrorCode::TableDenied;
 }
 
 bool isAsItIs(const ColumnVerdict& column) {
@@ -140,7 +140,7 @@ TableLimits Authorizer::limitsOn(const Securable& table,
     deny(nameOf(Privilege::Select), table);
   }
   if (refusesLimits_ && limits.hidesValues()) {
-    throwUser(refusal_code::kTable,
+    throwUser(ErrorCode::TableDenied,
               "Access denied: a row policy or a mask applies on {}, and the rows of a materialized "
               "view are the same for all",
               textOf(table));
@@ -159,7 +159,7 @@ void Authorizer::requireAllRows(const Securable& table,
 void Authorizer::requireNoPolicy(const Securable& table,
                                  std::span<const std::string> columns) const {
   if (gatherLimits(table, columns).hidesValues()) {
-    throwUser(refusal_code::kTable,
+    throwUser(ErrorCode::TableDenied,
               "Access denied for user {}: this needs all the rows of {} as they are, and a row "
               "policy or a mask applies",
               textOf(record().grantee), textOf(table));
@@ -180,7 +180,7 @@ Authorizer Authorizer::withinViewOf(int64_t definer) const {
   }
   Party party{.rights = rules_->rightsOf(definer)};
   if (!party.rights) {
-    throwUser(refusal_code::kTable,
+    throwUser(ErrorCode::TableDenied,
               "the user who defined it has been dropped. Define it again as another");
   }
   // Its policies should apply once.

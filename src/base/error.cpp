@@ -4,8 +4,6 @@
 #include <new>
 #include <system_error>
 
-#include "base/refusals.h"
-
 namespace tarn {
 
 Error Error::current() {
@@ -26,18 +24,13 @@ Error Error::current() {
 }
 
 std::string_view Error::sqlState() const {
-  if (code_ == refusal_code::kKill) {
-    return "HY000";
-  }
-  if (isDenial(*this) || code_ == refusal_code::kNoSuchGrant || code_ == refusal_code::kUserLimit) {
-    return "42000";
-  }
   switch (code_) {
     case ErrorCode::OutOfMemory:
       return "HY001";
     case ErrorCode::TooManyConnections:
       return "08004";
     case ErrorCode::BadHandshake:
+    case ErrorCode::ServerStopping:
     case ErrorCode::UnknownCommand:
     case ErrorCode::PacketTooLarge:
       return "08S01";
@@ -68,6 +61,13 @@ std::string_view Error::sqlState() const {
     case ErrorCode::UnknownKeyColumn:
     case ErrorCode::NoIndexToDrop:
     case ErrorCode::ColumnNamedTwice:
+    case ErrorCode::DatabaseDenied:
+    case ErrorCode::TableDenied:
+    case ErrorCode::ColumnDenied:
+    case ErrorCode::PrivilegeNeeded:
+    case ErrorCode::NoSuchGrant:
+    case ErrorCode::UserLimit:
+    case ErrorCode::TooManyStatements:
       return "42000";
     case ErrorCode::ColumnCountMismatch:
     case ErrorCode::OperandColumns:
@@ -90,6 +90,12 @@ std::string_view Error::sqlState() const {
     default:
       return "HY000";
   }
+}
+
+bool Error::isDenial() const {
+  using enum ErrorCode;
+  return code_ == DatabaseDenied || code_ == TableDenied || code_ == ColumnDenied ||
+         code_ == KillDenied || code_ == PrivilegeNeeded;
 }
 
 Error Error::within(std::string_view context) const {

@@ -30,6 +30,7 @@ enum class ErrorCode : uint16_t {
   OutOfMemory = 1037,
   TooManyConnections = 1040,
   BadHandshake = 1043,
+  DatabaseDenied = 1044,
   AccessDenied = 1045,
   NoDatabaseSelected = 1046,
   UnknownCommand = 1047,
@@ -38,6 +39,7 @@ enum class ErrorCode : uint16_t {
   TableExists = 1050,
   NoTableToDrop = 1051,
   AmbiguousColumn = 1052,
+  ServerStopping = 1053,
   UnknownColumn = 1054,
   UngroupedColumn = 1055,
   DuplicateColumn = 1060,
@@ -50,22 +52,30 @@ enum class ErrorCode : uint16_t {
   FileExists = 1086,
   NoIndexToDrop = 1091,
   UnknownConnection = 1094,
+  KillDenied = 1095,
   General = 1105,
   ColumnNamedTwice = 1110,
   MisplacedAggregate = 1111,
   ValueCountMismatch = 1136,
+  NoSuchGrant = 1141,
+  TableDenied = 1142,
+  ColumnDenied = 1143,
   UnknownTable = 1146,
   PacketTooLarge = 1153,
+  /// Another node died, hangs, refuses this one or cannot be reached.
+  NodeLost = 1158,
   UnknownVariable = 1193,
   WrongArguments = 1210,
   WriteConflict = 1213,
   ColumnCountMismatch = 1222,
+  UserLimit = 1226,
   PrivilegeNeeded = 1227,
   WrongValueForVariable = 1231,
   NotSupported = 1235,
   ReadOnlyVariable = 1238,
   OperandColumns = 1241,
   SubqueryRows = 1242,
+  UnknownStatement = 1243,
   WrongValue = 1292,
   UnknownTimeZone = 1298,
   UnknownFunction = 1305,
@@ -74,9 +84,14 @@ enum class ErrorCode : uint16_t {
   InvalidView = 1356,
   NoDefault = 1364,
   IncorrectValue = 1366,
+  TooManyParameters = 1390,
+  AccountOperation = 1396,
   DataTooLong = 1406,
+  NoOpenCursor = 1421,
+  TooManyStatements = 1461,
   OutOfRange = 1690,
   Timeout = 3024,
+  TlsRequired = 3159,
 };
 
 class Error : public std::runtime_error {
@@ -91,6 +106,9 @@ class Error : public std::runtime_error {
   ErrorCode code() const { return code_; }
   /// The five-character SQLSTATE that MySQL pairs with the code.
   std::string_view sqlState() const;
+
+  /// Whether it says that a user who has logged in lacks a privilege.
+  bool isDenial() const;
 
   /// The same error, with "context: " before its message.
   Error within(std::string_view context) const;

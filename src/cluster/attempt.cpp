@@ -52,7 +52,7 @@ void Attempt::talkTo(Peer& peer, const std::function<void(Channel&)>& step) {
     step(*peer.channel);
   } catch (const Error& error) {
     cancellation_.throwIfCancelled();
-    peer.isLost = error.code() == kNodeLost;
+    peer.isLost = error.code() == ErrorCode::NodeLost;
     throw;
   }
 }

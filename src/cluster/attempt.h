@@ -30,7 +30,7 @@ class Attempt {
   /// Stops the query on every node that still answers, and waits for that. The rest need it.
   void finish() noexcept;
   QueryProfile profile() const;
-  /// After it has failed with kNodeLost, the backends to go on without.
+  /// After it has failed with NodeLost, the backends to go on without.
   std::set<std::string> suspects() const;
 
  private:

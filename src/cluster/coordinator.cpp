@@ -78,7 +78,7 @@ class ClusterQuery final : public RunningQuery {
 
   bool prepareRetry(const Error& error) {
     cancellation_->throwIfCancelled();
-    if (error.code() != kNodeLost || !attempt_) {
+    if (error.code() != ErrorCode::NodeLost || !attempt_) {
       return false;
     }
     attempt_->finish();

@@ -160,7 +160,7 @@ class Call {
     if (failure_) {
       throw Error(*failure_);
     }
-    throwError(ErrorKind::External, kNodeLost, "The channel to the node at {} has closed",
+    throwError(ErrorKind::External, ErrorCode::NodeLost, "The channel to the node at {} has closed",
                address_);
   }
 

@@ -43,7 +43,7 @@ std::span<const uint8_t> bytesOf(const arrow::flight::FlightStreamChunk& piece, 
 }  // namespace
 
 void throwBroken(std::string_view reason) {
-  throwError(ErrorKind::External, kNodeLost, "{}", reason);
+  throwError(ErrorKind::External, ErrorCode::NodeLost, "{}", reason);
 }
 
 void require(const arrow::Status& status) {
@@ -61,7 +61,7 @@ void require(const arrow::Status& status) {
 }
 
 Error currentLoss(std::string_view address) {
-  return {ErrorKind::External, kNodeLost,
+  return {ErrorKind::External, ErrorCode::NodeLost,
           fmt::format("Cannot work with the node at {}: {}", address, Error::current().what())};
 }
 

@@ -21,7 +21,7 @@
 
 namespace tarn::flight {
 
-/// These throw kNodeLost with only the reason, which speaks of the peer as "it".
+/// These throw NodeLost with only the reason, which speaks of the peer as "it".
 [[noreturn]] void throwBroken(std::string_view reason);
 void require(const arrow::Status& status);
 

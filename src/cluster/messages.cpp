@@ -46,7 +46,8 @@ void sendFailure(Channel& channel, const Error& error, std::string_view node) {
 Buffer receiveBytes(Channel& channel) {
   const std::optional<Buffer> message = channel.receive();
   if (!message || message->size() == 0) {
-    throwError(ErrorKind::External, kNodeLost, "Another node hung up in the middle of a query");
+    throwError(ErrorKind::External, ErrorCode::NodeLost,
+               "Another node hung up in the middle of a query");
   }
   const Buffer bytes = message->slice(0, message->size() - 1);
   if (message->as<char>()[bytes.size()] == kFailure) {

@@ -83,11 +83,12 @@ void QueryHost::serveQuery(const cluster::StartQuery& start, Channel& channel) {
     return cluster::send(channel, cluster::Report());
   }
   if (isDraining_) {
-    throwError(ErrorKind::External, kNodeLost, "It is stopping, and takes no more queries");
+    throwError(ErrorKind::External, ErrorCode::NodeLost,
+               "It is stopping, and takes no more queries");
   }
   // It was replaced by a node that others know under another name.
   if (!seatOf(transport_.address(), start.nodes).backend) {
-    throwError(ErrorKind::External, kNodeLost, "It is not among the query's backends");
+    throwError(ErrorKind::External, ErrorCode::NodeLost, "It is not among the query's backends");
   }
   Cancellation cancellation;
   std::optional<Guest> guest;
@@ -104,7 +105,7 @@ void QueryHost::serveQuery(const cluster::StartQuery& start, Channel& channel) {
     cluster::receive<Command>(channel);
   } catch (...) {
     cancellation.cancel(
-        Error(ErrorKind::External, kNodeLost,
+        Error(ErrorKind::External, ErrorCode::NodeLost,
               fmt::format("The query's frontend, {}, has gone", start.nodes.frontend)));
     return;
   }
@@ -118,7 +119,7 @@ std::shared_ptr<Fragments> QueryHost::fragmentsOf(const std::string& query) {
   const std::scoped_lock lock(mutex_);
   const auto found = queries_.find(query);
   if (found == queries_.end()) {
-    throwError(ErrorKind::External, kNodeLost, "The query is no longer running");
+    throwError(ErrorKind::External, ErrorCode::NodeLost, "The query is no longer running");
   }
   return found->second;
 }

@@ -227,7 +227,7 @@ void RowPuller::fail(const std::string& address, QueryContext& context) {
     context.cancelFromOutside(error);
   } catch (...) {
     const Error error = Error::current();
-    if (error.code() == kNodeLost && !context.cancellation().cancelled()) {
+    if (error.code() == ErrorCode::NodeLost && !context.cancellation().cancelled()) {
       const std::scoped_lock lock(mutex_);
       lostSender_ = address;
     }

@@ -11,18 +11,14 @@
 
 namespace tarn {
 
-/// The code of an external error that says that a node died, hangs, refuses this one or cannot be
-/// reached. It is MySQL's ER_NET_READ_ERROR.
-inline constexpr auto kNodeLost = static_cast<ErrorCode>(1158);
-
 /// Messages arrive whole and in order. One thread may send while another receives. Once the peer is
-/// lost, or has been silent for the node timeout, both throw kNodeLost with its address: neither
+/// lost, or has been silent for the node timeout, both throw NodeLost with its address: neither
 /// ever hangs on a dead peer. Destroying a channel that has not ended closes it.
 class Channel {
  public:
   virtual ~Channel() = default;
 
-  /// Blocks while the peer is about a megabyte behind. Throws kNodeLost if it has closed.
+  /// Blocks while the peer is about a megabyte behind. Throws NodeLost if it has closed.
   virtual void send(std::string message) = 0;
   /// Nothing once the handler at the other end has returned, and all that it sent has arrived.
   virtual std::optional<Buffer> receive() = 0;

@@ -87,8 +87,7 @@ bool isWildcard(const std::string& host) {
 }
 
 Error tlsRequiredError() {
-  constexpr ErrorCode kSecureTransportRequired{3159};
-  return {ErrorKind::User, kSecureTransportRequired, "This server takes only connections by TLS"};
+  return {ErrorKind::User, ErrorCode::TlsRequired, "This server takes only connections by TLS"};
 }
 
 /// Only the accepting thread touches it, until the destructor has joined that thread.

@@ -145,8 +145,7 @@ PreparedStatement::PreparedStatement(Session& session, std::string text)
       database_(session.state().current.database),
       parameterCount_(countParameters(text_, mode_)) {
   if (parameterCount_ > kMostParameters) {
-    constexpr ErrorCode kTooManyParameters{1390};
-    throwError(ErrorKind::Resource, kTooManyParameters,
+    throwError(ErrorKind::Resource, ErrorCode::TooManyParameters,
                "The statement has {} parameters, and the limit is {}", parameterCount_,
                kMostParameters);
   }

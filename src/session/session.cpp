@@ -2,7 +2,7 @@
 
 #include <utility>
 
-#include "base/refusals.h"
+#include "base/error.h"
 #include "base/work_scope.h"
 #include "session/access/access_control.h"
 #include "session/access/statement_privileges.h"
@@ -62,7 +62,7 @@ class Session::Entry {
   }
 
   void end(const std::optional<Error>& error = std::nullopt) {
-    if (!record_ && error && isDenial(*error) && !hasEnded_) {
+    if (!record_ && error && error->isDenial() && !hasEnded_) {
       begin();
     }
     hasEnded_ = true;

@@ -11,7 +11,6 @@
 
 #include "base/error.h"
 #include "base/log.h"
-#include "base/refusals.h"
 #include "connector/iceberg_rest/publication.h"
 #include "connector/json_text.h"
 
@@ -48,7 +47,7 @@ Failure failureOf(const Error& error) {
   if (error.kind() != ErrorKind::User) {
     return {500, "InternalServerError"};
   }
-  if (isDenial(error)) {
+  if (error.isDenial()) {
     return {403, "ForbiddenException"};
   }
   switch (error.code()) {

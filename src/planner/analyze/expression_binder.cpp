@@ -4,7 +4,6 @@
 
 #include "base/error.h"
 #include "base/names.h"
-#include "base/refusals.h"
 #include "planner/analyze/literals.h"
 #include "planner/analyze/types.h"
 #include "planner/load/loaded_row.h"
@@ -79,7 +78,7 @@ std::vector<ExprPtr> ExpressionBinder::bindAll(std::span<const ast::ExprPtr> exp
 
 ExprPtr readColumn(const NamedColumn& column, const Workspace& workspace) {
   if (!column.denial.empty()) {
-    throwUser(refusal_code::kColumn, "{}", column.denial);
+    throwUser(ErrorCode::ColumnDenied, "{}", column.denial);
   }
   ExprPtr expr = workspace.read(column.id);
   if (expr->type.is(TypeKind::Unsupported)) {

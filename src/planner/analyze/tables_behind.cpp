@@ -1,6 +1,6 @@
 // The tables whose rows show through another that is no plain view, and so takes no policy along.
 #include "access/authorizer.h"
-#include "base/refusals.h"
+#include "base/error.h"
 #include "catalog/column_names.h"
 #include "catalog/table_definition.h"
 #include "planner/access_checks.h"

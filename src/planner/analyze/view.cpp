@@ -5,7 +5,6 @@
 #include "access/authorizer.h"
 #include "base/error.h"
 #include "base/names.h"
-#include "base/refusals.h"
 #include "catalog/table_definition.h"
 #include "planner/analyze/analyzer.h"
 #include "planner/analyze/home_resolver.h"
@@ -83,7 +82,7 @@ NamedRows analyzeView(const TableName& name, const TableDefinition& view,
     if (error.kind() != ErrorKind::User || error.code() == ErrorCode::InvalidView) {
       throw;
     }
-    throwUser(isDenial(error) ? error.code() : ErrorCode::InvalidView,
+    throwUser(error.isDenial() ? error.code() : ErrorCode::InvalidView,
               "View '{}.{}' cannot be read: {}", name.database, name.table, error.what());
   }
 }

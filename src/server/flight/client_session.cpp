@@ -198,7 +198,7 @@ Result ClientSession::fetch(Call& call, const std::string& ticket) {
   std::unique_lock lock(mutex_);
   const KeptResultPtr result = *findResult(ticket);
   if (std::exchange(result->hasReader, true)) {
-    throwUser(kUnknownHandle, "The result of this ticket is being fetched already");
+    throwUser(ErrorCode::UnknownStatement, "The result of this ticket is being fetched already");
   }
   lock.unlock();
   return {result->schema,
@@ -283,7 +283,7 @@ std::deque<ClientSession::KeptResultPtr>::iterator ClientSession::findResult(
     const std::string& ticket) {
   const auto found = std::ranges::find(results_, ticket, &KeptResult::ticket);
   if (found == results_.end()) {
-    throwUser(kUnknownHandle,
+    throwUser(ErrorCode::UnknownStatement,
               "This session has no result for the ticket. A ticket is good once, in the session "
               "that got it, and for that session's last {} results",
               kMostResults);
@@ -308,8 +308,7 @@ std::string ClientSession::prepare(Call& call, std::string text) {
   });
   const std::scoped_lock lock(mutex_);
   if (prepared_.size() == kMostPrepared) {
-    constexpr ErrorCode kTooManyPrepared{1461};
-    throwError(ErrorKind::Resource, kTooManyPrepared,
+    throwError(ErrorKind::Resource, ErrorCode::TooManyStatements,
                "A session may have {} prepared statements. Close some", kMostPrepared);
   }
   return prepared_.emplace(randomDigits(kHandleBytes), std::move(entry)).first->first;
@@ -341,7 +340,8 @@ void ClientSession::closePrepared(const std::string& handle) {
 ClientSession::Prepared& ClientSession::findPrepared(const std::string& handle) {
   const auto found = prepared_.find(handle);
   if (found == prepared_.end()) {
-    throwUser(kUnknownHandle, "This session has no prepared statement with that handle");
+    throwUser(ErrorCode::UnknownStatement,
+              "This session has no prepared statement with that handle");
   }
   return found->second;
 }

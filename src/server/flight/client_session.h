@@ -29,9 +29,6 @@ namespace tarn::flight_sql {
 
 class Call;
 
-/// For a ticket or a handle that is not of this session. MySQL's number for the latter.
-inline constexpr ErrorCode kUnknownHandle{1243};
-
 /// One value for each `?` of a statement, for each time that it is to run.
 using ParameterRows = std::vector<Result::Row>;
 

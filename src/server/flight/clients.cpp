@@ -61,7 +61,7 @@ Clients::Presence::~Presence() {
 std::unique_ptr<Call> Clients::admit(Request request) {
   const std::shared_ptr<Connection> connection = connectionOf(request);
   if (request.beginsWork && isDraining_) {
-    throwError(ErrorKind::External, kServerStopping, "This node is stopping");
+    throwError(ErrorKind::External, ErrorCode::ServerStopping, "This node is stopping");
   }
   const std::optional<std::string_view> token = credentialsIn(request.authorization, "Bearer");
   const std::shared_ptr<ClientSession> session =

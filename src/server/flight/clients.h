@@ -30,9 +30,6 @@ namespace tarn::flight_sql {
 class Call;
 class ClientSession;
 
-/// MySQL's number for it.
-inline constexpr ErrorCode kServerStopping{1053};
-
 /// Thread-safe. It must outlive its presences and its calls, and `engine` must outlive it.
 class Clients {
   struct Connection;

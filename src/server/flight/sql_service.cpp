@@ -186,7 +186,7 @@ class SqlService final : public MetadataService {
     return guarded([&]() -> arrow::Result<arrow::flight::CancelFlightInfoResult> {
       using arrow::flight::CancelStatus;
       if (!request.info || request.info->endpoints().size() != 1) {
-        throwUser(kUnknownHandle, "That FlightInfo is not one of this server's");
+        throwUser(ErrorCode::UnknownStatement, "That FlightInfo is not one of this server's");
       }
       const auto ticket =
           protocol::StatementQueryTicket::Deserialize(request.info->endpoints()[0].ticket.ticket);

@@ -2,8 +2,8 @@
 
 #include <arrow/flight/types.h>
 
+#include "base/error.h"
 #include "base/log.h"
-#include "base/refusals.h"
 #include "server/flight/client_session.h"
 #include "server/flight/clients.h"
 #include "server/listener.h"
@@ -37,7 +37,7 @@ std::optional<arrow::StatusCode> plainCodeOf(const Error& error) {
     return std::ranges::contains(codes, error.code());
   };
   if (isAmong({UnknownTable, UnknownDatabase, NoTableToDrop, NoDatabaseToDrop, FileNotFound,
-               kUnknownHandle})) {
+               ErrorCode::UnknownStatement})) {
     return arrow::StatusCode::KeyError;
   }
   if (isAmong({TableExists, DatabaseExists, FileExists})) {
@@ -56,7 +56,7 @@ std::optional<FlightStatusCode> flightCodeOf(const Error& error) {
   if (code == ErrorCode::AccessDenied || code == tlsRequiredError().code()) {
     return FlightStatusCode::Unauthenticated;
   }
-  if (isDenial(error)) {
+  if (error.isDenial()) {
     return FlightStatusCode::Unauthorized;
   }
   if (code == ErrorCode::Cancelled) {
@@ -66,8 +66,8 @@ std::optional<FlightStatusCode> flightCodeOf(const Error& error) {
     return FlightStatusCode::TimedOut;
   }
   // Nothing has been done, and to try again later may succeed.
-  if (code == ErrorCode::TooManyConnections || code == refusal_code::kUserLimit ||
-      code == kServerStopping) {
+  if (code == ErrorCode::TooManyConnections || code == ErrorCode::UserLimit ||
+      code == ErrorCode::ServerStopping) {
     return FlightStatusCode::Unavailable;
   }
   return error.kind() == ErrorKind::Internal ? std::optional(FlightStatusCode::Internal)

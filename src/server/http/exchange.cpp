@@ -3,8 +3,8 @@
 #include <charconv>
 #include <utility>
 
+#include "base/error.h"
 #include "base/log.h"
-#include "base/refusals.h"
 #include "server/client_socket.h"
 #include "server/http/json.h"
 
@@ -32,13 +32,13 @@ Status statusOf(const Error& error) {
   if (error.code() == ErrorCode::AccessDenied) {
     return Status::Unauthorized;
   }
-  if (isDenial(error)) {
+  if (error.isDenial()) {
     return Status::Forbidden;
   }
   if (error.code() == ErrorCode::PacketTooLarge) {
     return Status::TooLarge;
   }
-  if (error.code() == refusal_code::kUserLimit) {
+  if (error.code() == ErrorCode::UserLimit) {
     return Status::TooManyRequests;
   }
   return error.kind() == ErrorKind::User ? Status::BadRequest : Status::InternalError;

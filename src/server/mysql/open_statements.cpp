@@ -7,10 +7,6 @@
 namespace tarn::mysql {
 namespace {
 
-constexpr ErrorCode kUnknownStatement{1243};
-constexpr ErrorCode kNoOpenCursor{1421};
-constexpr ErrorCode kTooManyStatements{1461};
-
 size_t bytesOf(const PreparedStatement& prepared) {
   return prepared.text().size() + (prepared.schema().size() * sizeof(Field));
 }
@@ -54,7 +50,7 @@ std::vector<Value> OpenStatement::takeParameters(PayloadReader& fields) {
 bool OpenStatement::fetch(uint64_t count, PacketChannel& channel) {
   std::optional<Cursor> cursor = std::exchange(cursor_, std::nullopt);
   if (!cursor) {
-    throwUser(kNoOpenCursor, "The statement has no open cursor");
+    throwUser(ErrorCode::NoOpenCursor, "The statement has no open cursor");
   }
   const bool isAtEnd = cursor->fetch(count, channel);
   if (!isAtEnd) {
@@ -77,7 +73,7 @@ void OpenStatement::reset() {
 
 uint32_t OpenStatements::add(PreparedStatement prepared) {
   if (statements_.size() == kMostStatements) {
-    throwError(ErrorKind::Resource, kTooManyStatements,
+    throwError(ErrorKind::Resource, ErrorCode::TooManyStatements,
                "A connection may keep {} prepared statements. Close those that it is done with",
                kMostStatements);
   }
@@ -96,7 +92,7 @@ OpenStatement* OpenStatements::find(uint32_t id) {
 OpenStatement& OpenStatements::at(uint32_t id) {
   OpenStatement* statement = find(id);
   if (statement == nullptr) {
-    throwUser(kUnknownStatement, "Unknown prepared statement {}", id);
+    throwUser(ErrorCode::UnknownStatement, "Unknown prepared statement {}", id);
   }
   return *statement;
 }

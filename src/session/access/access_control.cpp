@@ -4,7 +4,7 @@
 #include <ranges>
 
 #include "access/java_controller.h"
-#include "base/refusals.h"
+#include "base/error.h"
 #include "session/engine.h"
 
 namespace tarn {
@@ -82,7 +82,7 @@ std::shared_ptr<const void> AccessControl::takeSeat(const Identity& identity) {
   const std::scoped_lock lock(seatsMutex_);
   const auto& seat = seats_.try_emplace(identity.account, std::make_shared<char>()).first->second;
   if (limit != 0 && seat.use_count() > limit) {
-    throwError(ErrorKind::Resource, refusal_code::kUserLimit,
+    throwError(ErrorKind::Resource, ErrorCode::UserLimit,
                "User '{}' has exceeded the 'max_user_connections' resource (current value: {})",
                identity.user, limit);
   }

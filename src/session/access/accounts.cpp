@@ -4,8 +4,8 @@
 #include <charconv>
 #include <utility>
 
+#include "base/error.h"
 #include "base/names.h"
-#include "base/refusals.h"
 #include "session/access/access_control.h"
 #include "session/access/access_statements.h"
 #include "session/byte_size.h"
@@ -104,7 +104,7 @@ std::vector<GranteeRecord> accountsOf(const std::optional<ast::Grantee>& name,
     return account.isRole() || (!name->host.empty() && account.host != name->host);
   });
   if (accounts.empty()) {
-    throwUser(refusal_code::kAccountOperation, "There is no user '{}'", name->name);
+    throwUser(ErrorCode::AccountOperation, "There is no user '{}'", name->name);
   }
   return accounts;
 }
@@ -139,7 +139,7 @@ GranteeRecord requireGrantee(const ast::Grantee& name, StatementContext& context
     return *std::move(found);
   }
   const std::vector<GranteeRecord> namesakes = storeOf(context).named(name.name);
-  throwUser(refusal_code::kAccountOperation, "There is no {}{}", describe(name),
+  throwUser(ErrorCode::AccountOperation, "There is no {}{}", describe(name),
             namesakes.empty()
                 ? ""
                 : fmt::format(". Did you mean {}{}?", namesakes[0].isRole() ? "ROLE " : "",
@@ -148,7 +148,7 @@ GranteeRecord requireGrantee(const ast::Grantee& name, StatementContext& context
 
 void requireApplied(bool isApplied) {
   if (!isApplied) {
-    throwUser(refusal_code::kAccountOperation,
+    throwUser(ErrorCode::AccountOperation,
               "Nothing was changed: a user or a role that it names has just been dropped");
   }
 }
@@ -179,7 +179,7 @@ std::vector<int64_t> rolesToHandOut(const std::vector<std::string>& names,
   for (const std::string& name : names) {
     const int64_t role = requireGrantee({.name = name}, context).id;
     if (role == kOperatorRole) {
-      throwUser(refusal_code::kAccountOperation, "The role 'operator' is root's alone");
+      throwUser(ErrorCode::AccountOperation, "The role 'operator' is root's alone");
     }
     requireAllThatItHas(role, context);
     if (!std::ranges::contains(roles, role)) {
@@ -206,7 +206,7 @@ Result run(const ast::CreateGrantee& statement, StatementContext& context) {
       context.access().require(Privilege::Admin);
     }
     if (name == kRootUser && host != "%") {
-      throwUser(refusal_code::kAccountOperation, "There is one user root, 'root'@'%'");
+      throwUser(ErrorCode::AccountOperation, "There is one user root, 'root'@'%'");
     }
   }
   const GranteeRecord grantee{.name = name,
@@ -216,8 +216,7 @@ Result run(const ast::CreateGrantee& statement, StatementContext& context) {
   if (!storeOf(context).add(grantee, rolesToHandOut(statement.roles, context))) {
     requireApplied(findGrantee(statement.grantee, context).has_value());
     if (!statement.ifNotExists) {
-      throwUser(refusal_code::kAccountOperation, "There is a {} already",
-                describe(statement.grantee));
+      throwUser(ErrorCode::AccountOperation, "There is a {} already", describe(statement.grantee));
     }
   }
   return {};
@@ -239,7 +238,7 @@ Result run(const ast::AlterGrantee& statement, StatementContext& context) {
       throwUser(ErrorCode::PrivilegeNeeded, "Only root may alter root, and nobody may lock it");
     }
     if (statement.password == "" && context.engine().access().isExposed()) {
-      throwUser(refusal_code::kAccountOperation,
+      throwUser(ErrorCode::AccountOperation,
                 "Root needs a password while the server listens beyond loopback");
     }
   }
@@ -256,7 +255,7 @@ Result run(const ast::AlterGrantee& statement, StatementContext& context) {
 Result run(const ast::DropGrantee& statement, StatementContext& context) {
   if (const auto grantee = granteeToManage(statement.grantee, statement.ifExists, context)) {
     if (grantee->id < 0) {
-      throwUser(refusal_code::kAccountOperation, "The {} is built in, and cannot be dropped",
+      throwUser(ErrorCode::AccountOperation, "The {} is built in, and cannot be dropped",
                 describe(statement.grantee));
     }
     storeOf(context).remove(grantee->id);
@@ -269,7 +268,7 @@ Result run(const ast::SetUserProperties& statement, StatementContext& context) {
   context.access().require(Privilege::Admin);
   for (const GranteeRecord& account : accountsOf(statement.accounts, context)) {
     if (account.id == kRootAccount) {
-      throwUser(refusal_code::kAccountOperation, "Root has no limits, so that it can lift any");
+      throwUser(ErrorCode::AccountOperation, "Root has no limits, so that it can lift any");
     }
     storeOf(context).alter(account.id, [&](GranteeRecord& record) {
       for (const auto& [name, value] : statement.properties) {

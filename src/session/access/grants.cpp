@@ -3,8 +3,8 @@
 #include <set>
 #include <utility>
 
+#include "base/error.h"
 #include "base/names.h"
-#include "base/refusals.h"
 #include "catalog/column_names.h"
 #include "session/access/access_control.h"
 #include "session/access/access_statements.h"
@@ -86,7 +86,7 @@ void requireKnown(const std::vector<GrantRecord>& grants, StatementContext& cont
 GranteeRecord granteeToChange(const ast::Grantee& name, StatementContext& context) {
   GranteeRecord grantee = requireGrantee(name, context);
   if (grantee.id < 0) {
-    throwUser(refusal_code::kAccountOperation, "The rights of {} are built in", textOf(grantee));
+    throwUser(ErrorCode::AccountOperation, "The rights of {} are built in", textOf(grantee));
   }
   return grantee;
 }
@@ -104,7 +104,7 @@ Result run(const ast::GrantPrivileges& statement, StatementContext& context) {
     requireKnown(grants, context);
     requireApplied(store.grant(grantee.id, grants));
   } else if (!store.revoke(grantee.id, grants)) {
-    throwUser(refusal_code::kNoSuchGrant,
+    throwUser(ErrorCode::NoSuchGrant,
               "Nothing was revoked: {} has no such grant on {}. It may have it through a role, or "
               "on a wider level",
               textOf(grantee), textOf(object));
@@ -120,8 +120,7 @@ Result run(const ast::GrantRoles& statement, StatementContext& context) {
   if (!statement.revokes) {
     requireApplied(store.addRoles(account.id, roles));
   } else if (!store.removeRoles(account.id, roles)) {
-    throwUser(refusal_code::kNoSuchGrant, "Nothing was revoked: {} lacks such a role",
-              textOf(account));
+    throwUser(ErrorCode::NoSuchGrant, "Nothing was revoked: {} lacks such a role", textOf(account));
   }
   return {};
 }

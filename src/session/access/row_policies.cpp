@@ -1,7 +1,7 @@
 // CREATE, DROP and SHOW ROW POLICY.
 #include <map>
 
-#include "base/refusals.h"
+#include "base/error.h"
 #include "planner/access_checks.h"
 #include "session/access/access_control.h"
 #include "session/access/access_statements.h"

@@ -2,8 +2,8 @@
 
 #include <algorithm>
 
+#include "base/error.h"
 #include "base/names.h"
-#include "base/refusals.h"
 #include "catalog/column_names.h"
 #include "planner/access_checks.h"
 #include "session/access/access_control.h"
@@ -296,7 +296,7 @@ class Needs {
     if (std::ranges::contains(std::views::zip_transform(isGain, access_.readColumns(from, before),
                                                         access_.readColumns(to, after)),
                               true)) {
-      throwUser(refusal_code::kTable,
+      throwUser(ErrorCode::TableDenied,
                 "Access denied: under the new name, the user could read a column of {} that it "
                 "cannot now",
                 textOf(from));

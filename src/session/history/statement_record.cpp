@@ -4,7 +4,7 @@
 #include <array>
 #include <utility>
 
-#include "base/refusals.h"
+#include "base/error.h"
 #include "sql/lexer.h"
 #include "sql/redaction.h"
 
@@ -43,7 +43,7 @@ StatementState stateAfter(const std::optional<Error>& error) {
   if (error->code() == ErrorCode::Cancelled) {
     return Cancelled;
   }
-  return isDenial(*error) ? Denied : Failed;
+  return error->isDenial() ? Denied : Failed;
 }
 
 void shorten(std::string& text) {

@@ -1,6 +1,6 @@
 // KILL.
 #include "access/authorizer.h"
-#include "base/refusals.h"
+#include "base/error.h"
 #include "session/session.h"
 #include "session/statements/statements.h"
 
@@ -9,7 +9,7 @@ namespace tarn {
 Result run(const ast::Kill& statement, StatementContext& context) {
   const auto stop = [&](Session& session) {
     if (!context.access().oversees(session.account())) {
-      throwUser(refusal_code::kKill, "You are not owner of thread {}", statement.connection);
+      throwUser(ErrorCode::KillDenied, "You are not owner of thread {}", statement.connection);
     }
     statement.queryOnly ? session.interrupt() : session.kill();
   };

@@ -4,7 +4,7 @@
 #include <ranges>
 
 #include "access/authorizer.h"
-#include "base/refusals.h"
+#include "base/error.h"
 #include "session/access/access_control.h"
 #include "session/access/statement_privileges.h"
 #include "session/local_time.h"
@@ -83,7 +83,7 @@ std::vector<size_t> InspectedTable::grantedColumns() const {
       return !limits.columns.empty() && !limits.columns[column].isReadable;
     });
   } catch (const Error& error) {
-    if (!isDenial(error)) {
+    if (!error.isDenial()) {
       throw;
     }
     positions.clear();
@@ -113,7 +113,7 @@ bool InspectedTable::showsStorage() const {
         requireNoPolicy(securable(name_), context_);
       }
     } catch (const Error& error) {
-      if (!isDenial(error)) {
+      if (!error.isDenial()) {
         throw;
       }
       showsStorage_ = false;

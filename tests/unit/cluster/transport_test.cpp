@@ -28,14 +28,14 @@ std::string textOf(const std::optional<Buffer>& message) {
   return message ? std::string(message->as<char>(), message->size()) : "the end";
 }
 
-/// Whether `work` throws kNodeLost.
+/// Whether `work` throws NodeLost.
 template <typename Work>
 bool losesNode(Work work) {
   try {
     work();
     return false;
   } catch (const Error& error) {
-    return error.code() == kNodeLost && error.kind() == ErrorKind::External;
+    return error.code() == ErrorCode::NodeLost && error.kind() == ErrorKind::External;
   }
 }
 
