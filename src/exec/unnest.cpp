@@ -1,7 +1,6 @@
 // Turns the elements of arrays and maps into rows, a batch at a time however long one of them is.
 #include <algorithm>
 
-#include "exec/optional_rows.h"
 #include "exec/plan_compiler.h"
 #include "vector/reshape.h"
 

@@ -42,24 +42,6 @@ Operand<StringView> keysOf(const ColumnPtr& column) {
                                  : toOrderedBytes(column));
 }
 
-ColumnPtr takeOrNull(const ColumnPtr& column, Rows items) {
-  if (!std::ranges::contains(items, kNoItem)) {
-    return flatten(take(column, items));
-  }
-  // A NULL of its own costs nothing to repeat, as a stand-in that is a long array would.
-  std::vector<uint32_t> present;
-  std::vector<uint32_t> places;
-  for (const uint32_t item : items) {
-    if (item != kNoItem) {
-      present.push_back(item);
-    }
-    places.push_back(item == kNoItem ? 0 : present.size());
-  }
-  const std::array parts = {Column::constant(Value::null(column->type()), 1),
-                            take(column, present)};
-  return take(concatenate(column->type(), parts), places);
-}
-
 ColumnPtr concatenateArrays(Arguments arrays, size_t rows) {
   const std::vector<Collections> sources(arrays.begin(), arrays.end());
   std::vector<ColumnPtr> parts;

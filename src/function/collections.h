@@ -9,14 +9,12 @@
 #include "function/kernel.h"
 #include "function/result_limits.h"
 #include "function/scalar_function.h"
+#include "vector/reshape.h"
 
 namespace tarn::functions {
 
 /// Row numbers in a collection's child columns.
 using Items = std::ranges::iota_view<uint32_t, uint32_t>;
-
-/// In place of an item: NULL.
-inline constexpr uint32_t kNoItem = UINT32_MAX;
 
 /// The elements of an ARRAY, and NULL for those of a bare NULL. Nothing for other types.
 std::optional<Type> elementTypeOf(const Type& type);
@@ -55,9 +53,6 @@ void requireOneLength(std::string_view function, Items first, Items second);
 /// A column's values as keys that compare as the values do, with NULL first and equal to itself.
 Operand<StringView> keysOf(const ColumnPtr& column);
 
-/// Like take(), but flat, and kNoItem gives NULL.
-ColumnPtr takeOrNull(const ColumnPtr& column, Rows items);
-
 /// A column of arrays or maps, made of the rows of `children` that `pick(row, items)` appends for
 /// each row that `validity` keeps.
 template <typename Pick>
@@ -76,7 +71,7 @@ ColumnPtr pickCollections(const Type& type, std::span<const ColumnPtr> children,
   }
   std::vector<ColumnPtr> picked;
   for (const ColumnPtr& child : children) {
-    picked.push_back(takeOrNull(child, items));
+    picked.push_back(flatten(takeOrNull(child, items)));
   }
   return Column::nested(type, rows, offsets, std::move(picked), validity);
 }

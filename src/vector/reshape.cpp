@@ -1,6 +1,7 @@
 #include "vector/reshape.h"
 
 #include <algorithm>
+#include <array>
 #include <numeric>
 #include <unordered_set>
 
@@ -224,6 +225,34 @@ Batch take(const Batch& batch, Rows rows) {
     result.columns.push_back(take(column, rows));
   }
   return result;
+}
+
+ColumnPtr takeOrNull(const ColumnPtr& column, Rows rows) {
+  if (!std::ranges::contains(rows, kNoRow)) {
+    return take(column, rows);
+  }
+  const auto someRow = std::ranges::find_if(rows, [](uint32_t row) { return row != kNoRow; });
+  if (someRow == rows.end()) {
+    return Column::constant(Value::null(column->type()), rows.size());
+  }
+  std::vector<uint32_t> places(rows.size());
+  if (!column->type().isNested()) {
+    std::ranges::replace_copy(rows, places.begin(), kNoRow, *someRow);
+    const ColumnPtr values = decode(take(column, places));
+    const Buffer present = bits::generate(rows.size(), [&](size_t i) { return rows[i] != kNoRow; });
+    return values->withValidity(bits::intersect(values->validity(), present, rows.size()));
+  }
+  // A NULL of its own costs nothing to repeat, as a stand-in that is a long array would.
+  std::vector<uint32_t> present;
+  for (size_t i = 0; i < rows.size(); ++i) {
+    if (rows[i] != kNoRow) {
+      present.push_back(rows[i]);
+      places[i] = present.size();
+    }
+  }
+  const std::array parts = {Column::constant(Value::null(column->type()), 1),
+                            take(column, present)};
+  return take(concatenate(column->type(), parts), places);
 }
 
 Batch slice(const Batch& batch, size_t start, size_t count) {

@@ -23,6 +23,10 @@ Buffer wideValues(const Column& column);
 ColumnPtr take(const ColumnPtr& column, Rows rows);
 Batch take(const Batch& batch, Rows rows);
 
+inline constexpr uint32_t kNoRow = UINT32_MAX;
+/// Like take(), with NULL for each kNoRow.
+ColumnPtr takeOrNull(const ColumnPtr& column, Rows rows);
+
 Batch slice(const Batch& batch, size_t start, size_t count);
 /// Part of a flat column at full width, which shares its memory where it can. `begin` is a multiple
 /// of 64, and so is `end` unless it is the column's.

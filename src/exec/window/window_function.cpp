@@ -4,8 +4,8 @@
 #include <algorithm>
 #include <utility>
 
-#include "exec/optional_rows.h"
 #include "exec/window/frames.h"
+#include "vector/reshape.h"
 
 namespace tarn {
 namespace {

@@ -4,6 +4,7 @@
 
 #include "function/collections.h"
 #include "function/families.h"
+#include "vector/reshape.h"
 
 namespace tarn::functions {
 namespace {
@@ -28,14 +29,14 @@ uint64_t offsetOf(int64_t position, Items items) {
 ColumnPtr elementAt(const Type& /*result*/, Arguments arguments, size_t rows) {
   const Collections arrays(arguments[0]);
   const Operand<int64_t> positions(arguments[1]);
-  std::vector<uint32_t> items(rows, kNoItem);
+  std::vector<uint32_t> items(rows, kNoRow);
   for (size_t row = 0; row < rows; ++row) {
     const uint64_t offset = offsetOf(positions[row], arrays[row]);
     if (!arrays.isNull(row) && !positions.isNull(row) && offset < arrays[row].size()) {
       items[row] = arrays[row].front() + offset;
     }
   }
-  return takeOrNull(arrays.elements(), items);
+  return flatten(takeOrNull(arrays.elements(), items));
 }
 
 MaybeBinding bindElementAt(Call call) {

@@ -6,6 +6,7 @@
 #include "function/collections.h"
 #include "function/families.h"
 #include "vector/hash.h"
+#include "vector/reshape.h"
 
 namespace tarn::functions {
 namespace {
@@ -18,12 +19,12 @@ class Sets {
   const Collections& arrays() const { return arrays_; }
   const StringView& key(uint32_t item) const { return keys_[item]; }
 
-  /// The row's first item that has the key, or kNoItem.
+  /// The row's first item that has the key, or kNoRow.
   uint32_t find(size_t row, const StringView& wanted) {
     const Items items = arrays_[row];
     if (slots_.empty() || items.begin() != indexed_.begin() || items.end() != indexed_.end()) {
       indexed_ = items;
-      slots_.assign(std::bit_ceil((2 * size_t{items.size()}) + 1), kNoItem);
+      slots_.assign(std::bit_ceil((2 * size_t{items.size()}) + 1), kNoRow);
       for (const uint32_t item : items) {
         uint32_t& slot = slotOf(keys_[item]);
         slot = std::min(slot, item);
@@ -32,13 +33,13 @@ class Sets {
     return slotOf(wanted);
   }
 
-  bool holds(size_t row, const StringView& wanted) { return find(row, wanted) != kNoItem; }
+  bool holds(size_t row, const StringView& wanted) { return find(row, wanted) != kNoRow; }
 
  private:
   uint32_t& slotOf(const StringView& wanted) {
     for (size_t place = hashOf(wanted);; ++place) {
       uint32_t& slot = slots_[place & (slots_.size() - 1)];
-      if (slot == kNoItem || keys_[slot] == wanted) {
+      if (slot == kNoRow || keys_[slot] == wanted) {
         return slot;
       }
     }
