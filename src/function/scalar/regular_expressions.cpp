@@ -2,6 +2,7 @@
 #include <memory>
 
 #include <re2/re2.h>
+#include <simdutf.h>
 
 #include "function/families.h"
 #include "function/result_limits.h"
@@ -13,18 +14,38 @@ namespace {
 /// \0 to \9, which a replacement can name.
 constexpr int kMostGroups = 10;
 
+std::shared_ptr<const RE2> compilePattern(Text text) {
+  RE2::Options options(RE2::Quiet);
+  options.set_dot_nl(true);
+  return std::make_shared<const RE2>(text, options);
+}
+
+/// What comes before a final `.*` or `.*$`, if that surely means "and all the rest". A flag, a
+/// quotation, an alternative or half a character might make it mean something else, so those give
+/// null.
+std::shared_ptr<const RE2> compileBeforeOpenEnd(Text pattern) {
+  static const RE2 kDoubtful(R"(\||\\[QC]|\(\?[^:P<])");
+  pattern.remove_suffix(pattern.ends_with('$') ? 1 : 0);
+  if (!pattern.ends_with(".*") || RE2::PartialMatch(pattern, kDoubtful)) {
+    return nullptr;
+  }
+  pattern.remove_suffix(2);
+  // If the dot was escaped, this ends in a backslash, which is invalid.
+  const auto head = compilePattern(pattern);
+  return head->ok() ? head : nullptr;
+}
+
 /// The pattern used last, compiled. Copies share it, so a literal is compiled once for all batches.
 class Pattern {
  public:
   const RE2& assign(Text text) {
     if (compiled_ == nullptr || compiled_->pattern() != text) {
-      RE2::Options options(RE2::Quiet);
-      options.set_dot_nl(true);
-      compiled_ = std::make_shared<const RE2>(text, options);
+      compiled_ = compilePattern(text);
       if (!compiled_->ok()) {
         throwUser(ErrorCode::WrongArguments, "Invalid regular expression '{}': {}", text,
                   compiled_->error());
       }
+      head_ = compileBeforeOpenEnd(text);
       groups_.resize(std::max(compiled_->NumberOfCapturingGroups() + 1, kMostGroups));
     }
     return *compiled_;
@@ -33,10 +54,18 @@ class Pattern {
   /// Calls `visit` with the first `count` groups of each match in turn, while it returns true.
   template <typename Visit>
   void forEachMatch(Text text, int count, Visit visit) {
+    // Tracking groups is slow, and `.*` need not be run to know that it takes the rest. A dot stops
+    // only at a byte that is not UTF-8.
+    const bool isOpenEnded =
+        head_ != nullptr && count > 1 && simdutf::validate_utf8(text.data(), text.size());
+    const RE2& expression = isOpenEnded ? *head_ : *compiled_;
     const char* lastEnd = nullptr;
     for (size_t from = 0;
          from <= text.size() &&
-         compiled_->Match(text, from, text.size(), RE2::UNANCHORED, groups_.data(), count);) {
+         expression.Match(text, from, text.size(), RE2::UNANCHORED, groups_.data(), count);) {
+      if (isOpenEnded) {
+        groups_.front() = {groups_.front().data(), text.data() + text.size()};
+      }
       const Text whole = groups_.front();
       // An empty match just after another match is none.
       if ((!whole.empty() || whole.data() != lastEnd) && !visit(std::span<const Text>(groups_))) {
@@ -50,6 +79,8 @@ class Pattern {
 
  private:
   std::shared_ptr<const RE2> compiled_;
+  /// Null unless the pattern has an open end.
+  std::shared_ptr<const RE2> head_;
   std::vector<Text> groups_;
 };
 
