@@ -61,12 +61,12 @@ class Space {
 };
 
 /// It is appended to by one thread, and only then shared.
-class ScratchFile final : public InputFile {
+class ExtentFile final : public InputFile {
  public:
-  ScratchFile(std::shared_ptr<Space> space, std::string_view path)
+  ExtentFile(std::shared_ptr<Space> space, std::string_view path)
       : space_(std::move(space)), version_{.path = std::string(path), .tag = std::string(path)} {}
 
-  ~ScratchFile() override {
+  ~ExtentFile() override {
     for (const Extent& extent : extents_) {
       space_->release(extent.inSpace);
     }
@@ -117,14 +117,14 @@ class ScratchFile final : public InputFile {
 struct Directory {
   std::mutex mutex;
   std::shared_ptr<Space> space;
-  std::map<std::string, std::shared_ptr<const ScratchFile>, std::less<>> files;
+  std::map<std::string, std::shared_ptr<const ExtentFile>, std::less<>> files;
 };
 
 class ScratchOutput final : public OutputFile {
  public:
   ScratchOutput(std::shared_ptr<Directory> directory, std::string_view path)
       : directory_(std::move(directory)),
-        file_(std::make_shared<ScratchFile>(directory_->space, path)) {}
+        file_(std::make_shared<ExtentFile>(directory_->space, path)) {}
 
   void append(std::span<const std::byte> bytes) override { file_->append(bytes); }
   uint64_t size() const override { return file_->version().size; }
@@ -139,7 +139,7 @@ class ScratchOutput final : public OutputFile {
 
  private:
   std::shared_ptr<Directory> directory_;
-  std::shared_ptr<ScratchFile> file_;
+  std::shared_ptr<ExtentFile> file_;
 };
 
 /// A folder exists while a path begins with it.

@@ -42,13 +42,14 @@ library::TypeKind scalarKind(TypeKind kind) {
   }
 }
 
-std::unique_ptr<library::Type> typeOf(const Type& type) {
+std::unique_ptr<library::Type> libraryTypeOf(const Type& type) {
   const std::span<const Field> children = type.children();
   switch (type.kind()) {
     case TypeKind::Array:
-      return library::createListType(typeOf(children[0].type));
+      return library::createListType(libraryTypeOf(children[0].type));
     case TypeKind::Map:
-      return library::createMapType(typeOf(children[0].type), typeOf(children[1].type));
+      return library::createMapType(libraryTypeOf(children[0].type),
+                                    libraryTypeOf(children[1].type));
     case TypeKind::Struct:
       return typeToWrite(children);
     case TypeKind::Decimal:
@@ -165,7 +166,7 @@ std::unique_ptr<library::Type> typeToWrite(std::span<const Field> fields) {
   requireDistinctNames(fields);
   std::unique_ptr<library::Type> type = library::createStructType();
   for (const Field& field : fields) {
-    type->addStructField(field.name, typeOf(field.type));
+    type->addStructField(field.name, libraryTypeOf(field.type));
   }
   return type;
 }

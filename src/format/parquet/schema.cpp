@@ -65,7 +65,7 @@ Extent measure(std::span<const SchemaElement> elements) {
   return extent;
 }
 
-ColumnLayout unsupported(std::string_view name, std::string description) {
+ColumnLayout unsupportedColumn(std::string_view name, std::string description) {
   return {.field = {std::string(name), Type::unsupported(std::move(description))}};
 }
 
@@ -110,7 +110,7 @@ class FieldMapper {
     }
     std::vector<ColumnLayout> fields = fieldsOf(element, levels);
     if (kind == LogicalKind::Variant) {
-      return unsupported(element.name, "VARIANT");
+      return unsupportedColumn(element.name, "VARIANT");
     }
     return nested(TypeKind::Struct, element, levels, std::move(fields));
   }
@@ -135,12 +135,12 @@ class FieldMapper {
   static ColumnLayout nested(TypeKind kind, const SchemaElement& element, Levels levels,
                              std::vector<ColumnLayout> children) {
     if (children.empty()) {
-      return unsupported(element.name, "a STRUCT without fields");
+      return unsupportedColumn(element.name, "a STRUCT without fields");
     }
     Schema fields;
     for (const ColumnLayout& child : children) {
       if (child.field.type.is(TypeKind::Unsupported)) {
-        return unsupported(element.name, child.field.type.unsupportedDescription());
+        return unsupportedColumn(element.name, child.field.type.unsupportedDescription());
       }
       fields.push_back(child.field);
     }
@@ -168,7 +168,8 @@ FileLayout mapSchema(const Footer& footer) {
     const Extent extent = measure(rest);
     layout.columns.push_back(
         extent.depth > kDeepestNesting
-            ? unsupported(rest.front().name, fmt::format("nested over {} deep", kDeepestNesting))
+            ? unsupportedColumn(rest.front().name,
+                                fmt::format("nested over {} deep", kDeepestNesting))
             : FieldMapper(footer, rest.data(), layout.leaves).field({}));
     layout.fieldIds.push_back(rest.front().fieldId);
     layout.leaves += extent.leaves;

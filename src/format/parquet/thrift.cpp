@@ -6,7 +6,7 @@ namespace tarn::parquet {
 namespace {
 
 /// Parquet's own structs nest less than ten deep.
-constexpr int kDeepestNesting = 64;
+constexpr int kDeepestStructs = 64;
 constexpr uint64_t kLongList = 15;
 constexpr size_t kUuidSize = 16;
 constexpr std::string_view kWrongType = "has a field of the wrong type";
@@ -61,7 +61,7 @@ void ThriftReader::consume(ThriftType expected) {
 
 void ThriftReader::enter(ThriftType expected) {
   consume(expected);
-  if (++depth_ > kDeepestNesting) {
+  if (++depth_ > kDeepestStructs) {
     fail("is nested too deeply");
   }
 }

@@ -40,7 +40,7 @@ constexpr std::array<std::pair<std::string_view, arrow::Compression::type>, 6> k
     {"plain", arrow::Compression::UNCOMPRESSED},
 }};
 
-arrow::Compression::type codecOf(std::string_view compression) {
+arrow::Compression::type libraryCodecNamed(std::string_view compression) {
   for (const auto& [name, codec] : kCodecs) {
     if (name == compression || compression.empty()) {
       return codec;
@@ -181,7 +181,7 @@ class ParquetWriter final : public FormatWriter {
         schema_(options.schema),
         memory_(memory, "a Parquet row group"),
         stream_(std::make_shared<FileStream>(file)),
-        codec_(codecOf(options.compression)),
+        codec_(libraryCodecNamed(options.compression)),
         root_(schemaToWrite(options)) {
     if (!options.isOwnTable) {
       open({});

@@ -21,7 +21,7 @@ constexpr size_t kMostTitleLines = 30;
 enum class CellKind : uint8_t { Text, Date, OtherValue };
 
 /// A code such as 007 is read as text, but it is no name either.
-CellKind kindOf(const std::string& cell) {
+CellKind kindOfCell(const std::string& cell) {
   ColumnEvidence evidence;
   evidence.add(cell);
   if (evidence.dayFirst.type() || evidence.monthFirst.type()) {
@@ -49,7 +49,7 @@ struct CellsBelow {
   CellsBelow(Lines lines, size_t column) {
     for (const HeadLine& line : lines.subspan(1)) {
       if (line.cells.size() == lines.front().cells.size() && !line.cells[column].empty()) {
-        const CellKind kind = kindOf(line.cells[column]);
+        const CellKind kind = kindOfCell(line.cells[column]);
         ++filled;
         values += kind != CellKind::Text ? 1 : 0;
         dates += kind == CellKind::Date ? 1 : 0;
@@ -83,7 +83,7 @@ struct Signs {
       gaps += below.areValues() ? 1 : 0;
       return;
     }
-    const CellKind kind = kindOf(cell);
+    const CellKind kind = kindOfCell(cell);
     if (kind == CellKind::Text) {
       const bool isName = below.areValues() && !readSpecialDouble(cell);
       names += isName ? 1 : 0;
@@ -132,7 +132,7 @@ bool mayNumberColumns(Lines lines) {
     }
   }
   // A lone 0 above numbers is like any other.
-  return all.size() > 1 || kindOf(lines[1].cells.front()) == CellKind::Text;
+  return all.size() > 1 || kindOfCell(lines[1].cells.front()) == CellKind::Text;
 }
 
 /// As far as the line itself shows.
@@ -152,7 +152,7 @@ bool looksLikeTitle(const HeadLine& line, size_t fields, const TextBlock& head) 
 
 /// Whether the first line would be a header beyond doubt, but for the lines above it.
 bool isClearHeader(Lines lines) {
-  const auto isWord = [](const auto& cell) { return kindOf(cell) == CellKind::Text; };
+  const auto isWord = [](const auto& cell) { return kindOfCell(cell) == CellKind::Text; };
   const HeadLine& line = lines.front();
   if (line.filled() < line.cells.size() || !std::ranges::all_of(line.cells, isWord)) {
     return false;

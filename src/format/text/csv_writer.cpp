@@ -68,14 +68,14 @@ class QuotingRule {
   std::array<bool, 256> isSuspect_{};
 };
 
-void requireText(const Field& column, const Type& type) {
+void requirePrintable(const Field& column, const Type& type) {
   if (type.isOpaque()) {
     throwUser(ErrorCode::NotSupported,
               "CSV cannot hold the {} values of column '{}'. Turn them into text, or write Parquet",
               type.toString(), column.name);
   }
   for (const Field& child : type.children()) {
-    requireText(column, child.type);
+    requirePrintable(column, child.type);
   }
 }
 
@@ -90,7 +90,7 @@ class CsvWriter final : public FormatWriter {
         text_(layout.withBom ? kBom : "") {
     const Schema& schema = options.schema;
     for (const Field& column : schema) {
-      requireText(column, column.type);
+      requirePrintable(column, column.type);
     }
     if (layout.header != CsvHeader::None) {
       appendLine([&](size_t column) { appendString(schema[column].name); });

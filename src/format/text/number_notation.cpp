@@ -13,7 +13,7 @@ namespace {
 
 constexpr int kGroupDigits = 3;
 
-bool take(std::string_view& rest, std::string_view start) {
+bool takeStart(std::string_view& rest, std::string_view start) {
   const bool found = rest.starts_with(start);
   rest.remove_prefix(found ? start.size() : 0);
   return found;
@@ -21,8 +21,8 @@ bool take(std::string_view& rest, std::string_view start) {
 
 /// A plain space is left out: 555 123 456 is more often a telephone's number.
 bool takeGroupMark(std::string_view& rest, char decimalMark) {
-  return take(rest, decimalMark == '.' ? "," : ".") || take(rest, "\u00a0") ||
-         take(rest, "\u202f") || (rest.contains(decimalMark) && take(rest, " "));
+  return takeStart(rest, decimalMark == '.' ? "," : ".") || takeStart(rest, "\u00a0") ||
+         takeStart(rest, "\u202f") || (rest.contains(decimalMark) && takeStart(rest, " "));
 }
 
 }  // namespace
@@ -32,24 +32,24 @@ std::optional<Numeral> Numeral::read(std::string_view text, const Notation& nota
     return std::nullopt;
   }
   Numeral numeral;
-  const bool hasPlus = take(text, "+");
-  if (!hasPlus && (take(text, "-") || take(text, "\u2212"))) {
+  const bool hasPlus = takeStart(text, "+");
+  if (!hasPlus && (takeStart(text, "-") || takeStart(text, "\u2212"))) {
     numeral.add('-');
   }
   if (!numeral.takeWhole(text, notation)) {
     return std::nullopt;
   }
-  if (take(text, {&notation.decimalMark, 1})) {
+  if (takeStart(text, {&notation.decimalMark, 1})) {
     numeral.add('.');
     numeral.places_ = numeral.takeDigits(text);
     if (numeral.places_ == 0 && !notation.declared) {
       return std::nullopt;
     }
   }
-  numeral.hasExponent_ = take(text, "e") || take(text, "E");
+  numeral.hasExponent_ = takeStart(text, "e") || takeStart(text, "E");
   if (numeral.hasExponent_) {
     numeral.add('e');
-    if (!take(text, "+") && take(text, "-")) {
+    if (!takeStart(text, "+") && takeStart(text, "-")) {
       numeral.add('-');
     }
     if (numeral.takeDigits(text) == 0) {
@@ -108,7 +108,7 @@ std::optional<double> Numeral::toFaithfulDouble() const {
 }
 
 std::optional<double> readSpecialDouble(std::string_view text) {
-  const double sign = !take(text, "+") && take(text, "-") ? -1 : 1;
+  const double sign = !takeStart(text, "+") && takeStart(text, "-") ? -1 : 1;
   if (equalsIgnoreCase(text, "inf") || equalsIgnoreCase(text, "infinity")) {
     return sign * std::numeric_limits<double>::infinity();
   }

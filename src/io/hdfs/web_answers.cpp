@@ -18,7 +18,7 @@ auto parse(std::string_view body, auto extract) {
   }
 }
 
-HdfsEntry entryOf(const json& status) {
+HdfsEntry entryOfStatus(const json& status) {
   HdfsEntry entry{.name = status.at("pathSuffix"),
                   .kind = status.at("type") == "FILE" ? EntryKind::File : EntryKind::Folder,
                   .id = status.at("fileId"),
@@ -46,7 +46,7 @@ Refusal Refusal::of(const HttpAnswer& answer) {
 }
 
 HdfsEntry parseStatus(std::string_view body) {
-  return parse(body, [](const json& root) { return entryOf(root.at("FileStatus")); });
+  return parse(body, [](const json& root) { return entryOfStatus(root.at("FileStatus")); });
 }
 
 Page parsePage(std::string_view body) {
@@ -54,7 +54,7 @@ Page parsePage(std::string_view body) {
     const json& listing = root.at("DirectoryListing");
     Page page{.isLast = listing.at("remainingEntries") == 0};
     for (const json& status : listing.at("partialListing").at("FileStatuses").at("FileStatus")) {
-      page.entries.push_back(entryOf(status));
+      page.entries.push_back(entryOfStatus(status));
     }
     return page;
   });

@@ -9,8 +9,6 @@
 namespace tarn {
 namespace {
 
-constexpr uint64_t kBlockBytes = DiskCache::kBlockBytes;
-
 class ObjectFile final : public InputFile {
  public:
   ObjectFile(ObjectReader reader, FileVersion version, std::shared_ptr<DiskCache> cache)
@@ -60,6 +58,8 @@ class ObjectFile final : public InputFile {
   }
 
  private:
+  static constexpr uint64_t kBlockBytes = DiskCache::kBlockBytes;
+
   bool readCached(uint64_t offset, std::span<std::byte> into) const {
     const bool isHit = cache_->read(version_, offset, into);
     if (isHit) {

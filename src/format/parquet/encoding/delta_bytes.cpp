@@ -10,7 +10,7 @@
 namespace tarn::parquet {
 namespace {
 
-constexpr std::string_view kSubject = "a page of delta-encoded strings";
+constexpr std::string_view kDeltaPage = "a page of delta-encoded strings";
 /// A plain page could hold no more.
 constexpr uint64_t kLargestExpansion = INT32_MAX;
 
@@ -36,14 +36,14 @@ ValueDecoderPtr selectStrings(const EncodedValues& page, std::span<const uint32_
 }  // namespace
 
 ValueDecoderPtr decodeDeltaLengths(const EncodedValues& page) {
-  ByteReader bytes(bytesOf(page.bytes), kSubject);
+  ByteReader bytes(bytesOf(page.bytes), kDeltaPage);
   const Buffer lengths = readDeltas(bytes, sizeof(uint32_t), page);
   return selectStrings(page, sizesIn(lengths), bytes.take(sum(sizesIn(lengths))).data(),
                        page.bytes);
 }
 
 ValueDecoderPtr decodeDeltaPrefixes(const EncodedValues& page, PhysicalType type) {
-  ByteReader bytes(bytesOf(page.bytes), kSubject);
+  ByteReader bytes(bytesOf(page.bytes), kDeltaPage);
   const Buffer prefixBuffer = readDeltas(bytes, sizeof(uint32_t), page);
   const Buffer sizeBuffer = readDeltas(bytes, sizeof(uint32_t), page);
   const std::span<const uint32_t> prefixes = sizesIn(prefixBuffer);

@@ -6,7 +6,7 @@
 namespace tarn::parquet {
 namespace {
 
-constexpr std::string_view kSubject = "a page of dictionary indices";
+constexpr std::string_view kIndexPage = "a page of dictionary indices";
 
 /// Extracting one index costs about as much as unpacking this many.
 constexpr size_t kSparseRatio = 12;
@@ -15,7 +15,7 @@ class IndexDecoder final : public ValueDecoder {
  public:
   IndexDecoder(const Buffer& page, uint32_t bitWidth, uint32_t entries)
       : page_(page),
-        runs_(bytesOf(page).subspan(1), bitWidth, kSubject),
+        runs_(bytesOf(page).subspan(1), bitWidth, kIndexPage),
         entries_(entries),
         mayExceed_((uint64_t{1} << bitWidth) > entries) {}
 
@@ -31,7 +31,7 @@ class IndexDecoder final : public ValueDecoder {
     }
     const auto lastEntry = static_cast<int32_t>(entries_ - 1);
     if (mayExceed_ && !allWithin({indices.as<int32_t>(), positions.size()}, 0, lastEntry)) {
-      throwData("{} points past the dictionary's {} entries", kSubject, entries_);
+      throwData("{} points past the dictionary's {} entries", kIndexPage, entries_);
     }
     return {.values = indices.slice(0, positions.size() * sizeof(uint32_t))};
   }
@@ -60,9 +60,9 @@ class IndexDecoder final : public ValueDecoder {
 
 ValueDecoderPtr decodeDictionaryIndices(const Buffer& page, uint32_t entries) {
   if (entries == 0) {
-    throwData("{} refers to an empty dictionary", kSubject);
+    throwData("{} refers to an empty dictionary", kIndexPage);
   }
-  const auto bitWidth = ByteReader(bytesOf(page), kSubject).fixed<uint8_t>();
+  const auto bitWidth = ByteReader(bytesOf(page), kIndexPage).fixed<uint8_t>();
   return std::make_unique<IndexDecoder>(page, bitWidth, entries);
 }
 

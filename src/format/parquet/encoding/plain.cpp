@@ -11,7 +11,7 @@
 namespace tarn::parquet {
 namespace {
 
-constexpr std::string_view kSubject = "a page of plain values";
+constexpr std::string_view kPlainPage = "a page of plain values";
 
 /// Moves kSize bytes for each value, which may be more than its width.
 template <size_t kSize>
@@ -97,7 +97,7 @@ class ByteArrayDecoder final : public ValueDecoder {
       const char* at = page + offset;
       offset += sizeof(uint32_t) + loadUnaligned<uint32_t>(at);
       if (offset > size) [[unlikely]] {
-        throwData("{} is cut short", kSubject);
+        throwData("{} is cut short", kPlainPage);
       }
       visit(i, at);
     }
@@ -113,7 +113,7 @@ class ByteArrayDecoder final : public ValueDecoder {
 };
 
 Buffer expandBooleans(const EncodedValues& page) {
-  const Bytes packed = ByteReader(bytesOf(page.bytes), kSubject).take((page.count + 7) / 8);
+  const Bytes packed = ByteReader(bytesOf(page.bytes), kPlainPage).take((page.count + 7) / 8);
   const Buffer values = page.allocate(page.count);
   for (size_t i = 0; i < page.count; ++i) {
     values.as<uint8_t>()[i] = extractBits(packed.data(), 1, i);
@@ -124,7 +124,7 @@ Buffer expandBooleans(const EncodedValues& page) {
 /// Pages are placed so that their end is aligned, so this copies only if bytes follow the values.
 Buffer alignedValues(const EncodedValues& page, PhysicalType type) {
   const Bytes values =
-      ByteReader(bytesOf(page.bytes), kSubject).take(uint64_t{page.count} * page.width);
+      ByteReader(bytesOf(page.bytes), kPlainPage).take(uint64_t{page.count} * page.width);
   if (type == PhysicalType::FixedBytes || type == PhysicalType::Int96 ||
       std::bit_cast<uintptr_t>(values.data()) % page.width == 0) {
     return page.bytes;
@@ -146,7 +146,7 @@ ValueDecoderPtr decodePlain(const EncodedValues& page, PhysicalType type) {
 StoredValues readAllPlain(const EncodedValues& page, PhysicalType type) {
   if (type == PhysicalType::ByteArray) {
     // A false count must fail before views are allocated for it.
-    ByteReader(bytesOf(page.bytes), kSubject).take(page.count * sizeof(uint32_t));
+    ByteReader(bytesOf(page.bytes), kPlainPage).take(page.count * sizeof(uint32_t));
     return ByteArrayDecoder(page.bytes).readNext(page.count);
   }
   return {.values =
