@@ -14,7 +14,7 @@ void writeUuid(Bytes bytes, char* text) {
                  digits(6, 2), digits(8, 2), digits(10, 6));
 }
 
-Int128 decimalFromBigEndian(Bytes bytes, const Type& type) {
+Int128 wideFromBigEndian(Bytes bytes, const Type& type) {
   if (bytes.empty()) {
     throwData("it holds a decimal of no bytes");
   }
@@ -25,6 +25,11 @@ Int128 decimalFromBigEndian(Bytes bytes, const Type& type) {
     }
     value = (value << 8) | byte;
   }
+  return value;
+}
+
+Int128 decimalFromBigEndian(Bytes bytes, const Type& type) {
+  const Int128 value = wideFromBigEndian(bytes, type);
   const Int128 limit = kPowersOfTen[type.precision()];
   if (value <= -limit || value >= limit) {
     throwOutOfRange(type);

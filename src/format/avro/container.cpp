@@ -17,17 +17,13 @@ constexpr size_t kLongestBlockStart = 20;
 /// How many times larger compressed rows usually become.
 constexpr size_t kUsualExpansion = 4;
 
-Bytes asBytes(std::string_view text) {
-  return {reinterpret_cast<const uint8_t*>(text.data()), text.size()};
-}
-
 std::string toString(Bytes bytes) {
   return {bytes.begin(), bytes.end()};
 }
 
 /// `start` is the first bytes of a file of `fileSize`.
 Header parseHeader(std::string_view start, uint64_t fileSize) {
-  ByteReader in(asBytes(start), "its header");
+  ByteReader in(bytesOf(start), "its header");
   in.take(kMagic.size());
   Header header;
   for (ItemBlock block; (block = ItemBlock::read(in, /*itemsAreEmpty=*/false)).count > 0;) {
@@ -89,13 +85,13 @@ class BlockCutter final : public RowCutter {
     if (isLast_ ? rest.empty() : rest.size() < kLongestBlockStart) {
       return std::nullopt;
     }
-    ByteReader in(asBytes(rest), "a block");
+    ByteReader in(bytesOf(rest), "a block");
     const BlockStart start = BlockStart::read(in);
     if (!isLast_ && in.rest().size() < start.size + kSyncSize) {
       return std::nullopt;
     }
     in.take(start.size);
-    if (!std::ranges::equal(in.take(kSyncSize), asBytes(sync_))) {
+    if (!std::ranges::equal(in.take(kSyncSize), bytesOf(sync_))) {
       in.fail("does not end in the file's sync marker");
     }
     return rest.size() - in.rest().size();

@@ -1,19 +1,18 @@
 #include "format/avro/container_writer.h"
 
-#include <algorithm>
 #include <memory>
 #include <new>
-#include <random>
 #include <utility>
 
 #include <libdeflate.h>
 
+#include "base/random_bytes.h"
+#include "format/avro/avro_format.h"
 #include "format/avro/container.h"
 
 namespace tarn::avro {
 namespace {
 
-constexpr std::string_view kMagic = "Obj\x01";
 /// A block ends with the row that takes it to this size.
 constexpr size_t kBlockBytes = size_t{64} << 10;
 constexpr int kDeflateLevel = 6;
@@ -46,9 +45,7 @@ void DatumWriter::writeBytes(std::string_view bytes) {
 }
 
 ContainerWriter::ContainerWriter(OutputFile& file, std::string_view schema, Properties metadata)
-    : file_(file), sync_(kSyncSize, '\0') {
-  std::random_device entropy;
-  std::ranges::generate(sync_, [&] { return static_cast<char>(entropy()); });
+    : file_(file), sync_(randomBytes(kSyncSize)) {
   metadata["avro.schema"] = schema;
   metadata["avro.codec"] = "deflate";
   DatumWriter map;

@@ -6,10 +6,11 @@
 
 #include <fmt/format.h>
 
+#include "format/value_bytes.h"
+
 namespace tarn::avro {
 namespace {
 
-constexpr uint32_t kUuidSize = 16;
 constexpr uint32_t kDurationSize = 12;
 
 struct TimeAnnotation {
@@ -42,7 +43,7 @@ Type bytesType(const Node& node, const Annotation& annotation) {
       (name == "big-decimal" && node.kind == Kind::Bytes)) {
     return Type::unsupported(std::string(name));
   }
-  return name == "uuid" && node.size == kUuidSize ? TypeKind::String : TypeKind::Binary;
+  return name == "uuid" && node.size == kUuidBytes ? TypeKind::String : TypeKind::Binary;
 }
 
 Type nestedType(const Node& node) {

@@ -5,7 +5,7 @@
 
 #include <simdutf.h>
 
-#include "base/names.h"
+#include "format/text/notation.h"
 #include "format/text/text_block.h"
 #include "function/decimal.h"
 #include "function/text_parsing.h"
@@ -34,11 +34,6 @@ ColumnPtr fill(std::span<const Cell> cells, const Type& type, auto read,
   });
   return Column::flat(type, cells.size(), values, std::move(validity),
                       type.isBytes() ? arena.owners() : nullptr);
-}
-
-std::optional<bool> readBoolean(Cell cell) {
-  const bool isTrue = equalsIgnoreCase(cell, "true");
-  return isTrue || equalsIgnoreCase(cell, "false") ? std::optional(isTrue) : std::nullopt;
 }
 
 /// Even a blank spoils one.
@@ -128,7 +123,7 @@ ColumnPtr readScalars(std::span<const Cell> cells, const Type& type) {
     case TypeKind::Null:
       return fill<int8_t>(cells, type, [](Cell /*cell*/) { return std::optional<bool>(); });
     case TypeKind::Boolean:
-      return fill<int8_t>(cells, type, readBoolean);
+      return fill<int8_t>(cells, type, text::readTruth);
     case TypeKind::Float:
       return fill<float>(cells, type, readFloating<float>);
     case TypeKind::Double:

@@ -96,7 +96,7 @@ class LayoutReader {
     }
     PostScript script;
     try {
-      script = parsePostScript({reinterpret_cast<const uint8_t*>(text.data()), text.size()});
+      script = parsePostScript(bytesOf(text));
     } catch (const Error&) {
       script = {};
     }

@@ -7,6 +7,7 @@
 #include <xxhash.h>
 
 #include "format/parquet/index_wire.h"
+#include "vector/calendar.h"
 
 namespace tarn::parquet {
 namespace {
@@ -15,7 +16,6 @@ using Block = std::array<uint32_t, 8>;
 
 constexpr Block kSalts = {0x47b6137b, 0x44974d91, 0x8824ad5b, 0xa2b7289d,
                           0x705495c7, 0x2df1424b, 0x9efc4947, 0x5c6bfb31};
-constexpr int64_t kMicrosPerMilli = 1000;
 
 std::string littleEndian(Int128 number, size_t width) {
   return {reinterpret_cast<const char*>(&number), width};

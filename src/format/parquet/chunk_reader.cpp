@@ -7,7 +7,6 @@
 #include "format/parquet/chunk_reader.h"
 
 #include <algorithm>
-#include <cstring>
 #include <optional>
 #include <utility>
 #include <vector>
@@ -78,8 +77,8 @@ class ParquetChunkReader final : public ChunkReader {
       if (pageEnd_ == 0) {
         nextDataPage();
       }
-      return dictionaryPage_ && dictionaryPage_->header.values > 0 ? dictionary().entries()
-                                                                   : nullptr;
+      const std::optional<Page>& page = pages_.dictionaryPage();
+      return page && page->header.values > 0 ? dictionary().entries() : nullptr;
     });
   }
 
@@ -157,15 +156,8 @@ class ParquetChunkReader final : public ChunkReader {
     decoder_.reset();
     pageMemory_.resize(0);
     pageIsOpen_ = false;
-    const PageHeader& header = page_.header;
-    do {
-      page_ = pages_.next();
-      if (header.type == PageType::Dictionary && std::exchange(dictionaryPage_, page_)) {
-        throwData("it has more than one dictionary in a row group");
-      }
-    } while ((header.type != PageType::Data && header.type != PageType::DataV2) ||
-             header.values == 0);
-    pageEnd_ += header.values;
+    page_ = pages_.nextDataPage();
+    pageEnd_ += page_.header.values;
     if (pageEnd_ > chunk_.values) {
       throwData("its pages hold more rows than their row group");
     }
@@ -232,7 +224,7 @@ class ParquetChunkReader final : public ChunkReader {
 
   const Dictionary& dictionary() {
     if (!dictionary_) {
-      dictionary_.emplace(pages_, dictionaryPage_, converter_, dictionaryMemory_);
+      dictionary_.emplace(pages_, converter_, dictionaryMemory_);
     }
     return *dictionary_;
   }
@@ -251,7 +243,6 @@ class ParquetChunkReader final : public ChunkReader {
   PageNulls nulls_;
   ValueDecoderPtr decoder_;
 
-  std::optional<Page> dictionaryPage_;
   MemoryReservation dictionaryMemory_;
   std::optional<Dictionary> dictionary_;
 };

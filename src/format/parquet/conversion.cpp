@@ -5,7 +5,6 @@
 #include <span>
 #include <utility>
 
-#include <fmt/ranges.h>
 #include <hwy/base.h>
 
 #include "base/int128.h"
@@ -18,7 +17,6 @@ namespace tarn::parquet {
 namespace {
 
 constexpr int64_t kJulianDayOfEpoch = 2'440'588;
-constexpr int64_t kThousand = 1000;
 
 template <typename T>
 void requireWithin(const Buffer& values, size_t count, T low, T high, const Type& type) {
@@ -54,20 +52,6 @@ ColumnPtr toNarrowDecimals(const Type& type, Buffer values, size_t count) {
   return Column::narrowDecimal(type, count, std::move(values));
 }
 
-Int128 readBigEndian(Bytes bytes, const Type& type) {
-  if (bytes.empty()) {
-    throwData("it holds a decimal of no bytes");
-  }
-  Int128 value = static_cast<int8_t>(bytes.front());
-  for (const uint8_t byte : bytes.subspan(1)) {
-    if (value != (value << 8) >> 8) {
-      throwOutOfRange(type);
-    }
-    value = (value << 8) | byte;
-  }
-  return value;
-}
-
 ColumnPtr fromBinaryDecimals(const ColumnLayout& column, const Buffer& stored, size_t count) {
   const Type& type = column.field.type;
   const size_t width = column.width;
@@ -82,12 +66,11 @@ ColumnPtr fromBinaryDecimals(const ColumnLayout& column, const Buffer& stored, s
     const uint8_t* at = stored.as<uint8_t>() + (i * width);
     Int128& value = values.as<Int128>()[i];
     if (column.physical == PhysicalType::ByteArray) {
-      const StringView& view = stored.as<StringView>()[i];
-      value = readBigEndian({reinterpret_cast<const uint8_t*>(view.data()), view.size()}, type);
+      value = wideFromBigEndian(bytesOf(stored.as<StringView>()[i].view()), type);
     } else if (width <= sizeof(Int128)) {
       value = reverseBytes(loadUnaligned<Int128>(at)) >> (8 * (sizeof(Int128) - width));
     } else {
-      value = readBigEndian({at, width}, type);
+      value = wideFromBigEndian({at, width}, type);
     }
     largest = std::max(largest, magnitude(value));
   }
@@ -108,7 +91,8 @@ Buffer fromInt96(const ColumnLayout& column, const Buffer& stored, size_t count)
   for (size_t i = 0; i < count; ++i) {
     const std::byte* at = stored.as() + (i * column.width);
     const Int128 day = loadUnaligned<int32_t>(at + sizeof(int64_t)) - kJulianDayOfEpoch;
-    const Int128 time = (day * kMicrosPerDay) + floorDivide(loadUnaligned<int64_t>(at), kThousand);
+    const Int128 time =
+        (day * kMicrosPerDay) + floorDivide(loadUnaligned<int64_t>(at), kNanosPerMicro);
     micros.as<int64_t>()[i] = static_cast<int64_t>(std::clamp<Int128>(time, INT64_MIN, INT64_MAX));
   }
   return micros;
@@ -119,14 +103,14 @@ Buffer toMicros(const ColumnLayout& column, const Buffer& stored, size_t count) 
     return fromInt96(column, stored, count);
   }
   if (column.unit == TimeUnit::Nanos) {
-    return transform<int64_t, int64_t>(stored, count,
-                                       [](int64_t nanos) { return floorDivide(nanos, kThousand); });
+    return transform<int64_t, int64_t>(
+        stored, count, [](int64_t nanos) { return floorDivide(nanos, kNanosPerMicro); });
   }
   if (column.unit == TimeUnit::Millis) {
-    requireWithin(stored, count, kMinDateTime / kThousand, kMaxDateTime / kThousand,
+    requireWithin(stored, count, kMinDateTime / kMicrosPerMilli, kMaxDateTime / kMicrosPerMilli,
                   column.field.type);
     return transform<int64_t, int64_t>(stored, count,
-                                       [](int64_t millis) { return millis * kThousand; });
+                                       [](int64_t millis) { return millis * kMicrosPerMilli; });
   }
   return stored;
 }

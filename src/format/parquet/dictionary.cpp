@@ -1,6 +1,7 @@
 #include "format/parquet/dictionary.h"
 
 #include <cstring>
+#include <optional>
 #include <utility>
 
 #include "format/parquet/cached_values.h"
@@ -32,9 +33,9 @@ std::shared_ptr<const StoredValues> readEntries(PageReader& pages, const Page& p
 
 }  // namespace
 
-Dictionary::Dictionary(PageReader& pages, const std::optional<Page>& page,
-                       ValueConverter& converter, MemoryReservation& memory)
+Dictionary::Dictionary(PageReader& pages, ValueConverter& converter, MemoryReservation& memory)
     : converter_(converter) {
+  const std::optional<Page>& page = pages.dictionaryPage();
   if (!page) {
     throwData("a page refers to a dictionary that is not there");
   }

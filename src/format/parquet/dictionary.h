@@ -1,7 +1,6 @@
 #pragma once
 
 #include <memory>
-#include <optional>
 
 #include "format/parquet/conversion.h"
 #include "format/parquet/page_reader.h"
@@ -12,10 +11,8 @@ namespace tarn::parquet {
 /// the rows that use it.
 class Dictionary {
  public:
-  /// `page` is the chunk's dictionary page, if `pages` has come across one. The converter outlives
-  /// this.
-  Dictionary(PageReader& pages, const std::optional<Page>& page, ValueConverter& converter,
-             MemoryReservation& memory);
+  /// A data error unless `pages` has come across a dictionary page. The converter outlives this.
+  Dictionary(PageReader& pages, ValueConverter& converter, MemoryReservation& memory);
 
   size_t size() const { return size_; }
   /// Null unless every entry can be converted.

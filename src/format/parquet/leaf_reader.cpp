@@ -123,20 +123,12 @@ void LeafReader::readKeptValues() {
 }
 
 Page LeafReader::nextDataPage() {
-  while (true) {
-    const Page page = pages_.next();
-    const PageHeader& header = page.header;
-    if (header.type == PageType::Dictionary && std::exchange(dictionaryPage_, page)) {
-      throwData("it has more than one dictionary in a row group");
-    }
-    if ((header.type == PageType::Data || header.type == PageType::DataV2) && header.values > 0) {
-      if (header.values > entriesInLaterPages_) {
-        throwData("its pages hold more values than their row group");
-      }
-      entriesInLaterPages_ -= header.values;
-      return page;
-    }
+  const Page page = pages_.nextDataPage();
+  if (page.header.values > entriesInLaterPages_) {
+    throwData("its pages hold more values than their row group");
   }
+  entriesInLaterPages_ -= page.header.values;
+  return page;
 }
 
 void LeafReader::openPage(const Page& page) {
@@ -165,7 +157,7 @@ void LeafReader::openPage(const Page& page) {
   }
   holdsIndices_ = isDictionary(header.encoding);
   if (holdsIndices_ && !dictionary_) {
-    dictionary_.emplace(pages_, dictionaryPage_, converter_, dictionaryMemory_);
+    dictionary_.emplace(pages_, converter_, dictionaryMemory_);
   }
   decoder_ = holdsIndices_ ? decodeDictionaryIndices(values.bytes, dictionary_->size())
                            : decodeValues(values, header.encoding, leaf_.physical);

@@ -58,7 +58,6 @@ class LeafReader {
   LeafEntries entries_;
   std::vector<uint32_t> keptValues_;
 
-  std::optional<Page> dictionaryPage_;
   MemoryReservation dictionaryMemory_;
   std::optional<Dictionary> dictionary_;
 };

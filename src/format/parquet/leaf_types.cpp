@@ -3,13 +3,13 @@
 #include <utility>
 
 #include "base/error.h"
+#include "format/value_bytes.h"
 #include "vector/string_view.h"
 
 namespace tarn::parquet {
 namespace {
 
 constexpr uint32_t kInt96Size = 12;
-constexpr int64_t kUuidSize = 16;
 constexpr int64_t kFloat16Size = 2;
 
 struct Mapping {
@@ -130,8 +130,8 @@ Mapping mapPrimitive(const SchemaElement& element, PhysicalType physical) {
     case LogicalKind::Timestamp:
       return mapTimestamp(element.logical, physical);
     case LogicalKind::Uuid:
-      return onlyIf(fixed && element.typeLength == kUuidSize, {TypeKind::String, Conversion::Uuid},
-                    physical);
+      return onlyIf(fixed && std::cmp_equal(element.typeLength, kUuidBytes),
+                    {TypeKind::String, Conversion::Uuid}, physical);
     case LogicalKind::Float16:
       return onlyIf(fixed && element.typeLength == kFloat16Size,
                     {TypeKind::Float, Conversion::Float16}, physical);

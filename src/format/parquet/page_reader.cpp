@@ -54,6 +54,19 @@ PageReader::PageReader(size_t leaf, const ColumnChunk& chunk, const ReadContext&
       position_(chunk.offset),
       end_(chunk.offset + chunk.compressedSize) {}
 
+Page PageReader::nextDataPage() {
+  while (true) {
+    const Page page = next();
+    const PageHeader& header = page.header;
+    if (header.type == PageType::Dictionary && std::exchange(dictionaryPage_, page)) {
+      throwData("it has more than one dictionary in a row group");
+    }
+    if ((header.type == PageType::Data || header.type == PageType::DataV2) && header.values > 0) {
+      return page;
+    }
+  }
+}
+
 Page PageReader::next() {
   if (position_ == end_) {
     throwData("its pages end before its last row");

@@ -23,10 +23,13 @@ class PageReader {
   /// The chunk lies within the file. `leaf` is its place in its row group.
   PageReader(size_t leaf, const ColumnChunk& chunk, const ReadContext& context);
 
-  /// Reads the next header only. It is a data error if there is none.
-  Page next();
+  /// Reads only headers, up to that of the next data page with values. It is a data error if there
+  /// is none.
+  Page nextDataPage();
+  /// The chunk's dictionary page, once nextDataPage() has come across it.
+  const std::optional<Page>& dictionaryPage() const { return dictionaryPage_; }
 
-  /// The body of any page that next() gave, decompressed, with its end aligned as a Buffer's start
+  /// The body of a page that either gave, decompressed, with its end aligned as a Buffer's start
   /// is. Plain values run to the end of their page, so columns can then point straight at them.
   /// It grows `memory` by the body's size.
   Buffer load(const Page& page, MemoryReservation& memory);
@@ -35,6 +38,7 @@ class PageReader {
   PageCache::Chunk& cache() { return cache_; }
 
  private:
+  Page next();
   PageHeader cachedHeader();
   PageHeader readHeader();
   /// The bytes from `offset` to the end of the window; none if it lies outside.
@@ -49,6 +53,7 @@ class PageReader {
   PageCache::Chunk cache_;
   uint64_t position_;
   uint64_t end_;
+  std::optional<Page> dictionaryPage_;
   /// The bytes at and after the last header. Small pages are served from here.
   Buffer window_;
   uint64_t windowOffset_ = 0;

@@ -2,13 +2,14 @@
 
 #include <utility>
 
+#include "format/value_bytes.h"
+
 namespace tarn::parquet {
 namespace {
 
 /// Parquet's own structs nest less than ten deep.
 constexpr int kDeepestStructs = 64;
 constexpr uint64_t kLongList = 15;
-constexpr size_t kUuidSize = 16;
 constexpr std::string_view kWrongType = "has a field of the wrong type";
 
 ThriftType lowType(uint8_t byte) {
@@ -111,7 +112,7 @@ void ThriftReader::skip() {
       bytes_.take(sizeof(double));
       break;
     case ThriftType::Uuid:
-      bytes_.take(kUuidSize);
+      bytes_.take(kUuidBytes);
       break;
     case ThriftType::Binary:
       binary();

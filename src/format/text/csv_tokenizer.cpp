@@ -1,5 +1,4 @@
-// The usual dialects go to the SIMD kernels. The others are read here, a
-// byte at a time.
+// The usual dialects go to the SIMD kernels. The others are read here, a byte at a time.
 #include "format/text/csv_tokenizer.h"
 
 #include <algorithm>

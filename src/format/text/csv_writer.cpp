@@ -9,6 +9,7 @@
 
 #include "base/error.h"
 #include "format/codec/compressed_output.h"
+#include "format/text/text_block.h"
 #include "function/cast.h"
 #include "vector/value_text.h"
 
@@ -16,7 +17,6 @@ namespace tarn::text {
 namespace {
 
 constexpr std::string_view kNull = "\\N";
-constexpr std::string_view kBom = "\xEF\xBB\xBF";
 /// Text goes to the file in pieces of about this size.
 constexpr size_t kBufferBytes = size_t{256} << 10;
 
@@ -49,7 +49,7 @@ class QuotingRule {
         return true;
       }
     }
-    return value == kNull || value.starts_with(kBom);
+    return value == kNull || value.starts_with(kByteOrderMark);
   }
 
  private:
@@ -87,7 +87,7 @@ class CsvWriter final : public FormatWriter {
         layout_(layout),
         quoting_(layout),
         columns_(options.schema.size()),
-        text_(layout.withBom ? kBom : "") {
+        text_(layout.withBom ? kByteOrderMark : "") {
     const Schema& schema = options.schema;
     for (const Field& column : schema) {
       requirePrintable(column, column.type);

@@ -11,6 +11,7 @@ namespace tarn::text {
 
 inline constexpr size_t kLongestRowBytes = size_t{64} << 20;
 inline constexpr size_t kMostColumns = 10'000;
+inline constexpr std::string_view kByteOrderMark = "\xef\xbb\xbf";
 
 /// Ends a message about a value or a key that the sample did not foresee.
 inline constexpr std::string_view kSampleAllAdvice =

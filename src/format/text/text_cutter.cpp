@@ -7,11 +7,6 @@
 #include "base/work_scope.h"
 
 namespace tarn::text {
-namespace {
-
-constexpr std::string_view kByteOrderMark = "\xef\xbb\xbf";
-
-}  // namespace
 
 TextCutter::TextCutter(TextSource source, Framing framing, size_t blockBytes, MemoryBudget& memory)
     : source_(std::move(source)),
