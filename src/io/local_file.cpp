@@ -178,15 +178,10 @@ class LocalOutputFile final : public PortableDraft {
   }
 
   void append(std::span<const std::byte> bytes) override {
-    while (!bytes.empty()) {
-      const ssize_t put =
-          TEMP_FAILURE_RETRY(::write(descriptor_.get(), bytes.data(), bytes.size()));
-      if (put < 0) {
-        throwFileError("write", path_, errno);
-      }
-      size_ += put;
-      bytes = bytes.subspan(put);
+    if (!descriptor_.writeAt(size_, bytes)) {
+      throwFileError("write", path_, errno);
     }
+    size_ += bytes.size();
   }
 
   uint64_t size() const override { return size_; }

@@ -1,4 +1,4 @@
-// Files that one process writes and another publishes. Local files and S3 can do that.
+// Files that one process writes and another publishes. Local files, S3 and HDFS can do that.
 #pragma once
 
 #include <memory>

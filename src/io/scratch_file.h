@@ -5,6 +5,7 @@
 #include <memory>
 #include <span>
 
+#include "io/descriptor.h"
 #include "io/file_system.h"
 
 namespace tarn {
@@ -14,9 +15,6 @@ namespace tarn {
 class ScratchFile {
  public:
   explicit ScratchFile(const std::filesystem::path& folder);
-  ScratchFile(const ScratchFile&) = delete;
-  ScratchFile& operator=(const ScratchFile&) = delete;
-  ~ScratchFile();
 
   ByteRange append(std::span<const std::byte> bytes);
   /// Reads bytes that were appended.
@@ -36,7 +34,7 @@ class ScratchFile {
 
  private:
   std::string folder_;
-  int descriptor_;
+  Descriptor descriptor_;
   std::atomic<uint64_t> size_ = 0;
 };
 

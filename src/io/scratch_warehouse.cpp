@@ -35,17 +35,15 @@ class Space {
                 static_cast<off_t>(range.offset), static_cast<off_t>(range.size));
   }
 
-  /// `call` is pread or pwrite.
-  template <typename Byte>
-  void transfer(auto call, std::string_view action, uint64_t offset, std::span<Byte> bytes) const {
-    while (!bytes.empty()) {
-      const ssize_t done = TEMP_FAILURE_RETRY(
-          call(descriptor_.get(), bytes.data(), bytes.size(), static_cast<off_t>(offset)));
-      if (done <= 0) {
-        throwFileError(action, path_, done == 0 ? EIO : errno);
-      }
-      offset += done;
-      bytes = bytes.subspan(done);
+  void write(uint64_t offset, std::span<const std::byte> bytes) const {
+    if (!descriptor_.writeAt(offset, bytes)) {
+      throwFileError("write", path_, errno);
+    }
+  }
+
+  void read(uint64_t offset, std::span<std::byte> into) const {
+    if (!descriptor_.readAt(offset, into)) {
+      throwFileError("read", path_, errno);
     }
   }
 
@@ -81,7 +79,7 @@ class ExtentFile final : public InputFile {
       extents_.push_back({.start = version_.size, .inSpace = range});
     }
     version_.size += range.size;
-    space_->transfer(::pwrite, "write", range.offset, bytes);
+    space_->write(range.offset, bytes);
   }
 
   const FileVersion& version() const override { return version_; }
@@ -93,7 +91,7 @@ class ExtentFile final : public InputFile {
           *std::prev(std::ranges::upper_bound(extents_, offset, {}, &Extent::start));
       const uint64_t skipped = offset - extent.start;
       const uint64_t size = std::min<uint64_t>(into.size(), extent.inSpace.size - skipped);
-      space_->transfer(::pread, "read", extent.inSpace.offset + skipped, into.first(size));
+      space_->read(extent.inSpace.offset + skipped, into.first(size));
       offset += size;
       into = into.subspan(size);
     }

@@ -10,10 +10,10 @@
 
 namespace tarn {
 
-/// A folder of `files`, local or in S3, which is made with the first file.
+/// A folder of `files`, local or remote, which is made with the first file.
 std::shared_ptr<const FileSystem> makeWarehouseFolder(std::shared_ptr<const FileSystem> files,
                                                       std::string_view root);
-/// The version of such a file in S3, for the bucket's own file system. It takes no request.
+/// The version of such a file that is remote, for its store's own file system. It takes no request.
 FileVersion unchangingObject(const std::string& url, uint64_t size);
 
 /// Parts of one file without a name in the temporary folder, which is made with the first of them.
