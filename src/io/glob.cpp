@@ -7,6 +7,7 @@
 #include <fnmatch.h>
 
 #include "base/error.h"
+#include "base/work_scope.h"
 
 namespace tarn {
 namespace {
@@ -82,6 +83,7 @@ class Finder {
  private:
   /// `rest` is what follows `name` in the pattern: nothing, or a slash and more.
   void addMatchesIn(const std::string& folder, const std::string& name, std::string_view rest) {
+    throwIfWorkCancelled();
     const std::string_view below = rest.substr(std::min(rest.find_first_not_of('/'), rest.size()));
     const bool recursive = name == "**" && !rest.empty();
     if (recursive) {
@@ -101,6 +103,7 @@ class Finder {
   }
 
   void addFolder(std::string_view folder) {
+    throwIfWorkCancelled();
     const std::vector<FolderEntry> entries = tree_.list(folder);
     if (const std::optional<LakeFormat> format = lakeFormatOf(tree_, folder, entries)) {
       refuseAsFiles(folder, *format);

@@ -28,6 +28,17 @@ fs::path toLocalPath(std::string_view path) {
   return path.empty() ? "." : path;
 }
 
+/// A link that leads nowhere is listed as a file, and one that is too deep in a circle of links as
+/// a folder. So a walk fails on either, and does not just end there with the rows it has repeated.
+FolderEntry folderEntryOf(const fs::directory_entry& entry) {
+  std::error_code broken;
+  const bool isFolder =
+      entry.is_directory(broken) || broken == std::errc::too_many_symbolic_link_levels;
+  return {.name = entry.path().filename(),
+          .kind = isFolder ? EntryKind::Folder : EntryKind::File,
+          .isLink = entry.is_symlink(broken)};
+}
+
 class LocalFileSystem final : public FileSystem, public DraftAdopter {
  public:
   explicit LocalFileSystem(PathPolicy policy) : policy_(std::move(policy)) {}
@@ -45,12 +56,7 @@ class LocalFileSystem final : public FileSystem, public DraftAdopter {
     try {
       for (const fs::directory_entry& entry : fs::directory_iterator(locate(folder))) {
         if (!policy_.hides(entry.path())) {
-          // A link that leads nowhere is listed as a file, and fails if it is used.
-          std::error_code broken;
-          entries.push_back(
-              {.name = entry.path().filename(),
-               .kind = entry.is_directory(broken) ? EntryKind::Folder : EntryKind::File,
-               .isLink = entry.is_symlink(broken)});
+          entries.push_back(folderEntryOf(entry));
         }
       }
     } catch (const fs::filesystem_error& error) {

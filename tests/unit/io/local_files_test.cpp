@@ -4,6 +4,7 @@
 
 #include <gmock/gmock.h>
 
+#include "base/work_scope.h"
 #include "errors.h"
 #include "io/glob.h"
 #include "io/local_file_system.h"
@@ -75,6 +76,17 @@ TEST_F(LocalFiles, ALinkToAFolderAboveIsAnErrorAndRepeatsNoRow) {
   write("d/a");
   fs::create_directory_symlink(root / "d", root / "d/loop");
   EXPECT_THAT(messageOf([&] { find("d"); }), HasSubstr("symbolic links"));
+  EXPECT_THAT(messageOf([&] { find("d/**/a"); }), HasSubstr("symbolic links"));
+}
+
+TEST_F(LocalFiles, AWalkStopsWhenItsWorkIsCancelled) {
+  write("d/a");
+  Cancellation cancellation;
+  cancellation.cancel(Error(ErrorKind::User, ErrorCode::Cancelled, "stopped by the test"));
+  const WorkScope scope(cancellation);
+  for (const char* pattern : {"d", "d/*"}) {
+    EXPECT_THAT(messageOf([&] { find(pattern); }), HasSubstr("stopped by the test"));
+  }
 }
 
 TEST_F(LocalFiles, ThePolicyJudgesWhereAPathLeads) {
