@@ -4,6 +4,7 @@
 #include <array>
 #include <cstdlib>
 #include <exception>
+#include <new>
 #include <utility>
 
 #include <curl/curl.h>
@@ -36,8 +37,17 @@ HeaderList headersOf(const HttpCall& call) {
   return list;
 }
 
-size_t collect(char* bytes, size_t size, size_t count, void* body) noexcept {
-  static_cast<std::string*>(body)->append(bytes, size * count);
+/// To take less than all fails the request. A small compressed answer can unpack to any size.
+size_t collect(char* bytes, size_t size, size_t count, void* state) noexcept {
+  std::string& body = *static_cast<std::string*>(state);
+  if (std::cmp_greater(body.size() + (size * count), kLargestAnswer)) {
+    return 0;
+  }
+  try {
+    body.append(bytes, size * count);
+  } catch (const std::bad_alloc&) {
+    return 0;
+  }
   return size * count;
 }
 
@@ -182,6 +192,9 @@ HttpAnswer HttpClient::send(const HttpCall& call) const {
   }
   if (outcome != CURLE_OK) {
     throwIfWorkCancelled();
+    if (outcome == CURLE_WRITE_ERROR) {
+      throwError(ErrorKind::External, ErrorCode::General, "the answer is too large to hold");
+    }
     throwError(ErrorKind::External, ErrorCode::General, "{}",
                cause.front() != '\0' ? cause.data() : curl_easy_strerror(outcome));
   }
