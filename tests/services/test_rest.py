@@ -269,6 +269,14 @@ def test_a_lost_answer_neither_doubles_nor_loses_rows(table, connect, query, on_
         query("INSERT INTO t VALUES (8)")
 
 
+@pytest.mark.parametrize("body", [{"error": 502}, {"error": True}, {"error": ["upstream"]}])
+def test_a_gateways_own_error_does_not_undo_a_commit(table, connect, query, on_first_commit, body):
+    connect()
+    on_first_commit(lambda request: request.forward() and (502, body))
+    query("INSERT INTO t VALUES (2)")
+    assert ids_in(table) == [1, 2]
+
+
 def test_a_busy_service_is_asked_again(gateway, table, connect, query):
     connect()
     statuses = [429, 503]

@@ -5,6 +5,30 @@
 #include "base/error.h"
 
 namespace tarn {
+namespace {
+
+/// The library prints and copies a document by recursion. A type takes three levels for each of its
+/// own.
+constexpr size_t kDeepestDocument = 1000;
+
+bool isTooDeep(const nlohmann::json& root) {
+  std::vector<std::pair<const nlohmann::json*, size_t>> unseen = {{&root, 1}};
+  while (!unseen.empty()) {
+    const auto [node, depth] = unseen.back();
+    unseen.pop_back();
+    if (depth > kDeepestDocument) {
+      return true;
+    }
+    for (const nlohmann::json& child : *node) {
+      if (child.is_structured()) {
+        unseen.emplace_back(&child, depth + 1);
+      }
+    }
+  }
+  return false;
+}
+
+}  // namespace
 
 Json::Json(const Json& parent, const nlohmann::json* node, std::string_view name) : name_(name) {
   if (node != nullptr && !node->is_null()) {
@@ -12,7 +36,7 @@ Json::Json(const Json& parent, const nlohmann::json* node, std::string_view name
   }
 }
 
-Json Json::tryParse(std::string_view text) {
+Json Json::ofAnyDepth(std::string_view text) {
   Json root;
   root.name_ = "the document";
   auto parsed = nlohmann::json::parse(text, nullptr, /*allow_exceptions=*/false);
@@ -22,10 +46,21 @@ Json Json::tryParse(std::string_view text) {
   return root;
 }
 
+Json Json::tryParse(std::string_view text) {
+  Json root = ofAnyDepth(text);
+  if (root && isTooDeep(*root.node_)) {
+    root.node_ = nullptr;
+  }
+  return root;
+}
+
 Json Json::parse(std::string_view text) {
-  Json root = tryParse(text);
+  Json root = ofAnyDepth(text);
   if (!root) {
     throwData("it is not valid JSON");
+  }
+  if (isTooDeep(*root.node_)) {
+    throwData("its JSON is nested more than {} deep", kDeepestDocument);
   }
   return root;
 }
@@ -38,6 +73,10 @@ void Json::require(bool holds, std::string_view kind) const {
 
 bool Json::isText() const {
   return node_ && node_->is_string();
+}
+
+bool Json::isObject() const {
+  return node_ && node_->is_object();
 }
 
 bool Json::isInteger() const {

@@ -17,13 +17,15 @@ namespace tarn {
 class Json {
  public:
   Json() = default;
+  /// Throws a data error, also for a document that is nested too deep.
   static Json parse(std::string_view text);
-  /// For a hint, such as statistics. It is absent unless the text is an object or a list.
+  /// For a hint, such as statistics. It is absent where parse() would throw.
   static Json tryParse(std::string_view text);
 
   explicit operator bool() const { return node_ != nullptr; }
   bool isText() const;
   bool isInteger() const;
+  bool isObject() const;
   Json operator[](std::string_view key) const;
 
   int64_t integer() const;
@@ -42,6 +44,8 @@ class Json {
 
  private:
   Json(const Json& parent, const nlohmann::json* node, std::string_view name);
+  /// Absent unless the text is an object or a list.
+  static Json ofAnyDepth(std::string_view text);
   void require(bool holds, std::string_view kind) const;
 
   std::shared_ptr<const nlohmann::json> node_;

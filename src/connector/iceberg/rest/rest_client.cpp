@@ -26,12 +26,16 @@ constexpr size_t kLongestMessage = 500;
 constexpr double kTokenShare = 0.8;
 constexpr int64_t kLongestTokenSeconds = 86'400;
 
-/// The catalog's errors have one form, OAuth2's another, and Amazon's a third.
+/// The catalog's errors have one form, OAuth2's another, and Amazon's a third. A gateway's may have
+/// any.
 std::string messageIn(const HttpAnswer& answer) {
-  const Json body = Json::tryParse(answer.body.starts_with('[') ? "" : answer.body);
+  const Json body = Json::tryParse(answer.body);
+  if (!body.isObject()) {
+    return "";
+  }
   const Json error = body["error"];
-  const Json message = !error                      ? body["message"]
-                       : !error.isText()           ? error["message"]
+  const Json message = error.isObject()            ? error["message"]
+                       : !error.isText()           ? body["message"]
                        : body["error_description"] ? body["error_description"]
                                                    : error;
   return message.isText() ? fmt::format(": {}", message.text().substr(0, kLongestMessage)) : "";

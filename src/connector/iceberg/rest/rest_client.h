@@ -32,7 +32,7 @@ class RestClient {
   /// The items under `key` of all pages.
   std::vector<Json> list(const std::string& path, std::string_view key) const;
 
-  /// For a status that the caller has no use for.
+  /// For a status that the caller has no use for. It does not throw, whatever the body is.
   Error errorOf(const HttpAnswer& answer) const;
 
  private:
