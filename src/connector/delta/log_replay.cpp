@@ -128,7 +128,8 @@ class Replay {
 
   void remove(const std::string& key) {
     if (const auto found = positions_.find(key); found != positions_.end()) {
-      state_.files[found->second] = {};
+      const AddedFile removed = std::exchange(state_.files[found->second], {});
+      memory_.shrink(bytesOf(removed) - sizeof(removed) + key.size());
       positions_.erase(found);
     }
   }

@@ -91,7 +91,10 @@ ColumnBounds boundsOfRange(const PartitionField& field, const Value& first, cons
     return boundsOfPeriods(field.transform, low, high, column.type);
   }
   const auto mayBeThere = [&](const Value& value) {
-    const auto bucket = value.isNull() ? high + 1 : bucketOf(value, column, field.parameter);
+    if (value.isNull()) {
+      return false;
+    }
+    const std::optional<int64_t> bucket = bucketOf(value, column, field.parameter);
     return !bucket || (low <= *bucket && *bucket <= high);
   };
   // That is not so, but the query wants none of the values that are there.
