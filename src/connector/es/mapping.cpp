@@ -5,15 +5,13 @@
 
 #include <fmt/format.h>
 #include <fnmatch.h>
-#include <nlohmann/json.hpp>
 
 #include "connector/es/date_format.h"
+#include "connector/lake/json_tree.h"
 #include "function/text_parsing.h"
 
 namespace tarn::es {
 namespace {
-
-using Json = nlohmann::json;
 
 constexpr uint64_t kUsualResultWindow = 10'000;
 constexpr uint64_t kUsualMostTerms = 65'536;
@@ -65,7 +63,7 @@ const Json& memberOf(const Json& object, std::string_view key) {
 
 /// The server gives settings as text, and may do so with a mapping's parameters.
 std::string textOf(const Json& value) {
-  return value.is_string() ? value.get<std::string>() : value.dump();
+  return value.is_string() ? value.get<std::string>() : jsonText(value);
 }
 
 bool truthOf(const Json& object, std::string_view key, bool absent) {

@@ -13,6 +13,8 @@
 
 namespace tarn::es {
 
+using Json = nlohmann::json;
+
 /// Those that bear on reading.
 struct IndexSettings {
   /// Tells it from an earlier index of its name.
@@ -37,8 +39,8 @@ struct IndexFields {
 };
 
 /// `settings` has flat keys. These two throw nlohmann's exceptions for JSON of another shape.
-IndexSettings readSettings(const nlohmann::json& settings);
-IndexFields readMapping(const nlohmann::json& mapping, const IndexSettings& settings,
+IndexSettings readSettings(const Json& settings);
+IndexFields readMapping(const Json& mapping, const IndexSettings& settings,
                         const Switches& switches);
 
 }  // namespace tarn::es

@@ -5,14 +5,12 @@
 #include <utility>
 
 #include <fmt/format.h>
-#include <nlohmann/json.hpp>
 
 #include "connector/es/merged_layout.h"
+#include "connector/lake/json_tree.h"
 
 namespace tarn::es {
 namespace {
-
-using Json = nlohmann::json;
 
 constexpr long kNotFound = 404;
 
@@ -25,7 +23,7 @@ auto understand(const Client& client, Reply reply, auto read) {
   const std::string address = reply.address;
   const std::string body = client.bodyOf(std::move(reply));
   try {
-    return read(Json::parse(body));
+    return read(parseTree<Json>(body));
   } catch (const Json::exception& error) {
     client.fail(fmt::format("{} does not answer as Elasticsearch 7.10 or later does: {}", address,
                             error.what()));
@@ -120,7 +118,7 @@ TableShards fetchShards(const Client& client, std::string_view table) {
     }
     for (const auto& [name, index] : answer.at("indices").items()) {
       if (index.contains("filter")) {
-        result.filters.emplace(name, index.at("filter").dump());
+        result.filters.emplace(name, jsonText(index.at("filter")));
       }
     }
     return result;

@@ -7,17 +7,14 @@
 #include <utility>
 
 #include <curl/curl.h>
-#include <nlohmann/json.hpp>
 
 #include "base/error.h"
 #include "base/log.h"
 #include "connector/iceberg_rest/publication.h"
-#include "connector/json_text.h"
+#include "connector/lake/json_tree.h"
 
 namespace tarn::iceberg_rest {
 namespace {
-
-using Json = nlohmann::ordered_json;
 
 constexpr int kOk = 200;
 constexpr int kNoContent = 204;
@@ -33,7 +30,7 @@ constexpr auto kEndpoints = std::to_array<std::string_view>({
 });
 
 /// A message may quote bytes that are not UTF-8, and those are replaced.
-HttpReply replyWith(const Json& body, int status = kOk) {
+HttpReply replyWith(const JsonTree& body, int status = kOk) {
   return {status, jsonText(body)};
 }
 
@@ -129,8 +126,9 @@ class RestCatalog final : public HttpService {
     }
     const Path path(request.path);
     if (path.is({"v1", "config"})) {
-      return replyWith(
-          {{"defaults", Json::object()}, {"overrides", Json::object()}, {"endpoints", kEndpoints}});
+      return replyWith({{"defaults", JsonTree::object()},
+                        {"overrides", JsonTree::object()},
+                        {"endpoints", kEndpoints}});
     }
     if (path.is({"v1", "namespaces"})) {
       return listNamespaces(request);
@@ -138,8 +136,8 @@ class RestCatalog final : public HttpService {
     if (path.is({"v1", "namespaces", "*"})) {
       requireDatabase(path.database(), request);
       return onlyAsksIfExists ? HttpReply{.status = kNoContent}
-                              : replyWith({{"namespace", Json::array({path.database()})},
-                                           {"properties", Json::object()}});
+                              : replyWith({{"namespace", JsonTree::array({path.database()})},
+                                           {"properties", JsonTree::object()}});
     }
     if (path.is({"v1", "namespaces", "*", "tables"})) {
       return listTables(path.database(), request);
@@ -161,7 +159,7 @@ class RestCatalog final : public HttpService {
 
   HttpReply listNamespaces(const HttpRequest& request) const {
     const Properties& parameters = request.parameters;
-    Json namespaces = Json::array();
+    JsonTree namespaces = JsonTree::array();
     if (const auto parent = parameters.find("parent");
         parent != parameters.end() && !parent->second.empty()) {
       // Databases do not nest.
@@ -169,7 +167,7 @@ class RestCatalog final : public HttpService {
     } else {
       for (const std::string& database : warehouse_->tables().databases()) {
         if (request.sees(database, "")) {
-          namespaces.push_back(Json::array({database}));
+          namespaces.push_back(JsonTree::array({database}));
         }
       }
     }
@@ -178,10 +176,10 @@ class RestCatalog final : public HttpService {
 
   HttpReply listTables(const std::string& database, const HttpRequest& request) const {
     requireDatabase(database, request);
-    Json identifiers = Json::array();
+    JsonTree identifiers = JsonTree::array();
     for (const TableEntry& entry : warehouse_->tables().tables(database)) {
       if (!entry.isView && request.sees(database, entry.name)) {
-        identifiers.push_back({{"namespace", Json::array({database})}, {"name", entry.name}});
+        identifiers.push_back({{"namespace", JsonTree::array({database})}, {"name", entry.name}});
       }
     }
     return replyWith({{"identifiers", identifiers}});
@@ -207,8 +205,8 @@ class RestCatalog final : public HttpService {
     try {
       const PublishedTable published = publishTable(*warehouse_, storeIdentity_, table);
       return replyWith({{"metadata-location", published.metadataUri},
-                        {"metadata", Json::parse(published.metadata)},
-                        {"config", Json::object()}});
+                        {"metadata", parseTree(published.metadata)},
+                        {"config", JsonTree::object()}});
     } catch (const Error& error) {
       throw error.within(
           fmt::format("Cannot publish '{}.{}' as Iceberg", path.database(), path.table()));

@@ -1,19 +1,15 @@
 #include "connector/iceberg_rest/table_metadata.h"
 
-#include <nlohmann/json.hpp>
-
 #include "connector/iceberg/write/new_metadata.h"
-#include "connector/json_text.h"
+#include "connector/lake/json_tree.h"
 
 namespace tarn::iceberg_rest {
 namespace {
 
-using Json = nlohmann::ordered_json;
-
 constexpr int64_t kMicrosPerMilli = 1000;
 
 /// A snapshot stands alone, so it replaces whatever a reader has seen before.
-Json summaryJson(const FileTotals& data, const FileTotals& deletes) {
+JsonTree summaryJson(const FileTotals& data, const FileTotals& deletes) {
   return {{"operation", "overwrite"},
           {"total-data-files", std::to_string(data.files)},
           {"total-records", std::to_string(data.rows)},
@@ -37,17 +33,17 @@ std::string schemaJson(const TableDefinition& table, int64_t schemaId) {
 std::string metadataJson(const TableDefinition& table, const Snapshot& snapshot,
                          const TableMetadata& metadata) {
   const int64_t millis = snapshot.committedAt / kMicrosPerMilli;
-  const Json current = {{"snapshot-id", snapshot.id},
-                        {"sequence-number", snapshot.sequenceNumber},
-                        {"timestamp-ms", millis},
-                        {"schema-id", snapshot.schemaId},
-                        {"manifest-list", metadata.manifestList},
-                        {"summary", summaryJson(metadata.data, metadata.deletes)}};
-  const Json unpartitioned = {{"spec-id", 0}, {"fields", Json::array()}};
-  const Json unsorted = {{"order-id", 0}, {"fields", Json::array()}};
-  const Json logEntry = {{"snapshot-id", snapshot.id}, {"timestamp-ms", millis}};
+  const JsonTree current = {{"snapshot-id", snapshot.id},
+                            {"sequence-number", snapshot.sequenceNumber},
+                            {"timestamp-ms", millis},
+                            {"schema-id", snapshot.schemaId},
+                            {"manifest-list", metadata.manifestList},
+                            {"summary", summaryJson(metadata.data, metadata.deletes)}};
+  const JsonTree unpartitioned = {{"spec-id", 0}, {"fields", JsonTree::array()}};
+  const JsonTree unsorted = {{"order-id", 0}, {"fields", JsonTree::array()}};
+  const JsonTree logEntry = {{"snapshot-id", snapshot.id}, {"timestamp-ms", millis}};
   // This tells the tools that expire snapshots or remove orphans that the files are not theirs.
-  Json properties = {{"gc.enabled", "false"}};
+  JsonTree properties = {{"gc.enabled", "false"}};
   if (!table.options.comment.empty()) {
     properties["comment"] = table.options.comment;
   }
@@ -58,18 +54,18 @@ std::string metadataJson(const TableDefinition& table, const Snapshot& snapshot,
                    {"last-updated-ms", millis},
                    {"last-column-id", table.options.lastFieldId},
                    {"current-schema-id", snapshot.schemaId},
-                   {"schemas", Json::array({Json::parse(snapshot.schema)})},
+                   {"schemas", JsonTree::array({parseTree(snapshot.schema)})},
                    {"default-spec-id", 0},
-                   {"partition-specs", Json::array({unpartitioned})},
+                   {"partition-specs", JsonTree::array({unpartitioned})},
                    {"last-partition-id", iceberg::kNoPartitionField},
                    {"default-sort-order-id", 0},
-                   {"sort-orders", Json::array({unsorted})},
+                   {"sort-orders", JsonTree::array({unsorted})},
                    {"properties", properties},
                    {"current-snapshot-id", snapshot.id},
                    {"refs", {{"main", {{"snapshot-id", snapshot.id}, {"type", "branch"}}}}},
-                   {"snapshots", Json::array({current})},
-                   {"snapshot-log", Json::array({logEntry})},
-                   {"metadata-log", Json::array()}});
+                   {"snapshots", JsonTree::array({current})},
+                   {"snapshot-log", JsonTree::array({logEntry})},
+                   {"metadata-log", JsonTree::array()}});
 }
 
 }  // namespace tarn::iceberg_rest

@@ -3,19 +3,15 @@
 #include <set>
 #include <utility>
 
-#include <nlohmann/json.hpp>
-
 #include "base/names.h"
 #include "connector/iceberg/rest/rest_client.h"
 #include "connector/iceberg/snapshot.h"
 #include "connector/iceberg/write/new_metadata.h"
 #include "connector/iceberg/write/writable_table.h"
-#include "connector/json_text.h"
+#include "connector/lake/json_tree.h"
 
 namespace tarn::iceberg {
 namespace {
-
-using Tree = nlohmann::json;
 
 constexpr long kNotFound = 404;
 constexpr long kRequestTimeout = 408;
@@ -91,19 +87,19 @@ class RestHome final : public TableHome {
 
   CommitOutcome commit(const Metadata& base, std::string_view snapshot) const override {
     using enum CommitOutcome::Kind;
-    const Tree added = Tree::parse(snapshot);
-    Tree reference = {{"action", "set-snapshot-ref"}, {"ref-name", "main"}, {"type", "branch"}};
+    const JsonTree added = parseTree(snapshot);
+    JsonTree reference = {{"action", "set-snapshot-ref"}, {"ref-name", "main"}, {"type", "branch"}};
     if (const Json before = base.document()["refs"]["main"]) {
-      reference.update(Tree::parse(before.dump()));
+      reference.update(parseTree(before.dump()));
     }
     reference["snapshot-id"] = added["snapshot-id"];
-    const Tree request = {
+    const JsonTree request = {
         {"requirements",
          {{{"type", "assert-table-uuid"}, {"uuid", base.document()["table-uuid"].text()}},
           {{"type", "assert-default-spec-id"}, {"default-spec-id", base.defaultSpecId()}},
           {{"type", "assert-ref-snapshot-id"},
            {"ref", "main"},
-           {"snapshot-id", added.value("parent-snapshot-id", Tree())}}}},
+           {"snapshot-id", added.value("parent-snapshot-id", JsonTree())}}}},
         {"updates", {{{"action", "add-snapshot"}, {"snapshot", added}}, reference}}};
     client_.connect();
     HttpAnswer answer;
@@ -161,7 +157,7 @@ class RestCatalog final : public Catalog, private CatalogWriter {
  private:
   bool createDatabase(std::string_view name, const Properties& properties) const override {
     return change("POST", "namespaces",
-                  jsonText(Tree{{"namespace", levelsOf(name)}, {"properties", properties}}),
+                  jsonText(JsonTree{{"namespace", levelsOf(name)}, {"properties", properties}}),
                   kConflict);
   }
 
@@ -177,10 +173,10 @@ class RestCatalog final : public Catalog, private CatalogWriter {
       return false;
     }
     draft.properties["format-version"] = "2";
-    Tree request = {{"name", name},
-                    {"schema", Tree::parse(draft.schema)},
-                    {"partition-spec", Tree::parse(draft.spec)},
-                    {"properties", draft.properties}};
+    JsonTree request = {{"name", name},
+                        {"schema", parseTree(draft.schema)},
+                        {"partition-spec", parseTree(draft.spec)},
+                        {"properties", draft.properties}};
     if (const std::string& folder = client_.options().tableFolder;
         draft.location || !folder.empty()) {
       request["location"] = draft.location.value_or(

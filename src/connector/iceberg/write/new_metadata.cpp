@@ -3,12 +3,10 @@
 #include <set>
 #include <utility>
 
-#include <nlohmann/json.hpp>
-
 #include "base/names.h"
 #include "base/random_name.h"
 #include "connector/iceberg/write/written_spec.h"
-#include "connector/json_text.h"
+#include "connector/lake/json_tree.h"
 #include "connector/lake/lake_fields.h"
 #include "connector/lakewrite/partitioned_files.h"
 #include "connector/lakewrite/small_files.h"
@@ -16,19 +14,17 @@
 namespace tarn::iceberg {
 namespace {
 
-using Tree = nlohmann::ordered_json;
-
 constexpr int64_t kUsualPreviousVersions = 100;
 
-Tree typeJson(const Type& type, int32_t& nextId);
+JsonTree typeJson(const Type& type, int32_t& nextId);
 
-Tree fieldJson(const std::string& name, const Type& type, int32_t& nextId) {
-  Tree field = {{"id", nextId++}, {"name", name}, {"required", false}};
+JsonTree fieldJson(const std::string& name, const Type& type, int32_t& nextId) {
+  JsonTree field = {{"id", nextId++}, {"name", name}, {"required", false}};
   field["type"] = typeJson(type, nextId);
   return field;
 }
 
-Tree typeJson(const Type& type, int32_t& nextId) {
+JsonTree typeJson(const Type& type, int32_t& nextId) {
   if (!type.isNested()) {
     const std::optional<std::string> name = primitiveTypeOf(type);
     if (!name) {
@@ -36,7 +32,7 @@ Tree typeJson(const Type& type, int32_t& nextId) {
     }
     return *name;
   }
-  Tree parts = Tree::array();
+  JsonTree parts = JsonTree::array();
   for (const Field& child : type.children()) {
     parts.push_back(fieldJson(child.name, child.type, nextId));
   }
@@ -65,7 +61,7 @@ int32_t countFields(const Type& type) {
   return count;
 }
 
-Tree partitionJson(const PartitionTerm& term, const ColumnDefinition& column, int32_t id) {
+JsonTree partitionJson(const PartitionTerm& term, const ColumnDefinition& column, int32_t id) {
   std::string name = term.function.empty() ? "identity" : term.function;
   // Spark has the plurals.
   name.resize(name.size() - (name.ends_with('s') ? 1 : 0));
@@ -87,11 +83,11 @@ Tree partitionJson(const PartitionTerm& term, const ColumnDefinition& column, in
 }
 
 /// Iceberg refuses a second field of one name, or a second period of one column.
-Tree specJson(std::span<const PartitionTerm> terms, std::span<const ColumnDefinition> columns) {
-  Tree fields = Tree::array();
+JsonTree specJson(std::span<const PartitionTerm> terms, std::span<const ColumnDefinition> columns) {
+  JsonTree fields = JsonTree::array();
   std::set<std::string> taken;
   for (int32_t id = kNoPartitionField; const PartitionTerm& term : terms) {
-    const Tree& field = fields.emplace_back(partitionJson(term, columns[term.column], ++id));
+    const JsonTree& field = fields.emplace_back(partitionJson(term, columns[term.column], ++id));
     const std::string name = field["name"];
     const bool isPeriod = !term.function.empty() && !term.parameter;
     if (!taken.insert(isPeriod ? fmt::format("period of {}", term.column) : name).second ||
@@ -158,10 +154,10 @@ std::optional<std::string> primitiveTypeOf(const Type& type) {
 }
 
 std::string schemaJson(std::span<const ColumnDefinition> columns, int64_t schemaId) {
-  Tree fields = Tree::array();
+  JsonTree fields = JsonTree::array();
   for (const ColumnDefinition& column : columns) {
     int32_t nextId = column.id;
-    Tree& field = fields.emplace_back(fieldJson(column.name, column.type, nextId));
+    JsonTree& field = fields.emplace_back(fieldJson(column.name, column.type, nextId));
     field["required"] = !column.nullable;
     if (!column.comment.empty()) {
       field["doc"] = column.comment;
@@ -201,7 +197,7 @@ TableDraft TableDraft::of(const NewTable& table, const FileStore& store) {
 }
 
 std::string TableDraft::metadata(std::string_view folder) const {
-  const Tree unsorted = {{"order-id", 0}, {"fields", Tree::array()}};
+  const JsonTree unsorted = {{"order-id", 0}, {"fields", JsonTree::array()}};
   return jsonText({{"format-version", 2},
                    {"table-uuid", randomUuid()},
                    {"location", folder},
@@ -209,12 +205,12 @@ std::string TableDraft::metadata(std::string_view folder) const {
                    {"last-updated-ms", nowInMillis()},
                    {"last-column-id", lastColumnId},
                    {"current-schema-id", 0},
-                   {"schemas", Tree::array({Tree::parse(schema)})},
+                   {"schemas", JsonTree::array({parseTree(schema)})},
                    {"default-spec-id", 0},
-                   {"partition-specs", Tree::array({Tree::parse(spec)})},
+                   {"partition-specs", JsonTree::array({parseTree(spec)})},
                    {"last-partition-id", lastPartitionId},
                    {"default-sort-order-id", 0},
-                   {"sort-orders", Tree::array({unsorted})},
+                   {"sort-orders", JsonTree::array({unsorted})},
                    {"properties", properties}});
 }
 
@@ -229,18 +225,18 @@ void requireSoundHistory(const Metadata& table) {
 }
 
 std::string withSnapshot(const Metadata& base, std::string_view snapshot) {
-  Tree table = Tree::parse(base.document().dump());
-  const Tree added = Tree::parse(snapshot);
-  Tree& log = table["metadata-log"];
-  log.push_back(Tree::object({{"timestamp-ms", base.document()["last-updated-ms"].integer()},
-                              {"metadata-file", base.path()}}));
+  JsonTree table = parseTree(base.document().dump());
+  const JsonTree added = parseTree(snapshot);
+  JsonTree& log = table["metadata-log"];
+  log.push_back(JsonTree::object({{"timestamp-ms", base.document()["last-updated-ms"].integer()},
+                                  {"metadata-file", base.path()}}));
   const int64_t kept =
       std::max<int64_t>(1, wholeNumber(base.property("write.metadata.previous-versions-max"))
                                .value_or(kUsualPreviousVersions));
   log.erase(log.begin(), log.end() - std::min<int64_t>(kept, std::ssize(log)));
 
   table["snapshots"].push_back(added);
-  table["snapshot-log"].push_back(Tree::object(
+  table["snapshot-log"].push_back(JsonTree::object(
       {{"timestamp-ms", added["timestamp-ms"]}, {"snapshot-id", added["snapshot-id"]}}));
   table["current-snapshot-id"] = added["snapshot-id"];
   table["refs"]["main"]["snapshot-id"] = added["snapshot-id"];

@@ -4,8 +4,6 @@
 #include <set>
 #include <utility>
 
-#include <nlohmann/json.hpp>
-
 #include "base/names.h"
 #include "base/random_name.h"
 #include "base/serialization.h"
@@ -13,6 +11,7 @@
 #include "connector/iceberg/stored_values.h"
 #include "connector/iceberg/write/new_metadata.h"
 #include "connector/iceberg/write/written_spec.h"
+#include "connector/lake/json_tree.h"
 #include "connector/lake/lake_fields.h"
 #include "connector/lake/lake_table.h"
 #include "connector/lakewrite/small_files.h"
@@ -327,7 +326,7 @@ class Committer {
                                                                             : "overwrite"},
                           {"engine-name", "tarn"}};
     summarize(added_, removed, parent, summary);
-    nlohmann::json snapshot = {
+    JsonTree snapshot = {
         {"snapshot-id", id_},
         {"sequence-number", sequence},
         {"timestamp-ms", std::max(nowInMillis(), head.document()["last-updated-ms"].integer())},
@@ -337,7 +336,7 @@ class Committer {
     if (parent) {
       snapshot["parent-snapshot-id"] = currentId(head);
     }
-    return snapshot.dump();
+    return jsonText(snapshot);
   }
 
   const TableHome& home_;
