@@ -9,7 +9,6 @@
 namespace tarn::es {
 namespace {
 
-constexpr int kMillisScale = 3;
 constexpr auto kNamedDays =
     std::to_array<std::string_view>({"basic_date", "date", "year", "year_month", "year_month_day"});
 

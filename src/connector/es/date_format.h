@@ -7,6 +7,9 @@
 
 namespace tarn::es {
 
+/// That of a `date`, which counts milliseconds.
+inline constexpr int kMillisScale = 3;
+
 struct DateForm {
   /// The narrowest that holds every value. As in Doris, epoch_millis alone is a BIGINT.
   Type type;

@@ -6,6 +6,8 @@
 
 #include <fmt/format.h>
 
+#include "connector/es/date_format.h"
+
 namespace tarn::es {
 namespace {
 
@@ -19,7 +21,6 @@ struct MergedColumn {
 };
 
 int scaleOf(const FieldMapping& date) {
-  constexpr int kMillisScale = 3;
   return date.type.is(TypeKind::BigInt) ? kMillisScale : date.type.scale();
 }
 

@@ -1,11 +1,13 @@
 #include "connector/es/shard_scan.h"
 
 #include <algorithm>
+#include <deque>
 #include <mutex>
 #include <ranges>
 #include <utility>
 
 #include "base/serialization.h"
+#include "catalog/listed_splits.h"
 #include "connector/es/hit_reader.h"
 #include "connector/es/query.h"
 #include "connector/es/search.h"
@@ -191,19 +193,6 @@ class ShardScanner final : public Scanner {
   uint64_t given_ = 0;
 };
 
-class ShardSplits final : public SplitSource {
- public:
-  explicit ShardSplits(size_t count) : count_(count) {}
-
-  std::optional<Split> next() override {
-    return next_ == count_ ? std::nullopt : std::optional(Split{serialize(next_++)});
-  }
-
- private:
-  size_t count_;
-  size_t next_ = 0;
-};
-
 class ShardScan final : public TableScan {
  public:
   ShardScan(TableHandle handle, ScanState state)
@@ -214,7 +203,11 @@ class ShardScan final : public TableScan {
   ScanTraits traits() const override { return {.blocks = true}; }
 
   std::unique_ptr<SplitSource> listSplits() override {
-    return std::make_unique<ShardSplits>(state_.shards.shards.size());
+    std::deque<Split> splits;
+    for (size_t shard = 0; shard < state_.shards.shards.size(); ++shard) {
+      splits.push_back({serialize(shard)});
+    }
+    return listedSplits(std::move(splits));
   }
 
   std::unique_ptr<Scanner> open(const Split& split, const ScanEnvironment& environment) override {

@@ -7,9 +7,9 @@
 #include <vector>
 
 #include <fmt/ranges.h>
-#include <simdutf.h>
 
 #include "connector/pushed_values.h"
+#include "format/text/text_block.h"
 #include "function/decimal.h"
 #include "function/time_zone.h"
 #include "vector/calendar.h"
@@ -25,10 +25,6 @@ constexpr int kMostLooseCharacters = 4;
 constexpr int64_t kLastNanosDate = INT64_MAX / kNanosPerMicro;
 /// Far past any field's values, and far from overflow.
 constexpr Int128 kFarthest = Int128{1} << 80;
-
-bool isUtf8(std::string_view text) {
-  return simdutf::validate_utf8(text.data(), text.size());
-}
 
 std::string_view keyOf(Side side, bool isInclusive) {
   if (side == Side::Below) {
@@ -74,7 +70,7 @@ bool TermQueries::suits(const Value& value) const {
   const Type& own = field_.type;
   const Type& other = value.type();
   if (own.is(TypeKind::String)) {
-    return other.is(TypeKind::String) && isUtf8(value.asBytes());
+    return other.is(TypeKind::String) && text::isUtf8(value.asBytes());
   }
   if (own.isFloating()) {
     return other.isFloating() && !std::isnan(value.asFloating());
@@ -187,7 +183,7 @@ Query TermQueries::datesBeyond(Side side, const Value& bound, bool isInclusive) 
 }
 
 Query TermQueries::like(std::string_view pattern, std::string_view escape) const {
-  if (field_.origin == Origin::Id || pattern.size() > kLongestPattern || !isUtf8(pattern) ||
+  if (field_.origin == Origin::Id || pattern.size() > kLongestPattern || !text::isUtf8(pattern) ||
       escape.size() > 1) {
     return Query::unknown();
   }

@@ -3,6 +3,7 @@
 #include <utility>
 
 #include "base/names.h"
+#include "connector/metadata_cache.h"
 #include "connector/property_reader.h"
 
 namespace tarn::hive {
@@ -11,7 +12,6 @@ namespace {
 /// These two are Doris's.
 constexpr int64_t kUsualTimeoutSeconds = 10;
 constexpr int64_t kUsualEventBatch = 500;
-constexpr int64_t kUsualRefreshSeconds = 60;
 
 /// They tune caches that Tarn does not have, or say what it finds out for itself.
 bool isIgnored(const std::pair<const std::string, std::string>& property) {
@@ -30,7 +30,7 @@ SourceOptions SourceOptions::of(Properties properties, const FileSystem& local) 
   const PropertyReader reader(
       properties, "a Hive metastore's catalog",
       {"type", "hive.metastore.uris", "hive.metastore.client.socket.timeout", "warehouse",
-       "metadata_refresh_interval_sec", "hive.enable_hms_events_incremental_sync",
+       std::string(kRefreshInterval), "hive.enable_hms_events_incremental_sync",
        "hive.hms_events_batch_size_per_rpc", "hive.recursive_directories",
        "hive.ignore_absent_partitions"});
   auto addresses = MetastoreOptions::parseAddresses(reader.requiredText("hive.metastore.uris"));
@@ -42,8 +42,7 @@ SourceOptions SourceOptions::of(Properties properties, const FileSystem& local) 
                        .timeout = std::chrono::seconds(reader.countOr(
                            "hive.metastore.client.socket.timeout", kUsualTimeoutSeconds, 1)),
                        .login = std::move(login)};
-  options.renewal.interval = std::chrono::seconds(
-      reader.countOr("metadata_refresh_interval_sec", kUsualRefreshSeconds, 0));
+  options.renewal.interval = readRefreshInterval(reader);
   if (reader.truth("hive.enable_hms_events_incremental_sync").value_or(false)) {
     options.renewal.eventBatch = static_cast<int32_t>(
         reader.countOr("hive.hms_events_batch_size_per_rpc", kUsualEventBatch, 1));

@@ -15,13 +15,9 @@ namespace {
 constexpr uint32_t kAvroDeletesVersion = 3;
 constexpr std::string_view kSubject = "a log block";
 
-uint32_t bigEndian(ByteReader& in) {
-  return std::byteswap(in.fixed<uint32_t>());
-}
-
 class BlockFormat : public FileFormat {
  public:
-  std::string_view magic() const override { return "#HUDI#"; }
+  std::string_view magic() const override { return kBlockMagic; }
 
   std::shared_ptr<const FileMetadata> readMetadata(const InputFile& file,
                                                    MemoryBudget& memory) const override {
@@ -52,7 +48,7 @@ class RowsFormat final : public BlockFormat {
   static avro::Datums unpack(Buffer group, MemoryBudget& /*memory*/) {
     avro::Datums datums{.block = std::move(group)};
     for (ByteReader in(bytesOf(datums.block), kSubject); !in.rest().empty();) {
-      const Bytes datum = in.take(bigEndian(in));
+      const Bytes datum = in.take(bigEndian<uint32_t>(in));
       datums.runs.emplace_back(datum.data() - datums.block.as<uint8_t>(), datum.size(), 1);
     }
     return datums;
@@ -60,13 +56,14 @@ class RowsFormat final : public BlockFormat {
 
   std::shared_ptr<const FileMetadata> parse(const LogBlock& block,
                                             ByteReader content) const override {
-    bigEndian(content);
+    bigEndian<uint32_t>(content);
     std::vector<avro::DatumGroup> groups;
-    for (uint32_t left = bigEndian(content); left > 0; --left) {
+    for (uint32_t left = bigEndian<uint32_t>(content); left > 0; --left) {
       if (groups.empty() || groups.back().bytes.size >= avro::kDatumGroupBytes) {
         groups.push_back({.bytes = {.offset = block.content.end() - content.rest().size()}});
       }
-      groups.back().bytes.size += sizeof(uint32_t) + content.take(bigEndian(content)).size();
+      groups.back().bytes.size +=
+          sizeof(uint32_t) + content.take(bigEndian<uint32_t>(content)).size();
       groups.back().rows += 1;
     }
     return avro::makeDatumFile(block[HeaderKey::Schema], std::move(groups), unpack);
@@ -133,10 +130,10 @@ class DeletesFormat final : public BlockFormat {
 
   std::shared_ptr<const FileMetadata> parse(const LogBlock& /*block*/,
                                             ByteReader content) const override {
-    if (const uint32_t version = bigEndian(content); version != kAvroDeletesVersion) {
+    if (const uint32_t version = bigEndian<uint32_t>(content); version != kAvroDeletesVersion) {
       content.fail(fmt::format("has deletes of version {}, which is not supported", version));
     }
-    ByteReader in(content.take(bigEndian(content)), kSubject);
+    ByteReader in(content.take(bigEndian<uint32_t>(content)), kSubject);
     std::vector<Value> keys;
     std::vector<Value> orderings;
     Type type;

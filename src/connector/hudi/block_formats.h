@@ -1,8 +1,8 @@
 // Two kinds of log block, each read as a file of its own. The third holds a Parquet file.
 //
 //   rows      version (32) | a count (32) | for each row, its size (32) and its Avro datum
-//   deletes   version (32) | a size (32) | an Avro array of a key, a partition and an ordering
-//   value
+//   deletes   version (32) | a size (32) | an Avro array of a key, a partition and an
+//             ordering value
 #pragma once
 
 #include <memory>

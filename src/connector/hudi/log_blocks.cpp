@@ -6,23 +6,17 @@
 namespace tarn::hudi {
 namespace {
 
-constexpr std::string_view kMagic = "#HUDI#";
 constexpr uint32_t kVersion = 1;
 /// Nothing says how long a header is, so ever more is read until it is whole.
 constexpr uint64_t kUsualHeader = uint64_t{32} << 10;
 constexpr uint64_t kLargestHeader = uint64_t{32} << 20;
 constexpr uint64_t kSearchStep = uint64_t{1} << 20;
 
-template <typename T>
-T bigEndian(ByteReader& in) {
-  return std::byteswap(in.fixed<T>());
-}
-
 /// `start` begins with the magic. Returns the block's type, and throws if there are too few bytes.
 BlockType parseStart(std::string_view start, LogBlock& block) {
-  ByteReader in(bytesOf(start).subspan(kMagic.size()), "a block");
-  block.whole.size =
-      kMagic.size() + sizeof(uint64_t) + std::min<uint64_t>(bigEndian<uint64_t>(in), INT64_MAX);
+  ByteReader in(bytesOf(start).subspan(kBlockMagic.size()), "a block");
+  block.whole.size = kBlockMagic.size() + sizeof(uint64_t) +
+                     std::min<uint64_t>(bigEndian<uint64_t>(in), INT64_MAX);
   if (const auto version = bigEndian<uint32_t>(in); version != kVersion) {
     throwUser(ErrorCode::NotSupported, "Version {} of Hudi's log blocks is not supported", version);
   }
@@ -49,7 +43,7 @@ bool endsAsItSays(const InputFile& file, const LogBlock& block) {
 uint64_t findBlock(const InputFile& file, uint64_t offset) {
   for (; offset < file.version().size; offset += kSearchStep) {
     throwIfWorkCancelled();
-    const size_t found = file.readText(offset, kSearchStep + kMagic.size()).find(kMagic);
+    const size_t found = file.readText(offset, kSearchStep + kBlockMagic.size()).find(kBlockMagic);
     if (found != std::string::npos) {
       return offset + found;
     }
@@ -63,7 +57,7 @@ LogBlock LogBlock::read(const InputFile& file, uint64_t offset) {
   LogBlock block{.whole = {.offset = offset}};
   for (uint64_t size = kUsualHeader; size <= kLargestHeader; size *= 4) {
     const std::string start = file.readText(offset, size);
-    if (!start.starts_with(kMagic)) {
+    if (!start.starts_with(kBlockMagic)) {
       break;
     }
     try {

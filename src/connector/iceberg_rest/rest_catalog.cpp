@@ -2,14 +2,12 @@
 
 #include <algorithm>
 #include <array>
-#include <new>
 #include <ranges>
 #include <utility>
 
-#include <curl/curl.h>
-
 #include "base/error.h"
 #include "base/log.h"
+#include "connector/filescan/path_partitions.h"
 #include "connector/iceberg_rest/publication.h"
 #include "connector/lake/json_tree.h"
 
@@ -60,13 +58,7 @@ Failure failureOf(const Error& error) {
 /// Iceberg's Java client writes a space as a plus sign, even in a path, and escapes a real one.
 std::string unescape(std::string escaped) {
   std::ranges::replace(escaped, '+', ' ');
-  int size = 0;
-  const std::unique_ptr<char, decltype(&curl_free)> text(
-      curl_easy_unescape(nullptr, escaped.c_str(), 0, &size), curl_free);
-  if (!text) {
-    throw std::bad_alloc();
-  }
-  return {text.get(), static_cast<size_t>(size)};
+  return unescapePercents(escaped);
 }
 
 /// A path, cut at its slashes before it is unescaped, since a name may hold one.

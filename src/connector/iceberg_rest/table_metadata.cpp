@@ -2,11 +2,10 @@
 
 #include "connector/iceberg/write/new_metadata.h"
 #include "connector/lake/json_tree.h"
+#include "vector/calendar.h"
 
 namespace tarn::iceberg_rest {
 namespace {
-
-constexpr int64_t kMicrosPerMilli = 1000;
 
 /// A snapshot stands alone, so it replaces whatever a reader has seen before.
 JsonTree summaryJson(const FileTotals& data, const FileTotals& deletes) {

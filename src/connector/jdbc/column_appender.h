@@ -51,7 +51,4 @@ class ColumnAppender {
   std::unique_ptr<ColumnAppender> elements_;
 };
 
-/// A batch ends once the server has sent so much for it.
-inline constexpr size_t kBatchBytes = size_t{4} << 20;
-
 }  // namespace tarn::jdbc

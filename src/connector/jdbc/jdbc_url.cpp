@@ -3,14 +3,12 @@
 #include <algorithm>
 #include <array>
 #include <charconv>
-#include <memory>
 #include <ranges>
 #include <utility>
 
-#include <curl/curl.h>
-
 #include "base/error.h"
 #include "base/names.h"
+#include "connector/filescan/path_partitions.h"
 
 namespace tarn::jdbc {
 namespace {
@@ -29,13 +27,6 @@ std::pair<std::string_view, std::string_view> cutAt(std::string_view text, char 
   const size_t position = text.find(mark);
   return {text.substr(0, position),
           position == std::string_view::npos ? "" : text.substr(position + 1)};
-}
-
-std::string unescaped(std::string_view text) {
-  int size = 0;
-  const std::unique_ptr<char, void (*)(void*)> plain(
-      curl_easy_unescape(nullptr, std::string(text).c_str(), 0, &size), curl_free);
-  return {plain.get(), static_cast<size_t>(size)};
 }
 
 template <typename T>
@@ -67,10 +58,10 @@ JdbcUrl::JdbcUrl(std::string_view url, uint16_t usualPort) {
   if (addresses_.empty()) {
     throwMalformed();
   }
-  database_ = unescaped(database);
+  database_ = unescapePercents(database);
   for (const auto parameter : std::views::split(query, '&')) {
     const auto [name, value] = cutAt(std::string_view(parameter), '=');
-    parameters_[toLowerAscii(name)] = unescaped(value);
+    parameters_[toLowerAscii(name)] = unescapePercents(value);
   }
 }
 

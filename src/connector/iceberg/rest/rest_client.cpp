@@ -3,9 +3,9 @@
 #include <set>
 #include <utility>
 
-#include <openssl/sha.h>
-
+#include "base/strong_digest.h"
 #include "base/work_scope.h"
+#include "format/bytes.h"
 
 namespace tarn::iceberg {
 namespace {
@@ -14,7 +14,6 @@ using namespace std::chrono_literals;
 
 constexpr long kUnauthorized = 401;
 constexpr long kForbidden = 403;
-constexpr long kNotFound = 404;
 /// The specification's own, for a token that has run out.
 constexpr long kAuthenticationTimeout = 419;
 constexpr long kServerError = 500;
@@ -42,9 +41,7 @@ std::string messageIn(const HttpAnswer& answer) {
 }
 
 std::string sha256Of(std::string_view text) {
-  std::array<unsigned char, SHA256_DIGEST_LENGTH> digest{};
-  SHA256(reinterpret_cast<const unsigned char*>(text.data()), text.size(), digest.data());
-  return fmt::format("{:02x}", fmt::join(digest, ""));
+  return fmt::format("{:02x}", fmt::join(bytesOf(strongDigestOf(text)), ""));
 }
 
 }  // namespace

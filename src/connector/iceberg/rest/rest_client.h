@@ -14,6 +14,8 @@
 
 namespace tarn::iceberg {
 
+inline constexpr long kNotFound = 404;
+
 /// Thread-safe. Making one does no I/O, and its methods block. Errors name the service's address.
 class RestClient {
  public:

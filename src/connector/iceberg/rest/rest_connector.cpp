@@ -13,7 +13,6 @@
 namespace tarn::iceberg {
 namespace {
 
-constexpr long kNotFound = 404;
 constexpr long kRequestTimeout = 408;
 constexpr long kConflict = 409;
 /// Between the levels of a namespace in a URL.

@@ -9,6 +9,7 @@
 #include "base/work_scope.h"
 #include "bridge/java_batches.h"
 #include "connector/jdbc/bridged/dialects.h"
+#include "connector/jdbc/selection.h"
 
 namespace tarn::jdbc {
 namespace {
@@ -165,9 +166,8 @@ class BridgedConnection final : public Connection {
       names.push_back(dialect_.quote(column.name));
       parameters.push_back(dialect_.parameter(column));
     }
-    return fmt::format("INSERT INTO {}.{} ({}) VALUES ({})", dialect_.quote(table.database),
-                       dialect_.quote(table.name), fmt::join(names, ", "),
-                       fmt::join(parameters, ", "));
+    return fmt::format("INSERT INTO {} ({}) VALUES ({})", qualifiedName(table, dialect_),
+                       fmt::join(names, ", "), fmt::join(parameters, ", "));
   }
 
   const BridgedDialect& dialect_;

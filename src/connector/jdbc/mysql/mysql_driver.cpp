@@ -11,6 +11,7 @@
 #include "connector/jdbc/mysql/link.h"
 #include "connector/jdbc/mysql/mysql_columns.h"
 #include "connector/jdbc/mysql/mysql_dialect.h"
+#include "connector/jdbc/native_stream.h"
 #include "connector/jdbc/selection.h"
 #include "function/checked_cast.h"
 
@@ -41,49 +42,52 @@ ColumnPtr parsed(const ColumnPtr& texts, const RemoteColumn& column) {
   return values;
 }
 
-class TextStream final : public RowStream {
+class TextReader {
  public:
-  TextStream(Link& link, const std::string& sql, std::span<const RemoteColumn> columns)
+  TextReader(Link& link, const std::string& sql, std::span<const RemoteColumn> columns)
       : link_(link), columns_(columns) {
     link_.send(sql);
   }
 
-  std::optional<Batch> next(size_t mostRows) override {
-    std::vector<ColumnAppender> texts;
+  void beginBatch(size_t expectedRows) {
     for (const RemoteColumn& column : columns_) {
-      texts.emplace_back(column.type.isBytes() ? column.type : TypeKind::String, mostRows);
+      texts_.emplace_back(column.type.isBytes() ? column.type : TypeKind::String, expectedRows);
     }
-    Batch batch;
-    const uint64_t enoughBytes = bytes_ + kBatchBytes;
-    while (!isWhole_ && batch.rows < mostRows && bytes_ < enoughBytes) {
-      const std::span<const Link::Cell> row = link_.nextRow();
-      isWhole_ = row.empty();
-      if (!isWhole_ && row.size() != texts.size()) {
-        throwData("A row has other columns than were asked for");
-      }
-      for (const auto& [cell, column] : std::views::zip(row, texts)) {
-        cell.data() == nullptr ? column.appendNull() : column.appendBytes(cell);
-        bytes_ += cell.size();
-      }
-      batch.rows += isWhole_ ? 0 : 1;
-    }
-    for (const auto& [text, column] : std::views::zip(texts, columns_)) {
-      batch.columns.push_back(parsed(std::move(text).finish(), column));
-    }
-    return batch.rows > 0 ? std::optional(std::move(batch)) : std::nullopt;
   }
 
-  bool isWhole() const override { return isWhole_; }
+  std::optional<size_t> receive() {
+    const std::span<const Link::Cell> row = link_.nextRow();
+    if (row.empty()) {
+      return std::nullopt;
+    }
+    if (row.size() != texts_.size()) {
+      throwData("A row has other columns than were asked for");
+    }
+    size_t bytes = 0;
+    for (const auto& [cell, column] : std::views::zip(row, texts_)) {
+      cell.data() == nullptr ? column.appendNull() : column.appendBytes(cell);
+      bytes += cell.size();
+    }
+    ++rows_;
+    return bytes;
+  }
 
-  void report(Counters& counters) const override {
-    counters.add("bytes received", bytes_, CounterUnit::Bytes);
+  size_t rows() const { return rows_; }
+
+  Batch endBatch() {
+    Batch batch{.rows = std::exchange(rows_, 0)};
+    for (const auto& [text, column] : std::views::zip(texts_, columns_)) {
+      batch.columns.push_back(parsed(std::move(text).finish(), column));
+    }
+    texts_.clear();
+    return batch;
   }
 
  private:
   Link& link_;
   std::span<const RemoteColumn> columns_;
-  uint64_t bytes_ = 0;
-  bool isWhole_ = false;
+  std::vector<ColumnAppender> texts_;
+  size_t rows_ = 0;
 };
 
 struct Choices {
@@ -142,7 +146,7 @@ class MysqlConnection final : public Connection {
   std::unique_ptr<RowStream> select(const std::string& sql,
                                     const std::vector<RemoteColumn>& columns,
                                     Cancellation& /*cancellation*/) override {
-    return std::make_unique<TextStream>(link_, sql, columns);
+    return std::make_unique<NativeStream<TextReader>>(TextReader(link_, sql, columns));
   }
 
   void insert(const RemoteTable& table, const BatchSupply& rows) override {

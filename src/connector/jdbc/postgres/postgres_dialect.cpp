@@ -11,15 +11,6 @@
 namespace tarn::jdbc::postgres {
 namespace {
 
-/// With a backslash before each backslash and `quote`.
-std::string escaped(std::string_view text, char quote) {
-  std::string result;
-  for (const char byte : text) {
-    result.append(byte == '\\' || byte == quote ? 1 : 0, '\\') += byte;
-  }
-  return result;
-}
-
 /// What the input function of the value's type takes.
 std::string inputText(const Value& value) {
   switch (value.type().kind()) {
@@ -31,7 +22,7 @@ std::string inputText(const Value& value) {
         const bool isBare = element.isNull() || element.type().isNested();
         const std::string item = element.isNull() ? "NULL" : inputText(element);
         text += text.size() > 1 ? "," : "";
-        text += isBare ? item : '"' + escaped(item, '"') + '"';
+        text += isBare ? item : '"' + withBackslashes(item, '"') + '"';
       }
       return text + '}';
     }
@@ -42,7 +33,8 @@ std::string inputText(const Value& value) {
 
 /// It means the same whatever `standard_conforming_strings` is.
 std::string textLiteral(std::string_view text) {
-  return text.contains('\\') ? "E" + enclose(escaped(text, '\\'), '\'') : enclose(text, '\'');
+  return text.contains('\\') ? "E" + enclose(withBackslashes(text, '\\'), '\'')
+                             : enclose(text, '\'');
 }
 
 /// As PostgreSQL prints one. It reads other spellings too, which Tarn's text would not equal.
@@ -75,6 +67,14 @@ std::optional<std::string> PostgresDialect::literal(const Value& value,
 
 std::optional<std::string> PostgresDialect::limited(std::string_view select, uint64_t rows) const {
   return fmt::format("{} LIMIT {}", select, rows);
+}
+
+std::string withBackslashes(std::string_view text, char quote) {
+  std::string result;
+  for (const char byte : text) {
+    result.append(byte == '\\' || byte == quote ? 1 : 0, '\\') += byte;
+  }
+  return result;
 }
 
 void appendLiteral(const Column& values, size_t row, std::string& sql) {

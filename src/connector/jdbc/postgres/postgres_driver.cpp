@@ -5,6 +5,7 @@
 #include "base/names.h"
 #include "connector/jdbc/jdbc_url.h"
 #include "connector/jdbc/literal_insert.h"
+#include "connector/jdbc/native_stream.h"
 #include "connector/jdbc/postgres/copy_decoder.h"
 #include "connector/jdbc/postgres/postgres_dialect.h"
 #include "connector/jdbc/postgres/postgres_tables.h"
@@ -28,37 +29,20 @@ CopyDecoder beginCopy(Link& link, const std::string& sql, std::span<const Remote
   return {columns, typeIds};
 }
 
-class CopyStream final : public RowStream {
+class CopyReader : public CopyDecoder {
  public:
-  CopyStream(Link& link, const std::string& sql, std::span<const RemoteColumn> columns)
-      : link_(link), decoder_(beginCopy(link, sql, columns)) {}
+  CopyReader(Link& link, const std::string& sql, std::span<const RemoteColumn> columns)
+      : CopyDecoder(beginCopy(link, sql, columns)), link_(link) {}
 
-  std::optional<Batch> next(size_t mostRows) override {
-    decoder_.beginBatch(mostRows);
-    const uint64_t enoughBytes = bytes_ + kBatchBytes;
-    while (!isWhole_ && decoder_.rows() < mostRows && bytes_ < enoughBytes) {
-      const std::optional<std::string_view> message = link_.nextCopyRow();
-      isWhole_ = !message;
-      if (message) {
-        bytes_ += message->size();
-        decoder_.decode(*message);
-      }
-    }
-    Batch batch = decoder_.endBatch();
-    return batch.rows > 0 ? std::optional(std::move(batch)) : std::nullopt;
-  }
-
-  bool isWhole() const override { return isWhole_; }
-
-  void report(Counters& counters) const override {
-    counters.add("bytes received", bytes_, CounterUnit::Bytes);
+  std::optional<size_t> receive() {
+    return link_.nextCopyRow().transform([this](std::string_view message) {
+      decode(message);
+      return message.size();
+    });
   }
 
  private:
   Link& link_;
-  CopyDecoder decoder_;
-  uint64_t bytes_ = 0;
-  bool isWhole_ = false;
 };
 
 struct Destination {
@@ -103,7 +87,7 @@ class PostgresConnection final : public Connection {
   std::unique_ptr<RowStream> select(const std::string& sql,
                                     const std::vector<RemoteColumn>& columns,
                                     Cancellation& /*cancellation*/) override {
-    return std::make_unique<CopyStream>(link_, sql, columns);
+    return std::make_unique<NativeStream<CopyReader>>(CopyReader(link_, sql, columns));
   }
 
   void insert(const RemoteTable& table, const BatchSupply& rows) override {
@@ -120,11 +104,7 @@ class PostgresConnection final : public Connection {
 std::string connectionString(const Properties& keywords) {
   std::string text;
   for (const auto& [keyword, value] : keywords) {
-    text += keyword + "='";
-    for (const char byte : value) {
-      text.append(byte == '\\' || byte == '\'' ? 1 : 0, '\\') += byte;
-    }
-    text += "' ";
+    text += fmt::format("{}='{}' ", keyword, withBackslashes(value, '\''));
   }
   return text;
 }
