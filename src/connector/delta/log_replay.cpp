@@ -41,7 +41,7 @@ Properties propertiesOf(const auto& map) {
   return properties;
 }
 
-size_t bytesOf(const AddedFile& file) {
+size_t retainedBytesOf(const AddedFile& file) {
   constexpr size_t kBytesOfPartitionValue = 128;
   return sizeof(file) + file.path.size() + file.stats.size() +
          (file.partitionValues.size() * kBytesOfPartitionValue) +
@@ -121,7 +121,7 @@ class Replay {
     }
     std::string key = keyOf(action);
     remove(key);
-    memory_.grow(bytesOf(file) + key.size());
+    memory_.grow(retainedBytesOf(file) + key.size());
     positions_.emplace(std::move(key), state_.files.size());
     state_.files.push_back(std::move(file));
   }
@@ -129,7 +129,7 @@ class Replay {
   void remove(const std::string& key) {
     if (const auto found = positions_.find(key); found != positions_.end()) {
       const AddedFile removed = std::exchange(state_.files[found->second], {});
-      memory_.shrink(bytesOf(removed) - sizeof(removed) + key.size());
+      memory_.shrink(retainedBytesOf(removed) - sizeof(removed) + key.size());
       positions_.erase(found);
     }
   }
@@ -146,7 +146,7 @@ class Replay {
 }  // namespace
 
 size_t TableState::retainedBytes() const {
-  return std::ranges::fold_left(files | std::views::transform(bytesOf),
+  return std::ranges::fold_left(files | std::views::transform(retainedBytesOf),
                                 sizeof(*this) + schema.size(), std::plus());
 }
 

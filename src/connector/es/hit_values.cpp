@@ -19,7 +19,7 @@ namespace {
 
 using Text = std::string_view;
 
-bool isNull(Text text) {
+bool isJsonNull(Text text) {
   return text.data() == nullptr;
 }
 
@@ -78,7 +78,7 @@ class ColumnBuilder {
   }
 
  private:
-  static bool isBlank(Text text) { return isNull(text) || isArrayMark(text); }
+  static bool isBlank(Text text) { return isJsonNull(text) || isArrayMark(text); }
 
   /// Repeats count once, as they do among a keyword's doc values.
   Text onlyValue(size_t hit, std::span<const Text> texts) const {
@@ -87,7 +87,7 @@ class ColumnBuilder {
       if (isBlank(text)) {
         continue;
       }
-      if (!isNull(only) && text != only) {
+      if (!isJsonNull(only) && text != only) {
         throw HitFault{hit, fmt::format("has several values in '{}'. To read them as an ARRAY, "
                                         "list it in the mapping's _meta.doris.array_fields",
                                         field_.name)};
@@ -168,7 +168,7 @@ class ColumnBuilder {
   ColumnPtr fill(auto read) {
     // To the server, empty text is no number at all.
     const auto hasValue = [&, isNumber = field_.type.isNumeric()](size_t cell) {
-      return isNumber ? !cells_[cell].empty() : !isNull(cells_[cell]);
+      return isNumber ? !cells_[cell].empty() : !isJsonNull(cells_[cell]);
     };
     const Buffer buffer = Buffer::zeroed<T>(cells_.size());
     for (size_t cell = 0; cell < cells_.size(); ++cell) {

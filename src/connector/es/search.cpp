@@ -22,7 +22,7 @@ bool needsSource(const FieldMapping& field) {
   return field.hasStandIns || (field.origin == Origin::Source && !field.hasDocValues);
 }
 
-std::string requestFor(const FieldMapping& field) {
+std::string fieldRequest(const FieldMapping& field) {
   return field.date
              ? fmt::format(R"({{"field":{},"format":"{}"}})", jsonString(field.name), kDateFormat)
              : jsonString(field.name);
@@ -107,7 +107,7 @@ std::string Search::planColumns(const TableHandle& handle, const Layout& layout,
       section = Section::Fields;
       const bool isParsed = field.origin == Origin::Server &&
                             (!field.hasDocValues || docValues.size() == kMostDocValues);
-      (isParsed ? parsed : docValues).push_back(requestFor(field));
+      (isParsed ? parsed : docValues).push_back(fieldRequest(field));
     }
   }
   // All of `_source` or none: to leave fields out, the server would parse it and write it again,

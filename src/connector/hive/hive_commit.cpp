@@ -19,7 +19,7 @@ bool dropStatistics(api::Parameters& parameters) {
          }) > 0;
 }
 
-std::vector<std::string> namesOf(const Spellings& spellings, const std::string& usual) {
+std::vector<std::string> namesSpelling(const Spellings& spellings, const std::string& usual) {
   const auto found = spellings.find(usual);
   return found == spellings.end() ? std::vector<std::string>() : found->second;
 }
@@ -42,15 +42,16 @@ class Commit {
     const Spellings now = spellingsOf(TableFolders(source_, table_, {}));
     std::vector<std::string> touched;
     for (const std::string& name : std::views::keys(drafts_.targets())) {
-      touched.append_range(namesOf(now, name));
-      if (kind_ == WriteKind::Rewrite && namesOf(now, name) != namesOf(drafts_.spellings(), name)) {
+      touched.append_range(namesSpelling(now, name));
+      if (kind_ == WriteKind::Rewrite &&
+          namesSpelling(now, name) != namesSpelling(drafts_.spellings(), name)) {
         return false;
       }
     }
     std::map<std::string, api::Partition> existing = fetch(touched);
     for (const auto& [name, target] : drafts_.targets()) {
       std::vector<api::Partition> equals;
-      for (const std::string& spelling : namesOf(now, name)) {
+      for (const std::string& spelling : namesSpelling(now, name)) {
         equals.push_back(std::move(existing[partitionName(table_, valuesIn(spelling))]));
       }
       if (equals.empty()) {

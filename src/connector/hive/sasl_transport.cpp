@@ -18,7 +18,7 @@ namespace {
 using apache::thrift::transport::TTransport;
 using apache::thrift::transport::TVirtualTransport;
 
-enum class Status : char { Start = 1, Ok = 2, Bad = 3, Error = 4, Complete = 5 };
+enum class SaslStatus : char { Start = 1, Ok = 2, Bad = 3, Error = 4, Complete = 5 };
 
 /// In the order of their bits.
 constexpr auto kProtectionNames =
@@ -31,7 +31,7 @@ constexpr uint32_t kLongestFrame = uint32_t{1} << 30;
 /// A frame grows as it arrives, so that a false length takes no memory.
 constexpr size_t kPieceBytes = size_t{1} << 20;
 
-std::string bytesOf(uint32_t number) {
+std::string bigEndianBytes(uint32_t number) {
   const auto bytes = std::bit_cast<std::array<char, sizeof(number)>>(std::byteswap(number));
   return {bytes.begin(), bytes.end()};
 }
@@ -58,14 +58,14 @@ class SaslTransport final : public TVirtualTransport<SaslTransport> {
     socket_->open();
     context_ = std::make_unique<SecurityContext>(options_.login->ticket(), options_.service,
                                                  SecurityContext::Kind::Mutual);
-    say(Status::Start, "GSSAPI");
+    say(SaslStatus::Start, "GSSAPI");
     std::string token;
     while (!context_->isEstablished()) {
-      say(Status::Ok, context_->step(token));
-      token = hear(Status::Ok);
+      say(SaslStatus::Ok, context_->step(token));
+      token = hear(SaslStatus::Ok);
     }
-    say(Status::Complete, context_->wrap(choose(context_->unwrap(token, false)), false));
-    hear(Status::Complete);
+    say(SaslStatus::Complete, context_->wrap(choose(context_->unwrap(token, false)), false));
+    hear(SaslStatus::Complete);
   }
 
   uint32_t read(uint8_t* into, uint32_t most) {
@@ -90,7 +90,7 @@ class SaslTransport final : public TVirtualTransport<SaslTransport> {
     for (size_t start = 0; start < all.size(); start += longestMessage_) {
       const std::string part = all.substr(start, longestMessage_);
       const std::string payload = wraps() ? context_->wrap(part, encrypts()) : part;
-      send(bytesOf(payload.size()) + payload);
+      send(bigEndianBytes(payload.size()) + payload);
     }
   }
 
@@ -111,16 +111,16 @@ class SaslTransport final : public TVirtualTransport<SaslTransport> {
     if (longestMessage_ == 0) {
       fail("it takes no message of any length");
     }
-    return bytesOf((protection_ << kSizeBits) | (wraps() ? kLargestToken : 0));
+    return bigEndianBytes((protection_ << kSizeBits) | (wraps() ? kLargestToken : 0));
   }
 
-  void say(Status status, const std::string& payload) {
-    send(std::to_underlying(status) + bytesOf(payload.size()) + payload);
+  void say(SaslStatus status, const std::string& payload) {
+    send(std::to_underlying(status) + bigEndianBytes(payload.size()) + payload);
   }
 
-  std::string hear(Status expected) {
-    const auto status = static_cast<Status>(receive(1).front());
-    if (status != expected && status != Status::Bad && status != Status::Error) {
+  std::string hear(SaslStatus expected) {
+    const auto status = static_cast<SaslStatus>(receive(1).front());
+    if (status != expected && status != SaslStatus::Bad && status != SaslStatus::Error) {
       fail("it does not speak SASL");
     }
     std::string payload = receive(numberOf(receive(sizeof(uint32_t))));

@@ -10,7 +10,7 @@ Value textOf(const auto& node) {
   return node ? Value::string(std::string(node.text())) : Value::null(TypeKind::String);
 }
 
-Value idOf(const Json& id) {
+Value idValue(const Json& id) {
   return id ? Value::bigInt(id.idOr(0)) : Value::null(TypeKind::BigInt);
 }
 
@@ -36,11 +36,11 @@ LakeListing listSnapshots(const Metadata& table) {
     }
     const int64_t millis = std::clamp<int64_t>(snapshot["timestamp-ms"].integer(), 0,
                                                (kMaxDateTime - kMicrosPerDay) / kMicrosPerMilli);
-    listing.rows.push_back({Value::integer(time, clock.toLocal(millis * kMicrosPerMilli)),
-                            idOf(snapshot["snapshot-id"]), idOf(snapshot["parent-snapshot-id"]),
-                            textOf(snapshot["summary"]["operation"]),
-                            textOf(snapshot["manifest-list"]),
-                            Value::nested(summary, std::move(entries))});
+    listing.rows.push_back(
+        {Value::integer(time, clock.toLocal(millis * kMicrosPerMilli)),
+         idValue(snapshot["snapshot-id"]), idValue(snapshot["parent-snapshot-id"]),
+         textOf(snapshot["summary"]["operation"]), textOf(snapshot["manifest-list"]),
+         Value::nested(summary, std::move(entries))});
   }
   return listing;
 }

@@ -9,7 +9,7 @@ namespace {
 constexpr size_t kManifestsAtOnce = 32;
 
 /// Java's writer long had other names for the counts than the specification has.
-Manifest describe(const Record& row) {
+Manifest manifestIn(const Record& row) {
   Manifest manifest{.path = std::string(row["manifest_path"].text()),
                     .size = row["manifest_length"].integer(),
                     .specId = row["partition_spec_id"].integer(),
@@ -79,7 +79,7 @@ ManifestList ManifestList::of(const Metadata& table, const Json& snapshot) {
   const FileVersion file = table.file(snapshot["manifest-list"].text());
   list.records = table.storage().readRecords(file);
   readingFile(file.path, [&] {
-    list.manifests.assign_range(list.records->rows() | std::views::transform(describe));
+    list.manifests.assign_range(list.records->rows() | std::views::transform(manifestIn));
   });
   return list;
 }

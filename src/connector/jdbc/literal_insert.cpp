@@ -23,7 +23,7 @@ void appendRow(const Batch& batch, size_t row, AppendLiteral appendLiteral, std:
   sql += ')';
 }
 
-void commit(const std::function<void(const std::string&)>& execute) {
+void sendCommit(const std::function<void(const std::string&)>& execute) {
   const auto unknown = [](const Error& cause) {
     return cause.within("It is not known whether the rows were committed");
   };
@@ -62,7 +62,7 @@ void insertLiterals(const RemoteTable& table, const BatchSupply& rows, const Dia
   if (!sql.empty()) {
     execute(sql);
   }
-  commit(execute);
+  sendCommit(execute);
 }
 
 }  // namespace tarn::jdbc

@@ -43,7 +43,7 @@ void requireModest(uint64_t size) {
   }
 }
 
-std::string decompress(std::string_view bytes, StreamCodec codec) {
+std::string decompressedText(std::string_view bytes, StreamCodec codec) {
   StreamDecompressor stream(codec);
   stream.feed(FilePiece::copyOf(bytes), /*isLast=*/true);
   std::string text;
@@ -146,7 +146,7 @@ std::string LakeStorage::readText(const FileVersion& file) const {
     memory.resize(file.size);
     std::string bytes = open(file)->readText(0, file.size);
     const StreamCodec codec = detectStreamCodec(bytes, file.path);
-    return codec == StreamCodec::None ? std::move(bytes) : decompress(bytes, codec);
+    return codec == StreamCodec::None ? std::move(bytes) : decompressedText(bytes, codec);
   });
 }
 

@@ -158,7 +158,7 @@ class Binder {
   std::vector<uint32_t> steps_;
 };
 
-ColumnPtr withChildren(const Column& column, const Type& type, std::vector<ColumnPtr> children) {
+ColumnPtr withParts(const Column& column, const Type& type, std::vector<ColumnPtr> children) {
   return Column::nested(type, column.size(), column.data(), std::move(children), column.validity());
 }
 
@@ -172,7 +172,7 @@ ColumnPtr moveInstants(const ColumnPtr& column, const LakeField& field, auto mov
     for (const auto& [stored, child] : std::views::zip(flat->children(), field.children)) {
       children.push_back(moveInstants(stored, child, move));
     }
-    return withChildren(*flat, field.type, std::move(children));
+    return withParts(*flat, field.type, std::move(children));
   }
   const Buffer times = Buffer::allocate<int64_t>(flat->size());
   for (size_t row = 0; row < flat->size(); ++row) {
@@ -214,7 +214,7 @@ ColumnPtr convertField(const ColumnPtr& stored, const LakeField& field,
                                    ? convertField(flat->children()[*inner.position], child, inner)
                                    : Column::constant(absent, size)));
   }
-  return withChildren(*flat, field.type, std::move(children));
+  return withParts(*flat, field.type, std::move(children));
 }
 
 bool holdsInstants(const LakeField& field) {

@@ -53,7 +53,7 @@ ColumnPtr choose(const ColumnPtr& values, Fold fold, const RowGroups& groups) {
 }
 
 template <typename T>
-T add(T sum, T value, const Type& type) {
+T checkedSum(T sum, T value, const Type& type) {
   if constexpr (std::is_floating_point_v<T>) {
     return sum + value;
   } else {
@@ -72,7 +72,7 @@ Buffer sumsOf(const Column& values, const RowGroups& groups) {
   for (size_t group = 0; group < groups.size(); ++group) {
     T& sum = sums.as<T>()[group];
     for (uint32_t row = groups.starts[group]; row < groups.starts[group + 1]; ++row) {
-      sum = values.isNull(row) ? sum : add(sum, values.values<T>()[row], values.type());
+      sum = values.isNull(row) ? sum : checkedSum(sum, values.values<T>()[row], values.type());
     }
   }
   return sums;

@@ -7,7 +7,7 @@
 namespace tarn::paimon {
 namespace {
 
-constexpr int64_t kAdd = 0;
+constexpr int64_t kAddedKind = 0;
 
 BucketId bucketOf(const Record& entry) {
   return {entry["_PARTITION"].text(), entry["_BUCKET"].integer()};
@@ -23,7 +23,8 @@ struct Added {
 
 void attachVectors(const RecordFile& index, std::map<FileKey, Added>& live) {
   for (const Record& entry : index.rows()) {
-    if (entry["_KIND"].integer() != kAdd || entry["_INDEX_TYPE"].text() != "DELETION_VECTORS") {
+    if (entry["_KIND"].integer() != kAddedKind ||
+        entry["_INDEX_TYPE"].text() != "DELETION_VECTORS") {
       continue;
     }
     for (const Record& range : entry["_DELETIONS_VECTORS_RANGES"].items()) {
@@ -64,7 +65,7 @@ LiveFiles LiveFiles::read(const LakeStorage& storage, const std::string& table,
     for (const Record& entry : manifest->rows()) {
       const DataFile file{.meta = entry["_FILE"]};
       const FileKey key{bucketOf(entry), file.name(), file.level()};
-      if (entry["_KIND"].integer() == kAdd) {
+      if (entry["_KIND"].integer() == kAddedKind) {
         live[key] = {turn++, file};
       } else {
         live.erase(key);

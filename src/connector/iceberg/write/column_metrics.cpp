@@ -39,7 +39,7 @@ struct ColumnSummary {
   }
 };
 
-ColumnSummary summarize(const FileMetadata& footer, size_t column) {
+ColumnSummary summarizeColumn(const FileMetadata& footer, size_t column) {
   const std::span<const uint64_t> starts = footer.rowGroupStarts();
   ColumnSummary summary;
   for (size_t group = 0; group < footer.rowGroups(); ++group) {
@@ -112,7 +112,7 @@ ColumnMetrics metricsOf(std::span<const ColumnDefinition> columns, const FileMet
       continue;
     }
     const ColumnSummary summary =
-        position ? summarize(footer, *position) : ColumnSummary{.nulls = rows};
+        position ? summarizeColumn(footer, *position) : ColumnSummary{.nulls = rows};
     metrics.valueCounts[column.id] = rows;
     if (summary.nulls) {
       metrics.nullCounts[column.id] = *summary.nulls;

@@ -141,11 +141,11 @@ std::string entrySchema(std::span<const LakeField> partition) {
                      fmt::join(maps, ",\n"));
 }
 
-void write(avro::DatumWriter& row, int64_t number) {
+void writeDatum(avro::DatumWriter& row, int64_t number) {
   row.writeLong(number);
 }
 
-void write(avro::DatumWriter& row, const std::string& bytes) {
+void writeDatum(avro::DatumWriter& row, const std::string& bytes) {
   row.writeBytes(bytes);
 }
 
@@ -154,9 +154,9 @@ void writeTruth(avro::DatumWriter& row, bool truth) {
 }
 
 template <typename T>
-void write(avro::DatumWriter& row, const std::pair<const int32_t, T>& entry) {
-  write(row, entry.first);
-  write(row, entry.second);
+void writeDatum(avro::DatumWriter& row, const std::pair<const int32_t, T>& entry) {
+  writeDatum(row, entry.first);
+  writeDatum(row, entry.second);
 }
 
 /// Writes the branch of an optional field, and returns `isPresent`.
@@ -166,15 +166,15 @@ bool writePresence(avro::DatumWriter& row, bool isPresent) {
 }
 
 template <typename T>
-void write(avro::DatumWriter& row, const std::optional<T>& value) {
+void writeDatum(avro::DatumWriter& row, const std::optional<T>& value) {
   if (writePresence(row, value.has_value())) {
-    write(row, *value);
+    writeDatum(row, *value);
   }
 }
 
 void writeUnlessEmpty(avro::DatumWriter& row, const auto& items) {
   if (writePresence(row, !items.empty())) {
-    row.writeItems(items, [&](const auto& item) { write(row, item); });
+    row.writeItems(items, [&](const auto& item) { writeDatum(row, item); });
   }
 }
 
@@ -287,13 +287,13 @@ ManifestWriter::ManifestWriter(OutputFile& file, ManifestShape shape)
 
 void ManifestWriter::add(const ListedFile& file, const Provenance& provenance) {
   avro::DatumWriter row;
-  write(row, std::to_underlying(provenance.status));
-  write(row, std::optional(provenance.snapshotId));
-  write(row, provenance.sequence);
-  write(row, provenance.fileSequence);
-  write(row, std::to_underlying(file.content));
-  write(row, file.path);
-  write(row, file.format);
+  writeDatum(row, std::to_underlying(provenance.status));
+  writeDatum(row, std::optional(provenance.snapshotId));
+  writeDatum(row, provenance.sequence);
+  writeDatum(row, provenance.fileSequence);
+  writeDatum(row, std::to_underlying(file.content));
+  writeDatum(row, file.path);
+  writeDatum(row, file.format);
   for (size_t field = 0; field < shape_.partition.size(); ++field) {
     const Value& value = file.partition[field];
     writePartitionValue(row, value, shape_.partition[field].type);
@@ -304,8 +304,8 @@ void ManifestWriter::add(const ListedFile& file, const Provenance& provenance) {
                     : std::pair(value, value);
     }
   }
-  write(row, file.rows);
-  write(row, file.bytes);
+  writeDatum(row, file.rows);
+  writeDatum(row, file.bytes);
   for (const auto& map : kCounts) {
     writeUnlessEmpty(row, file.metrics.*map.member);
   }
@@ -314,8 +314,8 @@ void ManifestWriter::add(const ListedFile& file, const Provenance& provenance) {
   }
   writeUnlessEmpty(row, file.splitOffsets);
   writeUnlessEmpty(row, file.equalityIds);
-  write(row, file.sortOrderId);
-  write(row, file.dataFile);
+  writeDatum(row, file.sortOrderId);
+  writeDatum(row, file.dataFile);
   container_.append(row);
 
   listed_.files[std::to_underlying(provenance.status)] += 1;
@@ -345,15 +345,15 @@ void writeManifestList(OutputFile& file, int64_t snapshotId, int64_t sequence,
                                    {"sequence-number", std::to_string(sequence)}});
   for (const ListedManifest& manifest : manifests) {
     avro::DatumWriter row;
-    write(row, manifest.path);
+    writeDatum(row, manifest.path);
     for (const int64_t number : {manifest.bytes, manifest.specId, int64_t{manifest.holdsDeletes},
                                  manifest.sequence.value_or(sequence),
                                  manifest.leastSequence.value_or(sequence), manifest.snapshotId}) {
-      write(row, number);
+      writeDatum(row, number);
     }
     for (const auto& counts : {manifest.files, manifest.rows}) {
       for (const Status status : kListedStatuses) {
-        write(row, counts[std::to_underlying(status)]);
+        writeDatum(row, counts[std::to_underlying(status)]);
       }
     }
     if (writePresence(row, !manifest.partitions.empty())) {
@@ -362,8 +362,8 @@ void writeManifestList(OutputFile& file, int64_t snapshotId, int64_t sequence,
         if (writePresence(row, summary.hasNan.has_value())) {
           writeTruth(row, *summary.hasNan);
         }
-        write(row, summary.lower);
-        write(row, summary.upper);
+        writeDatum(row, summary.lower);
+        writeDatum(row, summary.upper);
       });
     }
     container.append(row);

@@ -20,7 +20,6 @@ namespace tarn::iceberg {
 namespace {
 
 using namespace std::chrono_literals;
-using enum CommitOutcome::Kind;
 
 constexpr int kMostAttempts = 100;
 /// Each loss adds up to this to the pause, so that writers who collide drift apart.
@@ -98,7 +97,7 @@ struct Tally {
 };
 
 /// A total that the parent lacks stays unknown.
-void summarize(const Tally& added, const Tally& removed, const Json& parent, Properties& summary) {
+void addCounts(const Tally& added, const Tally& removed, const Json& parent, Properties& summary) {
   struct Count {
     std::string_view name;
     std::string_view removal;
@@ -125,6 +124,8 @@ void summarize(const Tally& added, const Tally& removed, const Json& parent, Pro
 }
 
 class Committer {
+  using enum CommitOutcome::Kind;
+
  public:
   Committer(const TableHome& home, MetadataPtr base, const SnapshotChange& change)
       : home_(home),
@@ -325,7 +326,7 @@ class Committer {
                                         : change_.kind == WriteKind::Delete ? "delete"
                                                                             : "overwrite"},
                           {"engine-name", "tarn"}};
-    summarize(added_, removed, parent, summary);
+    addCounts(added_, removed, parent, summary);
     JsonTree snapshot = {
         {"snapshot-id", id_},
         {"sequence-number", sequence},

@@ -15,7 +15,7 @@ constexpr JdbcType kTimestampWithLocalZone{-102};
 constexpr JdbcType kYearsToMonths{-103};
 constexpr JdbcType kDaysToSeconds{-104};
 
-constexpr auto kSystemSchemas = std::to_array<std::string_view>({"ANONYMOUS",
+constexpr auto kOracleSchemas = std::to_array<std::string_view>({"ANONYMOUS",
                                                                  "APPQOSSYS",
                                                                  "AUDSYS",
                                                                  "CTXSYS",
@@ -76,7 +76,7 @@ DeclaredColumn withDateAsTimestamp(DeclaredColumn declared) {
 class OracleDialect final : public BridgedDialect {
  public:
   bool isSystemSchema(std::string_view name) const override {
-    return std::ranges::contains(kSystemSchemas, name) || BridgedDialect::isSystemSchema(name);
+    return std::ranges::contains(kOracleSchemas, name) || BridgedDialect::isSystemSchema(name);
   }
 
  private:

@@ -11,7 +11,7 @@ namespace tarn::jdbc {
 namespace {
 
 /// A schema for each fixed role, beside the server's own.
-constexpr auto kSystemSchemas = std::to_array<std::string_view>(
+constexpr auto kSqlServerSchemas = std::to_array<std::string_view>(
     {"db_accessadmin", "db_backupoperator", "db_datareader", "db_datawriter", "db_ddladmin",
      "db_denydatareader", "db_denydatawriter", "db_owner", "db_securityadmin", "guest", "sys"});
 
@@ -57,7 +57,7 @@ class SqlServerDialect final : public BridgedDialect {
   }
 
   bool isSystemSchema(std::string_view name) const override {
-    return std::ranges::contains(kSystemSchemas, name) || BridgedDialect::isSystemSchema(name);
+    return std::ranges::contains(kSqlServerSchemas, name) || BridgedDialect::isSystemSchema(name);
   }
 
  private:

@@ -18,7 +18,7 @@ constexpr int kPlacesPerDigit = 4;
 constexpr uint16_t kNegative = 0x4000;
 
 template <typename T>
-T take(ByteReader& reader) {
+T bigEndian(ByteReader& reader) {
   return std::byteswap(reader.fixed<T>());
 }
 
@@ -27,9 +27,9 @@ T take(ByteReader& reader) {
 }
 
 void appendNumeric(ByteReader& field, ColumnAppender& out) {
-  const int digits = take<uint16_t>(field);
-  const int weight = take<int16_t>(field);
-  const auto sign = take<uint16_t>(field);
+  const int digits = bigEndian<uint16_t>(field);
+  const int weight = bigEndian<int16_t>(field);
+  const auto sign = bigEndian<uint16_t>(field);
   field.take(sizeof(uint16_t));
   // Any other sign stands for NaN or an infinity.
   bool fits = sign == 0 || sign == kNegative;
@@ -42,7 +42,7 @@ void appendNumeric(ByteReader& field, ColumnAppender& out) {
   // The decimal places of the scaled integer that are yet to be filled.
   int places = ((weight + 1) * kPlacesPerDigit) + out.type().scale();
   for (int i = 0; i < digits; ++i) {
-    const auto digit = take<uint16_t>(field);
+    const auto digit = bigEndian<uint16_t>(field);
     const int used = std::clamp(places, 0, kPlacesPerDigit);
     const auto unused = static_cast<uint16_t>(kPowersOfTen[kPlacesPerDigit - used]);
     fits = fits && digit % unused == 0;
@@ -60,7 +60,7 @@ void appendNumeric(ByteReader& field, ColumnAppender& out) {
 /// PostgreSQL has more years than Tarn, and the infinities lie at its type's ends.
 template <typename T>
 void appendTime(ByteReader& field, T epoch, T least, T greatest, ColumnAppender& out) {
-  const T sinceEpoch = take<T>(field);
+  const T sinceEpoch = bigEndian<T>(field);
   if (sinceEpoch < least - epoch || sinceEpoch > greatest - epoch) [[unlikely]] {
     throwMisfit(out.type());
   }
@@ -72,16 +72,16 @@ void appendScalar(Wire wire, ByteReader& field, ColumnAppender& out) {
     case Wire::Boolean:
       return out.append<int8_t>(field.fixed<uint8_t>() != 0 ? 1 : 0);
     case Wire::Int2:
-      return out.append(take<uint16_t>(field));
+      return out.append(bigEndian<uint16_t>(field));
     case Wire::Int4:
-      return out.append(take<int32_t>(field));
+      return out.append(bigEndian<int32_t>(field));
     case Wire::Int8:
-      return out.type().is(TypeKind::BigInt) ? out.append(take<int64_t>(field))
-                                             : out.append<Int128>(take<int64_t>(field));
+      return out.type().is(TypeKind::BigInt) ? out.append(bigEndian<int64_t>(field))
+                                             : out.append<Int128>(bigEndian<int64_t>(field));
     case Wire::Float4:
-      return out.append(std::bit_cast<float>(take<uint32_t>(field)));
+      return out.append(std::bit_cast<float>(bigEndian<uint32_t>(field)));
     case Wire::Float8:
-      return out.append(std::bit_cast<double>(take<uint64_t>(field)));
+      return out.append(std::bit_cast<double>(bigEndian<uint64_t>(field)));
     case Wire::Numeric:
       return appendNumeric(field, out);
     case Wire::Date:
@@ -102,7 +102,7 @@ void appendScalar(Wire wire, ByteReader& field, ColumnAppender& out) {
 void appendArray(Wire wire, ByteReader& field, ColumnAppender& out);
 
 void appendField(Wire wire, ByteReader& row, ColumnAppender& out) {
-  const auto size = take<int32_t>(row);
+  const auto size = bigEndian<int32_t>(row);
   if (size < 0) {
     return out.appendNull();
   }
@@ -127,14 +127,14 @@ void appendDimensions(Wire wire, std::span<const uint32_t> lengths, ByteReader& 
 void appendArray(Wire wire, ByteReader& field, ColumnAppender& out) {
   constexpr size_t kMostDimensions = 6;
   std::array<uint32_t, kMostDimensions> room{};
-  const auto dimensions = take<uint32_t>(field);
+  const auto dimensions = bigEndian<uint32_t>(field);
   field.take(2 * sizeof(uint32_t));
   if (dimensions > room.size()) {
     field.fail("has too many dimensions");
   }
   const std::span lengths(room.data(), dimensions);
   for (uint32_t& length : lengths) {
-    length = take<uint32_t>(field);
+    length = bigEndian<uint32_t>(field);
     field.take(sizeof(uint32_t));
     if (length == 0) {
       return out.endArray();
@@ -177,9 +177,9 @@ void CopyDecoder::decode(std::string_view message) {
   ByteReader row(bytesOf(message), "a row");
   if (!std::exchange(hasHadHeader_, true)) {
     row.take(kSignatureAndFlagsBytes);
-    row.take(take<uint32_t>(row));
+    row.take(bigEndian<uint32_t>(row));
   }
-  const auto fields = take<int16_t>(row);
+  const auto fields = bigEndian<int16_t>(row);
   if (fields < 0) {
     return;
   }
