@@ -2,9 +2,8 @@ find_package(nlohmann_json REQUIRED)
 find_package(roaring REQUIRED)
 find_package(simdjson REQUIRED)
 find_package(simdutf REQUIRED)
-pkg_check_modules(curl REQUIRED IMPORTED_TARGET libcurl)
 pkg_check_modules(checksums REQUIRED IMPORTED_TARGET libxxhash zlib)
-target_link_libraries(tarn_connector PRIVATE nlohmann_json::nlohmann_json PkgConfig::curl
+target_link_libraries(tarn_connector PRIVATE nlohmann_json::nlohmann_json
                       PkgConfig::checksums roaring::roaring simdjson::simdjson simdutf::simdutf)
 
 find_package(Arrow REQUIRED)
