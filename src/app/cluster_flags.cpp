@@ -21,7 +21,7 @@ TransportOptions transportOptionsOf(const ClusterFlags& flags, const std::string
               "then run queries here",
               host);
   }
-  if (!flags.advertised && (host == "0.0.0.0" || host == "::")) {
+  if (!flags.advertised && isWildcard(host)) {
     throwUser(ErrorCode::WrongArguments,
               "Other nodes cannot dial '{}'. Tell them what to dial with --advertise-address",
               host);

@@ -38,7 +38,7 @@ bool isName(const Token& token) {
   return token.kind == TokenKind::Word || token.kind == TokenKind::QuotedName;
 }
 
-std::string nameOf(const Token& token) {
+std::string spelledName(const Token& token) {
   return token.kind == TokenKind::Word ? std::string(token.text) : unquote(token);
 }
 
@@ -75,12 +75,12 @@ std::vector<Mention> tablesIn(std::span<const Token> tokens) {
     if (!(precedesTable(tokens[at]) || (isInFrom && isKeyAt(at, ","))) || !isNameAt(at + 1)) {
       continue;
     }
-    Mention& table = tables.emplace_back(Path{nameOf(tokens[++at])}, "");
+    Mention& table = tables.emplace_back(Path{spelledName(tokens[++at])}, "");
     for (; isKeyAt(at + 1, ".") && isNameAt(at + 2); at += 2) {
-      table.name.push_back(nameOf(tokens[at + 2]));
+      table.name.push_back(spelledName(tokens[at + 2]));
     }
     const size_t alias = at + (isKeyAt(at + 1, "AS") ? 2 : 1);
-    table.alias = isNameAt(alias) ? nameOf(tokens[alias]) : "";
+    table.alias = isNameAt(alias) ? spelledName(tokens[alias]) : "";
   }
   return tables;
 }
@@ -156,7 +156,7 @@ Completions completionsAt(std::string_view before, std::string_view after, Sessi
   Path qualifier;
   for (; tokens.size() > 1 && tokens.back().key == "." && isName(tokens.end()[-2]);
        tokens.resize(tokens.size() - 2)) {
-    qualifier.insert(qualifier.begin(), nameOf(tokens.end()[-2]));
+    qualifier.insert(qualifier.begin(), spelledName(tokens.end()[-2]));
   }
   const bool namesTable =
       !tokens.empty() && (precedesTable(tokens.back()) || tokens.front().key == "DESC");

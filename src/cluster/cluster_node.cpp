@@ -3,6 +3,7 @@
 #include <utility>
 
 #include "base/log.h"
+#include "cluster/messages.h"
 
 namespace tarn {
 namespace {
@@ -68,12 +69,8 @@ std::vector<NodeStatus> ClusterNode::ask(const std::vector<std::string>& address
                                          Cancellation& cancellation) {
   std::vector<std::shared_ptr<OutgoingChannel>> channels;
   for (const std::string& address : addresses) {
-    const std::weak_ptr channel = channels.emplace_back(transport_.connectForStatus(address));
-    cancellation.event().subscribe([channel] {
-      if (const auto open = channel.lock()) {
-        open->close();
-      }
-    });
+    cluster::closeOn(cancellation.event(),
+                     channels.emplace_back(transport_.connectForStatus(address)));
   }
   std::vector<NodeStatus> statuses;
   statuses.reserve(channels.size());

@@ -2,13 +2,12 @@
 
 #include <array>
 
-#include <fmt/ranges.h>
 #include <openssl/crypto.h>
 #include <openssl/hmac.h>
-#include <openssl/rand.h>
 #include <openssl/sha.h>
 
 #include "base/error.h"
+#include "base/random_bytes.h"
 
 namespace tarn {
 namespace {
@@ -18,18 +17,13 @@ constexpr size_t kChallengeBytes = 16;
 /// A stranger's text goes into the log.
 constexpr size_t kMostQuotedBytes = 80;
 
-std::string newChallenge() {
-  std::array<unsigned char, kChallengeBytes> bytes{};
-  check(RAND_bytes(bytes.data(), bytes.size()) == 1, "OpenSSL has random bytes");
-  return fmt::format("{:02x}", fmt::join(bytes, ""));
-}
-
 }  // namespace
 
 Introduction::Introduction(const Credentials& credentials, Side side)
     : credentials_(credentials),
       side_(side),
-      greeting_(fmt::format("{}{}\n{}", kFirstLine, credentials.protocol, newChallenge())) {}
+      greeting_(fmt::format("{}{}\n{}", kFirstLine, credentials.protocol,
+                            randomDigits(kChallengeBytes))) {}
 
 Introduction::Objection Introduction::hearGreeting(std::string_view greeting) {
   if (!greeting.starts_with(kFirstLine)) {

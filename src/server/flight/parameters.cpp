@@ -116,13 +116,13 @@ class ParameterColumn {
   std::optional<LocalClock> clock_;
 };
 
-size_t bytesOf(const Value& value) {
+size_t valueBytes(const Value& value) {
   size_t bytes = sizeof(Value);
   if (!value.isNull() && value.type().isBytes()) {
     bytes += value.asBytes().size();
   } else if (!value.isNull() && value.type().isNested()) {
     for (const Value& item : value.asNested()) {
-      bytes += bytesOf(item);
+      bytes += valueBytes(item);
     }
   }
   return bytes;
@@ -248,7 +248,7 @@ ParameterRows readParameters(arrow::flight::FlightMessageReader& reader,
 size_t bytesOf(const ParameterRows& rows) {
   size_t bytes = 0;
   for (const Value& value : std::views::join(rows)) {
-    bytes += bytesOf(value);
+    bytes += valueBytes(value);
   }
   return bytes;
 }

@@ -36,7 +36,7 @@ InfoResult start(Call& call, Descriptor descriptor,
 }
 
 /// Nothing for an option that is to go back to its default.
-std::optional<std::string> textOf(const SessionOptionValue& value) {
+std::optional<std::string> optionText(const SessionOptionValue& value) {
   using Text = std::optional<std::string>;
   return std::visit(Overloaded{[](std::monostate) -> Text { return std::nullopt; },
                                [](const std::vector<std::string>& items) -> Text {
@@ -48,7 +48,7 @@ std::optional<std::string> textOf(const SessionOptionValue& value) {
 
 /// Drivers know the first two by these names. Any other is a variable's.
 ast::Statement statementSetting(const std::string& name, const SessionOptionValue& value) {
-  const std::optional<std::string> text = textOf(value);
+  const std::optional<std::string> text = optionText(value);
   if (name == "catalog") {
     return ast::Switch{text.value_or(std::string(kInternalCatalog))};
   }

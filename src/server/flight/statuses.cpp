@@ -16,12 +16,12 @@ using arrow::flight::FlightStatusCode;
 using arrow::flight::MakeFlightError;
 
 /// A message goes twice, and escaped, in a trailer of which clients take only 8 KB.
-constexpr size_t kMostMessageBytes = 1500;
+constexpr size_t kMostErrorBytes = 1500;
 
 std::string messageOf(const Error& error) {
   std::string message = asText(error.what());
-  if (message.size() > kMostMessageBytes) {
-    size_t end = kMostMessageBytes;
+  if (message.size() > kMostErrorBytes) {
+    size_t end = kMostErrorBytes;
     while (continuesCharacter(message[end])) {
       --end;
     }

@@ -13,6 +13,8 @@
 
 namespace tarn::http {
 
+using Clock = std::chrono::steady_clock;
+
 enum class Status : uint16_t {
   Ok = 200,
   BadRequest = 400,

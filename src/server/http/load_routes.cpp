@@ -18,8 +18,6 @@
 namespace tarn::http {
 namespace {
 
-using Clock = LoadProgress::Clock;
-
 /// Doris's connectors match its messages with this before them.
 constexpr std::string_view kMessageStart = "errCode = 2, detailMessage = ";
 

@@ -16,8 +16,6 @@
 namespace tarn::http {
 namespace {
 
-using Clock = std::chrono::steady_clock;
-
 constexpr size_t kTokenBytes = 32;
 
 std::optional<std::string_view> tokenOf(const Request& request) {

@@ -14,8 +14,6 @@
 namespace tarn::http {
 namespace {
 
-using Clock = std::chrono::steady_clock;
-
 /// So much is held back, so that most failures come in time for a status of their own.
 constexpr size_t kHeldBytes = size_t{256} << 10;
 constexpr uint64_t kNoLimit = UINT64_MAX;

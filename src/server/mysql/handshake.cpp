@@ -14,14 +14,12 @@
 namespace tarn::mysql {
 namespace {
 
-using namespace std::string_view_literals;
-
-constexpr auto kCachingSha2Plugin = "caching_sha2_password"sv;
-constexpr auto kNativePlugin = "mysql_native_password"sv;
+constexpr std::string_view kCachingSha2Plugin = "caching_sha2_password";
+constexpr std::string_view kNativePlugin = "mysql_native_password";
 
 // What caching_sha2_password says to the answer of its challenge.
-constexpr auto kChallengeMet = "\x01\x03"sv;
-constexpr auto kSendPassword = "\x01\x04"sv;
+constexpr std::string_view kChallengeMet = "\x01\x03";
+constexpr std::string_view kSendPassword = "\x01\x04";
 
 constexpr uint8_t kProtocolVersion = 10;
 constexpr uint8_t kAuthSwitchHeader = 0xFE;
@@ -60,7 +58,7 @@ std::string makeNonce() {
 
 /// For no password both plugins send nothing, except that MySQL's own library sends one zero.
 bool provesPassword(std::string_view answer) {
-  return !answer.empty() && answer != "\0"sv;
+  return !answer.empty() && answer != std::string_view("\0", 1);
 }
 
 /// What a client says to the greeting.

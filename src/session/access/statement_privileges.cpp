@@ -11,8 +11,6 @@
 namespace tarn {
 namespace {
 
-using enum Privilege;
-
 template <typename Statement, typename... Kinds>
 concept OneOf = (std::same_as<Statement, Kinds> || ...);
 
@@ -29,6 +27,8 @@ std::vector<std::string> columnsOf(const Securable& name, StatementContext& cont
 /// It has no rule for "any other", so a new kind of statement does not compile until it has one.
 class Needs {
  public:
+  using enum Privilege;
+
   explicit Needs(StatementContext& context) : context_(context), access_(context.access()) {}
 
   /// These concern only the session, or leave out of their results what the user may not see.
@@ -351,7 +351,7 @@ void keepSeenColumns(const TableName& table, std::vector<ColumnDefinition>& colu
 
 void requireAllRows(const TableName& table, StatementContext& context) {
   const Securable name = securable(table);
-  context.access().require(Select, name);
+  context.access().require(Privilege::Select, name);
   if (context.access().mayBeLimited()) {
     requireNoPolicy(name, context);
     context.access().requireAllRows(name, columnsOf(name, context));
@@ -366,7 +366,7 @@ void requireNoPolicy(const Securable& name, StatementContext& context) {
 }
 
 void requireLoad(const Securable& name, StatementContext& context) {
-  context.access().require(Load, name);
+  context.access().require(Privilege::Load, name);
   const TablePtr table = context.access().mayBeLimited() ? find(name, context) : nullptr;
   // A new row would take up the values of a hidden one of the same key.
   if (const TableDefinition* definition = table ? table->definition() : nullptr;

@@ -13,7 +13,7 @@
 namespace tarn {
 namespace {
 
-Schema shownColumns() {
+Schema exportColumns() {
   using enum TypeKind;
   return {{"JobId", BigInt},      {"Label", String},     {"State", String},
           {"Progress", String},   {"TaskInfo", String},  {"Path", String},
@@ -28,7 +28,7 @@ std::string outfileInfoOf(const ExportSummary& summary) {
                      summary.files, summary.rows, summary.bytes, url);
 }
 
-Result::Row rowOf(const Job& job, std::string_view zone) {
+Result::Row exportRow(const Job& job, std::string_view zone) {
   const bool isFinished = job.state == Job::State::Finished;
   const auto text = textOrNull;
   const auto time = std::bind_back(shownTime, zone);
@@ -69,9 +69,9 @@ void sortBy(const ast::OrderItem& key, const Schema& schema, std::vector<Result:
 Result run(const ast::ShowExport& statement, StatementContext& context) {
   std::vector<Result::Row> rows;
   for (const Job& job : chosenJobs(Job::Kind::Export, statement.jobs, context)) {
-    rows.push_back(rowOf(job, context.settings().timeZone));
+    rows.push_back(exportRow(job, context.settings().timeZone));
   }
-  Schema schema = shownColumns();
+  Schema schema = exportColumns();
   for (const ast::OrderItem& key : std::views::reverse(statement.orderBy)) {
     sortBy(key, schema, rows);
   }

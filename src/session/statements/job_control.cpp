@@ -10,8 +10,8 @@
 
 #include "access/authorizer.h"
 #include "base/names.h"
-#include "expr/constant_folding.h"
 #include "session/local_time.h"
+#include "session/statements/patterns.h"
 #include "sql/printer.h"
 
 namespace tarn {
@@ -46,13 +46,6 @@ Filter equalityFilter(Job::Kind kind, std::string_view name, const std::string& 
   return [state](const Job& job) { return stateOf(job) == state; };
 }
 
-Filter labelFilter(const std::string& pattern) {
-  return [pattern = makeLiteral(Value::string(pattern))](const Job& job) {
-    const ExprPtr label = makeLiteral(Value::string(job.label));
-    return evaluateConstant(makeCall(op::kLike, {label, pattern})).asInteger() != 0;
-  };
-}
-
 /// Empty unless it is a comparison that Doris takes.
 Filter comparisonFilter(Job::Kind kind, const ast::Expr& condition) {
   if (const auto* binary = std::get_if<ast::Binary>(&condition.node)) {
@@ -65,7 +58,7 @@ Filter comparisonFilter(Job::Kind kind, const ast::Expr& condition) {
     const auto* pattern = std::get_if<ast::Literal>(&like->pattern->node);
     if (nameIn(*like->operand) == "label" && pattern != nullptr && !like->negated &&
         !like->escape) {
-      return labelFilter(pattern->text);
+      return [pattern = pattern->text](const Job& job) { return matches(job.label, pattern); };
     }
   }
   return {};

@@ -7,6 +7,11 @@
 
 namespace tarn {
 
+/// Scripts for Doris look for these words.
+inline Value shownTruth(bool holds) {
+  return Value::string(holds ? "true" : "false");
+}
+
 /// Without ORDER BY, the rows keep their order.
 Result selectFrom(Schema schema, const std::vector<Result::Row>& rows,
                   const ast::ListingClauses& clauses, StatementContext& context);

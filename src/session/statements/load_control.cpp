@@ -12,7 +12,7 @@
 namespace tarn {
 namespace {
 
-Schema shownColumns() {
+Schema loadColumns() {
   using enum TypeKind;
   return {{"JobId", BigInt},          {"Label", String},         {"State", String},
           {"Progress", String},       {"Type", String},          {"EtlInfo", String},
@@ -23,7 +23,7 @@ Schema shownColumns() {
           {"Comment", String}};
 }
 
-Result::Row rowOf(const Job& job, StatementContext& context) {
+Result::Row loadRow(const Job& job, StatementContext& context) {
   const LoadRecord& record = *job.loaded;
   const LoadReport& report = record.report;
   const auto text = textOrNull;
@@ -75,9 +75,9 @@ Result run(const ast::ShowLoad& statement, StatementContext& context) {
   const ast::JobSelection selection{statement.database, std::exchange(clauses.where, nullptr)};
   std::vector<Result::Row> rows;
   for (const Job& job : chosenJobs(Job::Kind::Load, selection, context)) {
-    rows.push_back(rowOf(job, context));
+    rows.push_back(loadRow(job, context));
   }
-  return selectFrom(shownColumns(), rows, clauses, context);
+  return selectFrom(loadColumns(), rows, clauses, context);
 }
 
 Result run(const ast::ShowLoadWarnings& statement, StatementContext& context) {

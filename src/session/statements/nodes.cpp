@@ -5,6 +5,7 @@
 
 #include "cluster/cluster_node.h"
 #include "session/local_time.h"
+#include "session/statements/listing.h"
 #include "session/statements/statements.h"
 
 namespace tarn {
@@ -43,7 +44,7 @@ std::vector<NodeStatus> statusesOf(const std::vector<Member>& members, Statement
   return statuses;
 }
 
-std::string stateOf(const Member& member) {
+std::string servingState(const Member& member) {
   if (!member.isAlive) {
     return "Dead";
   }
@@ -53,20 +54,15 @@ std::string stateOf(const Member& member) {
   return member.isSuspected ? "Suspected" : "Serving";
 }
 
-/// Scripts for Doris look for these words.
-Value truth(bool holds) {
-  return Value::string(holds ? "true" : "false");
-}
-
-Value number(std::optional<int64_t> value) {
+Value numberOrNull(std::optional<int64_t> value) {
   return value ? Value::bigInt(*value) : Value::null(TypeKind::BigInt);
 }
 
 Value port(int32_t value) {
-  return number(value == 0 ? std::nullopt : std::optional<int64_t>(value));
+  return numberOrNull(value == 0 ? std::nullopt : std::optional<int64_t>(value));
 }
 
-Value time(int64_t instant, const StatementContext& context) {
+Value localTime(int64_t instant, const StatementContext& context) {
   return Value::string(localDateTime(instant, context.settings().timeZone).toString());
 }
 
@@ -102,11 +98,11 @@ Result run(const ast::ShowBackends& /*statement*/, StatementContext& context) {
     }
     const NodeAddress address = addressOf(node);
     rows.push_back({Value::bigInt(node.id), Value::string(address.host), port(address.port),
-                    time(node.startedAt, context), time(node.heardAt, context),
-                    truth(member.isAlive), truth(isDecommissioned), Value::string(status.failure),
-                    Value::string(node.release), Value::string(stateOf(member)),
-                    Value::bigInt(node.workers), Value::string(formatBytes(node.memoryLimit)),
-                    number(status.queries)});
+                    localTime(node.startedAt, context), localTime(node.heardAt, context),
+                    shownTruth(member.isAlive), shownTruth(isDecommissioned),
+                    Value::string(status.failure), Value::string(node.release),
+                    Value::string(servingState(member)), Value::bigInt(node.workers),
+                    Value::string(formatBytes(node.memoryLimit)), numberOrNull(status.queries)});
   }
   using enum TypeKind;
   return Result::ofRows({{"BackendId", BigInt},
@@ -138,9 +134,10 @@ Result run(const ast::ShowFrontends& /*statement*/, StatementContext& context) {
     const bool serves = member.isAlive && node.state != NodeState::Stopping;
     rows.push_back(
         {Value::string(std::to_string(node.id)), Value::string(address.host), port(node.httpPort),
-         port(node.mysqlPort), port(address.port), truth(node.id == maintainer),
-         truth(member.isAlive), time(node.startedAt, context), time(node.heardAt, context),
-         Value::string(node.release), Value::string(serves ? "Serving" : stateOf(member)),
+         port(node.mysqlPort), port(address.port), shownTruth(node.id == maintainer),
+         shownTruth(member.isAlive), localTime(node.startedAt, context),
+         localTime(node.heardAt, context), Value::string(node.release),
+         Value::string(serves ? "Serving" : servingState(member)),
          Value::string(node.address == self.address ? "Yes" : "No"), port(node.flightPort)});
   }
   using enum TypeKind;

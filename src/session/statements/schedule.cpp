@@ -15,15 +15,16 @@ namespace {
 /// Each node reads them all after every change to the metadata store.
 constexpr size_t kMostJobs = 1000;
 
-int64_t instantOf(const ast::JobTime& time, int64_t now, const std::string& zone) {
-  return time.text ? tarn::instantOf(*time.text, zone) : now;
+int64_t instantOrNow(const ast::JobTime& time, int64_t now, const std::string& zone) {
+  return time.text ? instantOf(*time.text, zone) : now;
 }
 
 Schedule scheduleOf(const ast::CreateJob& statement, int64_t now, const std::string& zone) {
   const int64_t interval = std::chrono::microseconds(statement.interval).count();
-  return {.startsAt = statement.starts ? instantOf(*statement.starts, now, zone) : now + interval,
-          .interval = interval,
-          .endsAt = statement.ends ? instantOf(*statement.ends, now, zone) : 0};
+  return {
+      .startsAt = statement.starts ? instantOrNow(*statement.starts, now, zone) : now + interval,
+      .interval = interval,
+      .endsAt = statement.ends ? instantOrNow(*statement.ends, now, zone) : 0};
 }
 
 /// Those that the session has changed, and its zone, which another server may not start in.

@@ -16,7 +16,7 @@
 namespace tarn {
 namespace {
 
-using Listing = std::vector<Result::Row>;
+using ShownRows = std::vector<Result::Row>;
 
 Value text(std::string_view value) {
   return Value::string(std::string(value));
@@ -37,7 +37,7 @@ TablePtr describedTable(const ast::ShowColumns& statement, TableResolver& tables
 
 Result run(const ast::ShowCatalogs& statement, StatementContext& context) {
   const Value never = Value::null(TypeKind::String);
-  Listing rows;
+  ShownRows rows;
   for (const auto& [name, entry] : context.catalogs().entries) {
     if (!matches(name, statement.like) || !context.access().sees({.catalog = name})) {
       continue;
@@ -60,7 +60,7 @@ Result run(const ast::ShowCatalogs& statement, StatementContext& context) {
 
 Result run(const ast::ShowDatabases& statement, StatementContext& context) {
   const std::string catalog = statement.catalog.value_or(context.state().current.catalog);
-  Listing rows;
+  ShownRows rows;
   for (const std::string& database : seenDatabases(catalog, context)) {
     if (matches(database, statement.like)) {
       rows.push_back({text(database)});
@@ -72,7 +72,7 @@ Result run(const ast::ShowDatabases& statement, StatementContext& context) {
 Result run(const ast::ShowTables& statement, StatementContext& context) {
   const CurrentDatabase place = context.tables().qualifyDatabase(statement.database);
   const std::string database = requireDatabase(place.catalog, place.database, context);
-  Listing rows;
+  ShownRows rows;
   for (const auto& [name, kind] : seenTables(place.catalog, database, context)) {
     if (matches(name, statement.like) && (!statement.viewsOnly || kind == TableKind::View)) {
       rows.push_back({text(name), text(nameOf(kind))});
@@ -97,7 +97,7 @@ TableDefinition shownColumns(const ast::ShowColumns& statement, StatementContext
 
 Result run(const ast::ShowColumns& statement, StatementContext& context) {
   const TableDefinition table = shownColumns(statement, context);
-  Listing rows;
+  ShownRows rows;
   for (const ColumnDefinition& column : table.columns) {
     const Value defaultValue =
         shownDefault(column).transform(Value::string).value_or(Value::null(TypeKind::String));
@@ -121,7 +121,7 @@ Result run(const ast::ShowFunctions& statement, StatementContext& /*context*/) {
   const auto isShown = [&](std::string_view name) {
     return matchesIgnoringCase(name, statement.like);
   };
-  Listing rows;
+  ShownRows rows;
   for (const FunctionDescription& function : describeFunctions()) {
     const std::vector<std::string_view> names = function.allNames();
     if (!statement.full) {
@@ -143,7 +143,7 @@ Result run(const ast::ShowFunctions& statement, StatementContext& /*context*/) {
 }
 
 Result run(const ast::ShowWarnings& statement, StatementContext& context) {
-  Listing rows;
+  ShownRows rows;
   for (const auto& [level, code, message] : context.state().diagnostics) {
     if (const bool isError = level == Diagnostic::Level::Error; isError || !statement.errorsOnly) {
       rows.push_back({text(isError ? "Error" : "Warning"), Value::bigInt(std::to_underlying(code)),

@@ -58,7 +58,7 @@ std::string columnSql(const ColumnDefinition& column) {
                      clause(" DEFAULT ", column.defaultSql), commentClause(" ", column.comment));
 }
 
-std::string columnsOf(const TableKey& key) {
+std::string keyColumnsSql(const TableKey& key) {
   return fmt::format("({})", fmt::join(key.columns | std::views::transform(backticked), ", "));
 }
 
@@ -67,7 +67,7 @@ std::string indexSql(const TableKey& key) {
                                  : key.kind == KeyKind::UniqueIndex ? "UNIQUE INDEX"
                                                                     : "INDEX";
   return fmt::format("{} {}{}{}{}", words, key.name.empty() ? "" : backticked(key.name) + " ",
-                     columnsOf(key), clause(" USING ", key.method),
+                     keyColumnsSql(key), clause(" USING ", key.method),
                      commentClause(" ", key.comment));
 }
 
@@ -90,13 +90,13 @@ std::string partitioningSql(const TableDefinition& table, const TableKey& key) {
       "\n{}PARTITION BY {}{}\n({})", key.method.empty() ? "" : "AUTO ", isRange ? "RANGE" : "LIST",
       isRange && !key.method.empty()
           ? fmt::format("(date_trunc({}, '{}'))", backticked(key.columns.front()), key.method)
-          : columnsOf(key),
+          : keyColumnsSql(key),
       fmt::join(table.partitions | std::views::transform(partitionSql), ",\n"));
 }
 
 std::string distributionSql(const TableKey& key) {
   return fmt::format("\nDISTRIBUTED BY {}{}",
-                     key.columns.empty() ? "RANDOM" : "HASH" + columnsOf(key),
+                     key.columns.empty() ? "RANDOM" : "HASH" + keyColumnsSql(key),
                      clause(" BUCKETS ", key.method));
 }
 
@@ -116,7 +116,7 @@ std::string tableSql(std::string_view name, const TableDefinition& table) {
   std::string distribution;
   for (const TableKey& key : table.options.keys) {
     if (key.kind == KeyKind::Duplicate || &key == table.mergeKey()) {
-      model = fmt::format("\n{} KEY{}", modelName(key.kind), columnsOf(key));
+      model = fmt::format("\n{} KEY{}", modelName(key.kind), keyColumnsSql(key));
     } else if (key.kind == KeyKind::Sequence) {
       options.emplace(kSequenceProperty, key.columns.front());
     } else if (&key == table.partitionKey()) {
@@ -155,7 +155,7 @@ std::string materializedViewSql(std::string_view name, const TableDefinition& vi
     const TableKey* key = view.findKey(KeyKind::Duplicate);
     const TableKey* distribution = view.findKey(KeyKind::Distribution);
     clauses = fmt::format("{}\n{}{}{}{}{}", columnListSql(view), refreshSql(how.refresh, zone),
-                          key != nullptr ? "\nDUPLICATE KEY" + columnsOf(*key) : "", clauses,
+                          key != nullptr ? "\nDUPLICATE KEY" + keyColumnsSql(*key) : "", clauses,
                           how.partitionColumn.empty()
                               ? ""
                               : "\nPARTITION BY (" + backticked(how.partitionColumn) + ")",

@@ -119,7 +119,7 @@ Form formOf(Subject subject, bool full) {
 }
 
 /// A query of one table of information_schema, with users' text as its parameters.
-class Listing {
+class InformationQuery {
  public:
   void keep(std::string_view condition, const std::string& text) {
     conditions_ += fmt::format(" AND {}", condition);
@@ -154,7 +154,7 @@ class Listing {
 
 Result run(const ast::ShowInformation& statement, StatementContext& context) {
   const Form form = formOf(statement.subject, statement.full);
-  Listing listing;
+  InformationQuery listing;
   listing.keepLike(form, statement.like);
   if (form.database.empty()) {
     return listing.run(form, kInternalCatalog, statement.clauses, context);
@@ -177,7 +177,7 @@ Result run(const ast::ShowVariables& statement, StatementContext& context) {
   const Form form{.table = statement.global ? "global_variables" : "session_variables",
                   .items = "VARIABLE_NAME `Variable_name`, VARIABLE_VALUE `Value`",
                   .matched = "VARIABLE_NAME"};
-  Listing listing;
+  InformationQuery listing;
   listing.keepLike(form, statement.like);
   return listing.run(form, kInternalCatalog, statement.clauses, context);
 }

@@ -8,20 +8,19 @@
 
 #include "catalog/statistics/summary_records.h"
 #include "session/local_time.h"
+#include "session/statements/listing.h"
 #include "session/statements/statements.h"
 #include "session/statistics/analyzed_table.h"
 
 namespace tarn {
 namespace {
 
-using enum TypeKind;
-
-Value textOf(const Value& value) {
+Value shownSample(const Value& value) {
   if (value.isNull()) {
-    return Value::null(String);
+    return Value::null(TypeKind::String);
   }
   return Value::string(
-      value.type().is(Binary)
+      value.type().is(TypeKind::Binary)
           ? fmt::format("0x{:02X}", fmt::join(std::as_bytes(std::span(value.asBytes())), ""))
           : value.toString());
 }
@@ -30,22 +29,20 @@ Value triggerOf(const SummaryRecord& record) {
   return Value::string(record.isAutomatic ? "SYSTEM" : "MANUAL");
 }
 
-Value truth(bool holds) {
-  return Value::string(holds ? "true" : "false");
-}
-
 /// Each with its share of the rows.
 Value hotValuesOf(const ColumnSummary& summary) {
   std::vector<std::string> items;
   for (const auto& [value, rows] : summary.frequent) {
-    items.push_back(fmt::format("{}:{:.4g}", textOf(value).asBytes(), rows / summary.rows));
+    items.push_back(fmt::format("{}:{:.4g}", shownSample(value).asBytes(), rows / summary.rows));
   }
   return Value::string(fmt::to_string(fmt::join(items, ";")));
 }
 
-class Listing {
+class StatisticsListing {
  public:
-  Listing(const ast::StatisticsTarget& target, StatementContext& context)
+  using enum TypeKind;
+
+  StatisticsListing(const ast::StatisticsTarget& target, StatementContext& context)
       : context_(context), choice_(choiceOf(target, context)), table_(choice_, context) {}
 
   Result ofTable() {
@@ -58,8 +55,8 @@ class Listing {
            Value::null(DateTime),
            Value::string(fmt::format(
                "[{}]", fmt::join(records | std::views::transform(&SummaryRecord::column), ", "))),
-           triggerOf(newest), truth(hasNewPartition()), truth(false),
-           truth(context_.variables().enableAutoAnalyze), timeOf(newest),
+           triggerOf(newest), shownTruth(hasNewPartition()), shownTruth(false),
+           shownTruth(context_.variables().enableAutoAnalyze), timeOf(newest),
            areCurrent(records, table_.table().rowsVersion())});
     }
     return Result::ofRows({{"updated_rows", BigInt},
@@ -84,7 +81,7 @@ class Listing {
       const std::vector<SummaryRecord> records = table_.records(name, SummaryDetail::Counts);
       if (records.empty()) {
         rows.push_back(
-            {Value::string(name), Value::null(BigInt), Value::null(BigInt), truth(false)});
+            {Value::string(name), Value::null(BigInt), Value::null(BigInt), shownTruth(false)});
         continue;
       }
       const SummaryRecord& newest = newestOf(records);
@@ -106,7 +103,7 @@ class Listing {
                       Value::bigInt(record.rows), Value::bigInt(record.distinct),
                       Value::bigInt(record.nulls), Value::bigInt(record.bytes),
                       Value::floating(Double, summary.bytes / std::max(summary.rows, 1.0)),
-                      textOf(summary.min), textOf(summary.max),
+                      shownSample(summary.min), shownSample(summary.max),
                       Value::string(summary.isSampled() ? "SAMPLE" : "FULL"),
                       Value::string("FUNDAMENTALS"), triggerOf(record), Value::null(BigInt),
                       timeOf(record), changeSince(record, table_.table()),
@@ -143,8 +140,9 @@ class Listing {
         rows.push_back({Value::string(record.column), Value::string(name),
                         Value::string(choice_.table.table), Value::bigInt(record.rows),
                         Value::bigInt(record.distinct), Value::bigInt(record.nulls),
-                        textOf(summary.min), textOf(summary.max), Value::bigInt(record.bytes),
-                        timeOf(record), changeInPartition(record, position), triggerOf(record)});
+                        shownSample(summary.min), shownSample(summary.max),
+                        Value::bigInt(record.bytes), timeOf(record),
+                        changeInPartition(record, position), triggerOf(record)});
       }
     }
     return Result::ofRows({{"column_name", String},
@@ -170,7 +168,7 @@ class Listing {
       const std::vector<Value>& edges = summary.histogram;
       for (size_t end = 1; end < edges.size(); ++end) {
         rows.push_back(
-            {Value::string(record.column), textOf(edges[end - 1]), textOf(edges[end]),
+            {Value::string(record.column), shownSample(edges[end - 1]), shownSample(edges[end]),
              Value::floating(Double, summary.otherRows() / static_cast<double>(edges.size() - 1))});
       }
     }
@@ -186,7 +184,8 @@ class Listing {
   /// NULL for a source without versions.
   static Value areCurrent(std::span<const SummaryRecord> records, const std::string& version) {
     const auto isCurrent = [&](const SummaryRecord& record) { return record.version == version; };
-    return version.empty() ? Value::null(String) : truth(std::ranges::all_of(records, isCurrent));
+    return version.empty() ? Value::null(String)
+                           : shownTruth(std::ranges::all_of(records, isCurrent));
   }
 
   static Value changeSince(const SummaryRecord& record, const Table& table) {
@@ -225,7 +224,7 @@ class Listing {
 
 Result run(const ast::ShowStatistics& statement, StatementContext& context) {
   using Subject = ast::ShowStatistics::Subject;
-  Listing listing(statement.target, context);
+  StatisticsListing listing(statement.target, context);
   const bool isByPartition = statement.target.partitions.has_value();
   if (statement.subject == Subject::Table) {
     return isByPartition ? listing.ofPartitions() : listing.ofTable();

@@ -24,7 +24,7 @@ Value timeOf(const VersionRecord& version, StatementContext& context) {
                         LocalClock(context.settings().timeZone).toLocal(version.committedAt));
 }
 
-Value columnsOf(const TableKey* key) {
+Value keyColumns(const TableKey* key) {
   return Value::string(key == nullptr ? "" : fmt::to_string(fmt::join(key->columns, ", ")));
 }
 
@@ -50,9 +50,9 @@ Result run(const ast::ShowPartitions& statement, StatementContext& context) {
        key != nullptr ? definition.partitions : std::vector<Partition>{{.name = name.table}}) {
     const PartitionUsage& used = usage[partition.id];
     rows.push_back({number(partition.id), Value::string(partition.name), number(newest.version),
-                    timeOf(newest, context), Value::string("NORMAL"), columnsOf(key),
+                    timeOf(newest, context), Value::string("NORMAL"), keyColumns(key),
                     Value::string(key != nullptr ? valuesText(partition, *key) : ""),
-                    columnsOf(distribution), number(buckets), number(1),
+                    keyColumns(distribution), number(buckets), number(1),
                     Value::string(formatBytes(used.bytes)), number(used.rows), number(used.files)});
   }
   using enum TypeKind;

@@ -71,7 +71,7 @@ std::string progressOf(const AnalyzeJob& job) {
                      isAtStep && job.state == AnalyzeState::Running, job.steps);
 }
 
-Result::Row rowOf(const AnalyzeJob& job, std::string_view zone) {
+Result::Row analyzeRow(const AnalyzeJob& job, std::string_view zone) {
   constexpr auto kStates = std::to_array({"PENDING", "RUNNING", "FINISHED", "FAILED"});
   const auto timeOf = [&](int64_t instant) { return timeOrNull(instant, zone); };
   return {Value::bigInt(job.id),
@@ -133,7 +133,7 @@ Result run(const ast::ShowAnalyze& statement, StatementContext& context) {
     if (statement.job ? std::cmp_equal(job.id, *statement.job)
                       : job.isAutomatic == statement.isAutomatic &&
                             (!table || *table == TableName{job.catalog, job.database, job.table})) {
-      rows.push_back(rowOf(job, context.settings().timeZone));
+      rows.push_back(analyzeRow(job, context.settings().timeZone));
     }
   }
   using enum TypeKind;

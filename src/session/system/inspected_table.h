@@ -29,7 +29,7 @@ class InspectedTable {
   /// Whether it is one of Tarn's own, and no view.
   bool isStored() const;
   bool allows(Privilege privilege) const;
-  /// The user, as in 'ada'@'%'.
+  /// The user, as in 'root'@'%'.
   std::string grantee() const;
 
   /// Empty unless it is of the internal catalog.

@@ -43,9 +43,9 @@ void ViewKeeper::run(const std::stop_token& stop) {
     try {
       // Only a single node learns of every new view by wake().
       looksAgain = look(stop) || store_.nodes() != nullptr;
-    } catch (const Error& error) {
+    } catch (...) {
       if (!std::exchange(checks_, {}).empty()) {
-        logError(fmt::format("Materialized views must wait: {}", error.what()));
+        logError(fmt::format("Materialized views must wait: {}", Error::current().what()));
       }
     }
     std::unique_lock lock(mutex_);
