@@ -210,6 +210,7 @@ DeclaredView defineMaterializedView(const ast::CreateMaterializedView& statement
     designer.designAsynchronous(statement.partitionColumn);
   }
   checkDefinition(view.table);
+  view.unknowable = planner::whyUnknowable(query, query.versions(), workspace);
   return view;
 }
 

@@ -16,6 +16,8 @@ struct DeclaredView {
   TableDefinition table;
   /// Of a synchronous view.
   TableName base;
+  /// As whyUnknowable() gives it.
+  std::string unknowable;
 };
 
 /// Short names in its query are looked up in `current`, as `context` does. Faults are user errors.

@@ -154,16 +154,15 @@ Result run(const ast::CreateMaterializedView& statement, StatementContext& conte
   }
   catalogToChange(name.catalog, context);
   definition.refresh = changedBy(statement.refresh, {}, context);
-  const std::string unknowable = whyUnknowable(name, view.table, context.planning());
-  requireVersions(definition.refresh, unknowable);
+  requireVersions(definition.refresh, view.unknowable);
   if (!catalog.createTable(name.database, table, view.table, /*replacesView=*/false)) {
     return nameIsTaken(name, statement.view.ifNotExists, context);
   }
   warnAbout({.properties = view.table.options.properties}, context);
-  if (!unknowable.empty()) {
+  if (!view.unknowable.empty()) {
     context.state().diagnostics.push_back(
         {.code = ErrorCode::NotSupported,
-         .message = "Queries will use the view only by its name, as " + unknowable});
+         .message = "Queries will use the view only by its name, as " + view.unknowable});
   }
   const std::optional<ViewEntry> made = findView(name, definition.base, context);
   const uint64_t rows = made && !statement.isDeferred ? build(*made, context) : 0;
