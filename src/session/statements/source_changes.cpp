@@ -6,11 +6,11 @@
 #include "base/names.h"
 #include "base/work_scope.h"
 #include "catalog/catalog_writer.h"
-#include "catalog/forwarding_resolver.h"
 #include "planner/write/declarations.h"
 #include "planner/write/write_plan.h"
 #include "session/statements/committing.h"
 #include "session/statements/own_tables.h"
+#include "session/statements/target_resolver.h"
 
 namespace tarn {
 namespace {
@@ -48,40 +48,6 @@ void announceChange(const TableName& name, StatementContext& context) {
   }
 }
 
-/// A statement reads the very version of the table that it changes. It may also reach that table by
-/// its path, or through another catalog, so whatever has its columns there is taken for it.
-class TargetResolver final : public ForwardingResolver {
- public:
-  TargetResolver(const TableName& name, const WritableTable& target, TableResolver& next)
-      : ForwardingResolver(next), name_(name), target_(target) {}
-
-  TablePtr table(const TableName& name) override {
-    if (name == name_) {
-      return noted(target_.table());
-    }
-    TablePtr found = ForwardingResolver::table(name);
-    return name.catalog == name_.catalog || name.catalog == kInternalCatalog ? found : noted(found);
-  }
-
-  TablePtr path(std::string_view path) override { return noted(ForwardingResolver::path(path)); }
-
-  TablePtr function(std::string_view name, const Properties& arguments) override {
-    return noted(ForwardingResolver::function(name, arguments));
-  }
-
-  bool wasRead() const { return wasRead_; }
-
- private:
-  TablePtr noted(TablePtr table) {
-    wasRead_ |= table->reference().schema == target_.table()->reference().schema;
-    return table;
-  }
-
-  const TableName& name_;
-  const WritableTable& target_;
-  bool wasRead_ = false;
-};
-
 struct PlannedWrite {
   PhysicalPlan rows;
   WriteKind kind = WriteKind::Append;
@@ -100,7 +66,7 @@ Result writeRows(const ast::Name& table, StatementContext& context, auto plan) {
       context.tables().table(name);
       return false;
     }
-    TargetResolver tables(name, *target, context.planning().tables);
+    TargetResolver tables(name, target->table(), context.planning().tables);
     std::unique_ptr<SourceWrite> write;
     try {
       PlannedWrite planned = plan(*target, tables);
@@ -265,7 +231,7 @@ Result runInSource(const ast::Insert& statement, StatementContext& context) {
     PlannedWrite planned{
         .rows = planInsertedRows(statement, target.definition(), context.planning().with(tables))};
     if (statement.overwrite) {
-      planned.kind = tables.wasRead() ? WriteKind::Rewrite : WriteKind::Overwrite;
+      planned.kind = tables.mayHaveBeenRead() ? WriteKind::Rewrite : WriteKind::Overwrite;
     }
     return planned;
   });

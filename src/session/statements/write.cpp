@@ -2,12 +2,12 @@
 #include <utility>
 
 #include "base/names.h"
-#include "catalog/forwarding_resolver.h"
 #include "planner/write/write_plan.h"
 #include "session/statements/committing.h"
 #include "session/statements/own_tables.h"
 #include "session/statements/source_changes.h"
 #include "session/statements/statements.h"
+#include "session/statements/target_resolver.h"
 
 namespace tarn {
 namespace {
@@ -93,33 +93,15 @@ PendingWritePtr changedRows(const ast::ChangeRows& statement, const InternalTabl
       context);
 }
 
-/// Notes whether a query reads one table.
-class ReadWatch final : public ForwardingResolver {
- public:
-  ReadWatch(const Table& watched, TableResolver& next)
-      : ForwardingResolver(next), watched_(watched) {}
-
-  TablePtr table(const TableName& name) override {
-    TablePtr found = ForwardingResolver::table(name);
-    wasRead_ |= found.get() == &watched_;
-    return found;
-  }
-
-  bool wasRead() const { return wasRead_; }
-
- private:
-  const Table& watched_;
-  bool wasRead_ = false;
-};
-
 Result overwrite(const ast::Insert& statement, StatementContext& context) {
   requireNoTransaction("INSERT OVERWRITE", context);
   return writeInTurn(statement.table, statement.label, context, [&](const InternalTable& table) {
-    ReadWatch tables(table, context.planning().tables);
+    const TableName name = context.tables().qualify(statement.table);
+    TargetResolver tables(name, context.tables().table(name), context.planning().tables);
     const PhysicalPlan rows =
         planInsertedRows(statement, *table.definition(), context.planning().with(tables));
     return written(table,
-                   {.kind = tables.wasRead() ? WriteKind::Rewrite : WriteKind::Overwrite,
+                   {.kind = tables.wasNamed() ? WriteKind::Rewrite : WriteKind::Overwrite,
                     .partitions = statement.partitions,
                     .sparesOtherPartitions = statement.detectsPartitions,
                     .label = statement.label},
