@@ -196,12 +196,11 @@ Variable fixedSwitch(bool position) {
   return variable;
 }
 
-/// Scripts for Doris turn it on. Tarn's exports need not be asked.
-Variable parallelOutfile() {
+/// Scripts for Doris turn it on, and Tarn need not be asked. `warning` is for who turns it off.
+Variable alwaysOn(const char* warning) {
   Variable variable = readOnly(Value::boolean(true));
-  variable.set = [](Variables& /*variables*/, const Value& value) -> Warning {
-    return toBoolean(value) ? Warning()
-                            : "Exports stay parallel: set parallel_pipeline_task_num = 1 instead";
+  variable.set = [warning](Variables& /*variables*/, const Value& value) -> Warning {
+    return toBoolean(value) ? Warning() : warning;
   };
   return variable;
 }
@@ -278,7 +277,9 @@ VariableTable clientVariables() {
       {"character_set_connection", characterSet()},
       {"character_set_results", characterSet({"null", "binary"})},
       {"collation_connection", connectionCollation()},
-      {"enable_parallel_outfile", parallelOutfile()},
+      {"enable_parallel_outfile",
+       alwaysOn("Exports stay parallel: set parallel_pipeline_task_num = 1 instead")},
+      {"enable_profile", alwaysOn("Queries keep their profiles, which Tarn always gathers")},
       {"sql_auto_is_null", fixedSwitch(false)},
       {"sql_quote_show_create", fixedSwitch(true)},
       {"sql_safe_updates", fixedSwitch(false)},
