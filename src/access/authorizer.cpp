@@ -101,11 +101,14 @@ void Authorizer::requireSight(const Securable& object) const {
   }
 }
 
-std::vector<bool> Authorizer::seenColumns(const Securable& table,
-                                          std::span<const std::string> columns) const {
+std::vector<size_t> Authorizer::seenColumns(const Securable& table,
+                                            std::span<const std::string> columns) const {
   const bool seesAll = isInformationSchema(table.database) ||
                        (!controllerFor(acting(), table) && acting().rights->allowsAny(table));
-  return seesAll ? std::vector(columns.size(), true) : readColumns(table, columns);
+  const std::vector<bool> isSeen =
+      seesAll ? std::vector(columns.size(), true) : readColumns(table, columns);
+  return {std::from_range, std::views::iota(size_t{0}, isSeen.size()) |
+                               std::views::filter([&](size_t column) { return isSeen[column]; })};
 }
 
 std::vector<bool> Authorizer::readColumns(const Securable& table,
@@ -150,15 +153,20 @@ TableLimits Authorizer::limitsOn(const Securable& table,
 
 void Authorizer::requireAllRows(const Securable& table,
                                 std::span<const std::string> columns) const {
-  requireNoPolicy(table, columns);
-  if (!gatherLimits(table, columns).empty()) {
+  const TableLimits limits = gatherLimits(table, columns);
+  requireNoneHidden(table, limits);
+  if (!limits.empty()) {
     deny(nameOf(Privilege::Select), table);
   }
 }
 
 void Authorizer::requireNoPolicy(const Securable& table,
                                  std::span<const std::string> columns) const {
-  if (gatherLimits(table, columns).hidesValues()) {
+  requireNoneHidden(table, gatherLimits(table, columns));
+}
+
+void Authorizer::requireNoneHidden(const Securable& table, const TableLimits& limits) const {
+  if (limits.hidesValues()) {
     throwUser(ErrorCode::TableDenied,
               "Access denied for user {}: this needs all the rows of {} as they are, and a row "
               "policy or a mask applies",

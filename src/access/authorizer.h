@@ -71,10 +71,11 @@ class Authorizer {
   /// Whether listings show it: the user has some privilege on it, or on something within it.
   bool sees(const Securable& object) const;
   void requireSight(const Securable& object) const;
-  /// Which of a table's columns listings show.
-  std::vector<bool> seenColumns(const Securable& table, std::span<const std::string> columns) const;
+  /// The positions of those of a table's columns that listings show.
+  std::vector<size_t> seenColumns(const Securable& table,
+                                  std::span<const std::string> columns) const;
 
-  /// Which of them the user may read, masked or not.
+  /// Which columns the user may read, masked or not.
   std::vector<bool> readColumns(const Securable& table, std::span<const std::string> columns) const;
 
   /// Whether the user may see and stop the connections, statements and jobs of that account.
@@ -118,6 +119,7 @@ class Authorizer {
   TableVerdict verdictOf(const Party& party, const Securable& table,
                          std::span<const std::string> columns) const;
   TableLimits gatherLimits(const Securable& table, std::span<const std::string> columns) const;
+  void requireNoneHidden(const Securable& table, const TableLimits& limits) const;
   [[noreturn]] void deny(std::string_view needed, const Securable& object) const;
 
   const AccessRules* rules_;

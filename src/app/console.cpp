@@ -11,6 +11,7 @@
 #include "base/counters.h"
 #include "session/engine.h"
 #include "session/jobs.h"
+#include "sql/lexer.h"
 
 namespace tarn {
 namespace {
@@ -107,7 +108,8 @@ void Console::runStatement(const StatementText& statement) {
   const std::optional<uint64_t> rows = print(std::move(result), options_.format, *progress);
   progress.reset();
   const std::chrono::duration<double> elapsed = std::chrono::steady_clock::now() - start;
-  if (!rows) {
+  // SHOW WARNINGS has just printed them.
+  if (!rows || Lexer(statement.text).next().key != "SHOW") {
     for (const Diagnostic& warning : state().diagnostics) {
       fmt::println(stderr, "Warning: {}", printable(warning.message));
     }

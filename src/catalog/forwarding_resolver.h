@@ -13,7 +13,9 @@ class ForwardingResolver : public TableResolver {
     return next_.qualify(parts);
   }
   TablePtr table(const TableName& name) override { return next_.table(name); }
+  TablePtr find(const TableName& name) final { return next_.find(name); }
   TablePtr path(std::string_view path) override { return next_.path(path); }
+  void checkFunction(std::string_view name) const override { next_.checkFunction(name); }
   TablePtr function(std::string_view name, const Properties& arguments) override {
     return next_.function(name, arguments);
   }

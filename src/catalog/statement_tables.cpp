@@ -44,6 +44,9 @@ CurrentDatabase StatementTables::qualifyDatabase(std::span<const std::string> pa
 }
 
 TablePtr StatementTables::find(const TableName& name) {
+  if (!catalogs_.entries.contains(name.catalog)) {
+    return nullptr;
+  }
   TablePtr& pinned = tables_[name];
   if (!pinned) {
     pinned = catalogs_.catalog(name.catalog).findTable(name.database, name.table, settings_);
@@ -83,13 +86,16 @@ TablePtr StatementTables::path(std::string_view path) {
   return pinned;
 }
 
-TablePtr StatementTables::function(std::string_view name, const Properties& arguments) {
-  const auto& known = extensions_.tableFunctions;
-  const auto found = known.find(toLowerAscii(name));
-  if (found == known.end()) {
+void StatementTables::checkFunction(std::string_view name) const {
+  if (const auto& known = extensions_.tableFunctions; !known.contains(toLowerAscii(name))) {
     throwUser(ErrorCode::UnknownFunction, "Unknown table function '{}'{}", name,
               didYouMean(name, std::ranges::to<std::vector>(std::views::keys(known))));
   }
+}
+
+TablePtr StatementTables::function(std::string_view name, const Properties& arguments) {
+  checkFunction(name);
+  const auto found = extensions_.tableFunctions.find(toLowerAscii(name));
   TablePtr& pinned = functions_[{found->first, arguments}];
   if (!pinned) {
     pinned = found->second->open(arguments, settings_);

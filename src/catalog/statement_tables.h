@@ -31,9 +31,9 @@ class StatementTables final : public TableResolver {
   CurrentDatabase qualifyDatabase(std::span<const std::string> parts) const;
 
   TablePtr table(const TableName& name) override;
-  /// The same, or null if there is none.
-  TablePtr find(const TableName& name);
+  TablePtr find(const TableName& name) override;
   TablePtr path(std::string_view path) override;
+  void checkFunction(std::string_view name) const override;
   TablePtr function(std::string_view name, const Properties& arguments) override;
 
   /// Lets the next use of each catalog's table see its newest version.

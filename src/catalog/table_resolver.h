@@ -27,7 +27,11 @@ class TableResolver {
   virtual TableName qualify(std::span<const std::string> parts) const = 0;
 
   virtual TablePtr table(const TableName& name) = 0;
+  /// For checks of access: the table that its catalog has under the name, or null if there is none.
+  virtual TablePtr find(const TableName& name) = 0;
   virtual TablePtr path(std::string_view path) = 0;
+  /// Throws as function() does for an unknown name, and opens nothing.
+  virtual void checkFunction(std::string_view name) const = 0;
   virtual TablePtr function(std::string_view name, const Properties& arguments) = 0;
 };
 

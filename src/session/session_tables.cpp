@@ -6,6 +6,11 @@
 #include "session/views/view_listing.h"
 
 namespace tarn {
+namespace {
+
+constexpr std::string_view kViewListing = "mv_infos";
+
+}  // namespace
 
 TablePtr SessionTables::table(const TableName& name) {
   if (!isInformationSchema(name.database)) {
@@ -18,9 +23,15 @@ TablePtr SessionTables::table(const TableName& name) {
   return pinned;
 }
 
+void SessionTables::checkFunction(std::string_view name) const {
+  if (!equalsIgnoreCase(name, kViewListing)) {
+    ForwardingResolver::checkFunction(name);
+  }
+}
+
 TablePtr SessionTables::function(std::string_view name, const Properties& arguments) {
-  return equalsIgnoreCase(name, "mv_infos") ? listMaterializedViews(arguments, context_)
-                                            : ForwardingResolver::function(name, arguments);
+  return equalsIgnoreCase(name, kViewListing) ? listMaterializedViews(arguments, context_)
+                                              : ForwardingResolver::function(name, arguments);
 }
 
 }  // namespace tarn

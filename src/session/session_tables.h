@@ -15,6 +15,7 @@ class SessionTables final : public ForwardingResolver {
       : ForwardingResolver(catalogs), context_(context) {}
 
   TablePtr table(const TableName& name) override;
+  void checkFunction(std::string_view name) const override;
   TablePtr function(std::string_view name, const Properties& arguments) override;
 
  private:

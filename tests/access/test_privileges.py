@@ -186,3 +186,11 @@ def test_loads_and_exports_are_their_owners(root, user_with, tmp_path, server, e
     path = "/api/" + clerk.records("SHOW LOAD")[0]["URL"].partition("/api/")[2]
     logins = [login_of("clerk"), login_of("other")]
     assert [server.http("GET", path, headers=login).status for login in logins] == [200, 404]
+
+
+@pytest.mark.parametrize("start", ["SELECT * FROM", "DESC FUNCTION"])
+def test_a_misspelt_table_function_is_unknown_and_not_denied(user_with, start):
+    assert user_with("clerk").failure(f"{start} numbrs('number' = '1')") == (
+        1305,
+        "Unknown table function 'numbrs'. Did you mean 'numbers'?",
+    )

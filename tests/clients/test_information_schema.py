@@ -1,6 +1,7 @@
 """information_schema: what it opens, and what each user sees. tests/sql/session has its columns."""
 
 import json
+import re
 import threading
 
 import pymysql
@@ -11,7 +12,7 @@ COLUMNS = "SELECT table_name, column_name FROM lake.information_schema.columns"
 
 @pytest.fixture
 def damaged_lake(query, create_lake, warehouse):
-    """Opening shop.orders is an error, so a query that succeeds has not opened it."""
+    """Opening shop.orders gives a warning, so a query without one has not opened it."""
     (warehouse / "shop" / "orders" / "data.parquet").write_bytes(b"PAR1 and then nothing")
     query(create_lake)
 
@@ -29,16 +30,26 @@ def damaged_lake(query, create_lake, warehouse):
 )
 def test_only_the_tables_that_a_filter_leaves_are_opened(query, damaged_lake, condition, tables):
     assert {table for table, _ in query(f"{COLUMNS} WHERE {condition}")} == tables
+    assert query("SHOW WARNINGS") == []
 
 
-def test_a_table_that_cannot_be_opened_is_an_error_only_where_it_matters(query, damaged_lake):
-    with pytest.raises(pymysql.MySQLError, match=r"Table 'shop.orders'.*data.parquet"):
-        query(COLUMNS)
+def test_a_damaged_table_gives_a_warning_only_where_it_matters(query, damaged_lake):
+    listed = query(f"{COLUMNS} WHERE table_schema <> 'information_schema'")
+    assert {table for table, _ in listed} == {"items", "staff"}
+    ((level, _, message),) = query("SHOW WARNINGS")
+    assert level == "Warning"
+    assert re.search(r"Table 'shop.orders'.*data.parquet", message)
     listed = query("SELECT * FROM lake.information_schema.tables WHERE table_schema = 'shop'")
     assert [row[:4] for row in listed] == [
         ("lake", "shop", "items", "BASE TABLE"),
         ("lake", "shop", "orders", "BASE TABLE"),
     ]
+    assert query("SHOW WARNINGS") == []
+
+
+def test_the_shell_prints_a_querys_warning_once(tarn, create_lake, damaged_lake):
+    done = tarn("sql", "-e", f"{create_lake}; {COLUMNS}; SHOW WARNINGS")
+    assert (done.returncode, done.stderr.count("Warning: Table 'shop.orders'")) == (0, 1)
 
 
 def test_a_table_of_a_kind_that_cannot_be_read_gives_a_warning(query, create_lake, warehouse):

@@ -273,6 +273,7 @@ NamedRows analyzeFrom(const ast::TableRef& table, const Environment& environment
                           environment.workspace);
           },
           [&](const ast::FunctionTable& function) {
+            tables.checkFunction(function.name);
             environment.context.access.requireFunction(function.name);
             return scanOf(tables.function(function.name, function.arguments),
                           environment.workspace);

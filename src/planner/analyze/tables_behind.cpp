@@ -10,26 +10,10 @@
 namespace tarn {
 namespace {
 
-bool isAbsence(const Error& error) {
-  return error.code() == ErrorCode::UnknownTable || error.code() == ErrorCode::UnknownDatabase;
-}
-
-/// None if there is no such table.
-std::vector<std::string> columnNamesIfAny(const TableName& name, const PlanningContext& context) {
-  try {
-    return columnNamesOf(*context.tables.table(name));
-  } catch (const Error& error) {
-    if (!isAbsence(error)) {
-      throw;
-    }
-    return {};
-  }
-}
-
 void checkSubjectOfListing(const TableName& name, const PlanningContext& context) {
   if (const size_t dollar = name.table.rfind('$'); dollar != std::string::npos) {
     const TableName subject{name.catalog, name.database, name.table.substr(0, dollar)};
-    context.access.requireAllRows(securable(subject), columnNamesIfAny(subject, context));
+    context.access.requireAllRows(securable(subject), columnNamesIfAny(subject, context.tables));
   }
 }
 
@@ -40,7 +24,7 @@ void checkRecordedSource(const std::string& source, const PlanningContext& conte
        dot = source.find('.', dot + 1)) {
     const TableName name{source.substr(0, first), source.substr(first + 1, dot - first - 1),
                          source.substr(dot + 1)};
-    context.access.requireNoPolicy(securable(name), columnNamesIfAny(name, context));
+    context.access.requireNoPolicy(securable(name), columnNamesIfAny(name, context.tables));
   }
 }
 

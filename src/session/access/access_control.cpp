@@ -10,10 +10,10 @@
 namespace tarn {
 namespace {
 
-Properties controllerPropertiesOf(const CatalogRecord& catalog) {
-  return {std::from_range, catalog.properties | std::views::filter([](const auto& property) {
-                             return property.first.starts_with(kControllerPrefix);
-                           })};
+auto controllerPropertiesOf(const CatalogRecord& catalog) {
+  return catalog.properties | std::views::filter([](const auto& property) {
+           return property.first.starts_with(kControllerPrefix);
+         });
 }
 
 }  // namespace
@@ -63,7 +63,7 @@ void AccessControl::closeUnusedControllers(const CatalogSet& catalogs) {
 }
 
 std::shared_ptr<const AccessController> AccessControl::controllerOf(const CatalogRecord& catalog) {
-  Properties properties = controllerPropertiesOf(catalog);
+  Properties properties(std::from_range, controllerPropertiesOf(catalog));
   if (properties.empty()) {
     return nullptr;
   }

@@ -18,12 +18,6 @@ TablePtr find(const Securable& name, StatementContext& context) {
   return context.tables().find({name.catalog, name.database, name.table});
 }
 
-/// None if there is no such table.
-std::vector<std::string> columnsOf(const Securable& name, StatementContext& context) {
-  const TablePtr table = find(name, context);
-  return table ? columnNamesOf(*table) : std::vector<std::string>();
-}
-
 /// It has no rule for "any other", so a new kind of statement does not compile until it has one.
 class Needs {
  public:
@@ -96,6 +90,7 @@ class Needs {
     if (const auto* named = std::get_if<ast::NamedTable>(&statement.table)) {
       access_.requireSight(table(named->name));
     } else if (const auto* function = std::get_if<ast::FunctionTable>(&statement.table)) {
+      context_.planning().tables.checkFunction(function->name);
       access_.requireFunction(function->name);
     } else {
       access_.require(File);
@@ -220,8 +215,7 @@ class Needs {
     access_.require(Load, name);
     access_.require(Select, name);
     // An UPDATE would store the masks.
-    if (access_.mayBeLimited() &&
-        !access_.limitsOn(name, columnsOf(name, context_)).columns.empty()) {
+    if (access_.mayBeLimited() && !access_.limitsOn(name, columnsOf(name)).columns.empty()) {
       requireAllRows(context_.tables().qualify(statement.table), context_);
     }
   }
@@ -248,6 +242,10 @@ class Needs {
   Securable database(const ast::Name& name) const {
     auto [catalog, database] = context_.tables().qualifyDatabase(name);
     return {.catalog = std::move(catalog), .database = std::move(database)};
+  }
+
+  std::vector<std::string> columnsOf(const Securable& name) const {
+    return columnNamesIfAny({name.catalog, name.database, name.table}, context_.tables());
   }
 
   /// The denial names the first.
@@ -307,7 +305,7 @@ class Needs {
     access_.require(Alter, from);
     const Securable renamed{from.catalog, from.database, to};
     access_.require(Alter, renamed);
-    const std::vector<std::string> columns = columnsOf(from, context_);
+    const std::vector<std::string> columns = columnsOf(from);
     requireNoGain(from, columns, renamed, columns);
     requireNoPolicy(from);
     requireNoPolicyWithin(from);
@@ -336,25 +334,14 @@ void authorize(const ast::Statement& statement, StatementContext& context) {
   std::visit(Needs(context), statement);
 }
 
-void keepSeenColumns(const TableName& table, std::vector<ColumnDefinition>& columns,
-                     StatementContext& context) {
-  const std::vector<bool> seen = context.access().seenColumns(
-      securable(table),
-      std::ranges::to<std::vector>(columns | std::views::transform(&ColumnDefinition::name)));
-  std::vector<ColumnDefinition> all = std::exchange(columns, {});
-  for (auto&& [column, isSeen] : std::views::zip(all, seen)) {
-    if (isSeen) {
-      columns.push_back(std::move(column));
-    }
-  }
-}
-
 void requireAllRows(const TableName& table, StatementContext& context) {
   const Securable name = securable(table);
   context.access().require(Privilege::Select, name);
   if (context.access().mayBeLimited()) {
-    requireNoPolicy(name, context);
-    context.access().requireAllRows(name, columnsOf(name, context));
+    context.access().requireAllRows(name, columnNamesIfAny(table, context.tables()));
+    if (const TablePtr found = context.tables().find(table)) {
+      requireNoPolicyBehind(table, *found, context.planning());
+    }
   }
 }
 

@@ -12,10 +12,6 @@ namespace tarn {
 /// Throws a denial. It looks at no object before the user is known to have some right to it.
 void authorize(const ast::Statement& statement, StatementContext& context);
 
-/// Takes out those that listings may not show the user.
-void keepSeenColumns(const TableName& table, std::vector<ColumnDefinition>& columns,
-                     StatementContext& context);
-
 /// As Authorizer's two, for a table that has not been looked up, and for those behind it.
 void requireAllRows(const TableName& table, StatementContext& context);
 void requireNoPolicy(const Securable& table, StatementContext& context);

@@ -15,6 +15,12 @@ class ListingResolver final : public ForwardingResolver {
   ListingResolver(TablePtr listing, TableResolver& next)
       : ForwardingResolver(next), listing_(std::move(listing)) {}
 
+  void checkFunction(std::string_view name) const override {
+    if (name != kListingFunction) {
+      ForwardingResolver::checkFunction(name);
+    }
+  }
+
   TablePtr function(std::string_view name, const Properties& arguments) override {
     return name == kListingFunction ? listing_ : ForwardingResolver::function(name, arguments);
   }

@@ -4,8 +4,9 @@
 #include "access/authorizer.h"
 #include "base/names.h"
 #include "base/overloaded.h"
+#include "catalog/column_names.h"
 #include "function/reference.h"
-#include "session/access/statement_privileges.h"
+#include "planner/securable.h"
 #include "session/local_time.h"
 #include "session/statements/listing.h"
 #include "session/statements/patterns.h"
@@ -87,7 +88,10 @@ TableDefinition shownColumns(const ast::ShowColumns& statement, StatementContext
   TableDefinition table =
       TableDefinition::of(*describedTable(statement, context.planning().tables));
   if (const auto* named = std::get_if<ast::NamedTable>(&statement.table)) {
-    keepSeenColumns(context.tables().qualify(named->name), table.columns, context);
+    const std::vector<size_t> seen = context.access().seenColumns(
+        securable(context.tables().qualify(named->name)), columnNamesOf(table));
+    table.columns = std::ranges::to<std::vector>(
+        seen | std::views::transform([&](size_t column) { return table.columns[column]; }));
   }
   std::erase_if(table.columns, [&](const ColumnDefinition& column) {
     return !matchesIgnoringCase(column.name, statement.like);

@@ -5,19 +5,13 @@
 
 #include "access/authorizer.h"
 #include "base/error.h"
+#include "catalog/column_names.h"
 #include "session/access/access_control.h"
 #include "session/access/statement_privileges.h"
 #include "session/local_time.h"
 #include "session/statement_context.h"
 
 namespace tarn::information {
-namespace {
-
-std::vector<std::string> namesOf(const TableDefinition& table) {
-  return {std::from_range, table.columns | std::views::transform(&ColumnDefinition::name)};
-}
-
-}  // namespace
 
 bool InspectedTable::isStored() const {
   return name_.catalog == kInternalCatalog && kind_ == TableKind::Base;
@@ -45,7 +39,8 @@ const TablePtr& InspectedTable::opened() const {
                                     .findTable(name_.database, name_.table, context_.settings()));
   } catch (const Error& cause) {
     const Error error = cause.within(fmt::format("Table '{}.{}'", name_.database, name_.table));
-    if (error.code() != ErrorCode::NotSupported) {
+    // As MySQL does, it goes on without a damaged table. An outage must not pass for fewer rows.
+    if (error.code() != ErrorCode::NotSupported && error.kind() != ErrorKind::Data) {
       throw Error(error);
     }
     context_.state().diagnostics.push_back({.code = error.code(), .message = error.what()});
@@ -66,10 +61,7 @@ const TableDefinition& InspectedTable::shape() const {
 }
 
 std::vector<size_t> InspectedTable::seenColumns() const {
-  const std::vector<bool> isSeen =
-      context_.access().seenColumns(securable(name_), namesOf(shape()));
-  return {std::from_range, std::views::iota(size_t{0}, isSeen.size()) |
-                               std::views::filter([&](size_t column) { return isSeen[column]; })};
+  return context_.access().seenColumns(securable(name_), columnNamesOf(shape()));
 }
 
 std::vector<size_t> InspectedTable::grantedColumns() const {
@@ -78,7 +70,7 @@ std::vector<size_t> InspectedTable::grantedColumns() const {
   }
   std::vector<size_t> positions = seenColumns();
   try {
-    const TableLimits limits = context_.access().limitsOn(securable(name_), namesOf(shape()));
+    const TableLimits limits = context_.access().limitsOn(securable(name_), columnNamesOf(shape()));
     std::erase_if(positions, [&](size_t column) {
       return !limits.columns.empty() && !limits.columns[column].isReadable;
     });

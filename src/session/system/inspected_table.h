@@ -35,8 +35,8 @@ class InspectedTable {
   /// Empty unless it is of the internal catalog.
   const TableDefinition& declaration() const;
 
-  /// All its columns. There are none if it has just been dropped or, with a warning, if it is of a
-  /// kind that Tarn cannot read.
+  /// All its columns. There are none if it has just been dropped or, with a warning, if it is
+  /// damaged or of a kind that Tarn cannot read.
   const TableDefinition& shape() const;
   /// The positions in shape() of the columns that the user may see.
   std::vector<size_t> seenColumns() const;

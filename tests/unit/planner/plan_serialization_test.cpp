@@ -18,6 +18,8 @@ class Nothing final : public SessionValues, public TableResolver {
   std::optional<Value> function(std::string_view) const override { return std::nullopt; }
   TableName qualify(std::span<const std::string>) const override { return {}; }
   TablePtr table(const TableName&) override { return nullptr; }
+  TablePtr find(const TableName&) override { return nullptr; }
+  void checkFunction(std::string_view) const override {}
   TablePtr path(std::string_view) override { return nullptr; }
   TablePtr function(std::string_view, const Properties&) override { return nullptr; }
 };
