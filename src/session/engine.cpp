@@ -65,7 +65,7 @@ Engine::Engine(const EngineOptions& options)
       views_(std::make_unique<ViewDirectory>(*store_)),
       statistics_(std::make_unique<StatisticsCache>(*store_, memory_)),
       analyzeJobs_(std::make_unique<AnalyzeJobs>(*this)),
-      jobs_(std::make_unique<Jobs>()),
+      jobs_(std::make_unique<Jobs>(*audit_)),
       scheduler_(std::make_unique<JobScheduler>(*this, *store_)),
       viewKeeper_(std::make_unique<ViewKeeper>(*this, *store_)) {
   access_->authenticator().onRefusal(

@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "base/names.h"
+#include "session/history/audit_log.h"
 #include "session/local_time.h"
 
 namespace tarn {
@@ -28,7 +29,7 @@ bool holdsLabel(const Job& job) {
 
 }  // namespace
 
-Jobs::Jobs() : threads_(kMostRunning) {}
+Jobs::Jobs(AuditLog& audit) : audit_(audit), threads_(kMostRunning) {}
 
 Jobs::~Jobs() {
   interruptAll();
@@ -99,6 +100,7 @@ void Jobs::end(Entry& entry, std::optional<Error> error) {
   job.wasWithdrawn = error && error->what() == withdrawalOf(job);
   job.error = std::move(error);
   failures_ += job.hasFailed() ? 1 : 0;
+  audit_.noteJob(job);
   ended_.notify_all();
 
   auto ended = entries_ | std::views::filter([&](const auto& other) {

@@ -11,6 +11,7 @@
 #include <string>
 #include <vector>
 
+#include "access/identity.h"
 #include "base/cancellation.h"
 #include "base/thread_pool.h"
 #include "catalog/file_sink.h"
@@ -18,6 +19,7 @@
 
 namespace tarn {
 
+class AuditLog;
 struct LoadRecord;
 
 /// What is known of a job at one moment. It holds no credentials.
@@ -29,8 +31,8 @@ struct Job {
   Kind kind = Kind::Export;
   uint64_t id = 0;
   std::string label;
-  /// The account that started it.
-  int64_t owner = 0;
+  /// Who started it.
+  Identity owner;
   /// Of a load, the first of its tables.
   TableName table;
   std::string path;
@@ -65,7 +67,8 @@ class Jobs {
   using Work = std::move_only_function<void()>;
   using Filter = std::function<bool(const Job&)>;
 
-  Jobs();
+  /// `audit` must outlive it, and is told of each job as it ends.
+  explicit Jobs(AuditLog& audit);
   /// Cancels the jobs, and waits for them.
   ~Jobs();
 
@@ -98,6 +101,7 @@ class Jobs {
   void run(Entry& entry, Work work);
   std::vector<std::pair<Job, EntryPtr>> unfinished() const;
 
+  AuditLog& audit_;
   mutable std::mutex mutex_;
   std::condition_variable ended_;
   /// By id.

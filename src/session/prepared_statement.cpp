@@ -12,7 +12,6 @@
 #include "session/statements/statements.h"
 #include "sql/lexer.h"
 #include "sql/parser.h"
-#include "sql/redaction.h"
 
 namespace tarn {
 namespace {
@@ -149,33 +148,29 @@ PreparedStatement::PreparedStatement(Session& session, std::string text)
                "The statement has {} parameters, and the limit is {}", parameterCount_,
                kMostParameters);
   }
-  try {
-    describe(session);
-  } catch (const Error& error) {
-    // It will never run, so this is its one entry in the history.
-    session.perform([&](StatementContext&) { throw Error(error); }, {},
-                    withoutLikelySecrets(text_));
-  }
+  describe(session);
 }
 
 void PreparedStatement::describe(Session& session) {
-  const ParsedStatement parsed =
-      parseWithParameters(text_, mode_, std::vector<ast::ExprPtr>(parameterCount_));
+  ParsedStatement parsed;
+  try {
+    parsed = parseWithParameters(text_, mode_, std::vector<ast::ExprPtr>(parameterCount_));
+  } catch (...) {
+    session.refuse(text_);
+  }
   givesRows_ = std::holds_alternative<ast::QueryStatement>(parsed.statement) ||
                std::holds_alternative<ast::Explain>(parsed.statement) || isListing(text_);
-  std::optional<Error> failure;
   const auto plan = [&](StatementContext& context) {
     try {
       authorize(parsed.statement, context);
       schema_ = givesRows_ ? schemaOf(parsed.statement, context) : Schema();
     } catch (const Error& error) {
-      failure = error;
+      if (parameterCount_ == 0 || !mayLackValues(error)) {
+        throw;
+      }
     }
   };
-  session.perform(plan, parsed.variables);
-  if (failure && (parameterCount_ == 0 || !mayLackValues(*failure))) {
-    throw Error(*failure);
-  }
+  session.rehearse(plan, parsed.variables, text_);
 }
 
 Result PreparedStatement::execute(Session& session, std::span<const Value> parameters) const {

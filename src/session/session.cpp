@@ -34,7 +34,10 @@ std::vector<ast::VariableHint> variablesSetBy(const ast::Statement& statement,
 class Session::Entry {
  public:
   Entry(Session& session, std::string text, Listing listing)
-      : session_(session), text_(std::move(text)), cancellation_(session.beginStatement()) {
+      : session_(session),
+        text_(std::move(text)),
+        listing_(listing),
+        cancellation_(session.beginStatement()) {
     check(!session.state_.identity.user.empty(), "a statement has an identity");
     if (listing == Listing::Always) {
       begin();
@@ -62,7 +65,7 @@ class Session::Entry {
   }
 
   void end(const std::optional<Error>& error = std::nullopt) {
-    if (!record_ && error && error->isDenial() && !hasEnded_) {
+    if (!record_ && !hasEnded_ && error && (listing_ == Listing::IfFailed || error->isDenial())) {
       begin();
     }
     hasEnded_ = true;
@@ -88,6 +91,7 @@ class Session::Entry {
 
   Session& session_;
   std::string text_;
+  const Listing listing_;
   const std::shared_ptr<Cancellation> cancellation_;
   std::shared_ptr<StatementRecord> record_;
   bool hasEnded_ = false;
@@ -132,8 +136,7 @@ Result Session::execute(std::string_view text, SourcePosition origin) {
         text.find_first_not_of(" \t\r\n") != std::string_view::npos) {
       return {};
     }
-    Entry entry(*this, keptSql(text, /*parses=*/false), Listing::Always);
-    fail(entry);
+    refuse(text);
   }
   return execute(parsed.statement, parsed.variables, text);
 }
@@ -190,8 +193,24 @@ Result Session::start(const ast::Statement& statement, std::span<const ast::Vari
 
 void Session::perform(const std::function<void(StatementContext&)>& work,
                       std::span<const ast::VariableHint> hints, std::string_view description) {
-  Entry entry(*this, keptSql(description, /*parses=*/true),
-              description.empty() ? Listing::IfDenied : Listing::Always);
+  performListed(work, hints, description,
+                description.empty() ? Listing::IfDenied : Listing::Always);
+}
+
+void Session::rehearse(const std::function<void(StatementContext&)>& work,
+                       std::span<const ast::VariableHint> hints, std::string_view text) {
+  performListed(work, hints, text, Listing::IfFailed);
+}
+
+void Session::refuse(std::string_view text) {
+  Entry entry(*this, keptSql(text, /*parses=*/false), Listing::Always);
+  fail(entry);
+}
+
+void Session::performListed(const std::function<void(StatementContext&)>& work,
+                            std::span<const ast::VariableHint> hints, std::string_view text,
+                            Listing listing) {
+  Entry entry(*this, keptSql(text, /*parses=*/true), listing);
   try {
     StatementContext context(engine_, state_, entry.cancellation(), hints);
     const WorkScope scope(*context.cancellation());
@@ -217,6 +236,7 @@ void Session::reset() {
   state_.variables = engine_.defaults();
   state_.userVariables.clear();
   state_.transaction.reset();
+  state_.wroteWithoutBegin = false;
   state_.diagnostics.clear();
 }
 

@@ -57,6 +57,12 @@ class Session {
   void perform(const std::function<void(StatementContext&)>& work,
                std::span<const ast::VariableHint> hints = {}, std::string_view description = {});
 
+  /// The same for trying out a statement that is to run later. It enters the history only if it
+  /// fails.
+  void rehearse(const std::function<void(StatementContext&)>& work,
+                std::span<const ast::VariableHint> hints, std::string_view text);
+  /// In a catch block, for a text that did not parse. It enters the history, and is thrown on.
+  [[noreturn]] void refuse(std::string_view text);
   /// The columns whose names are LIKE `pattern`, of a table in the current database.
   Schema columnsOf(const std::string& table, const std::string& pattern);
 
@@ -84,10 +90,13 @@ class Session {
  private:
   class Entry;
   struct RunningStatement;
-  enum class Listing : uint8_t { Always, IfDenied };
+  enum class Listing : uint8_t { Always, IfFailed, IfDenied };
 
   Result start(const ast::Statement& statement, std::span<const ast::VariableHint> hints,
                std::string_view text, Listing listing);
+  void performListed(const std::function<void(StatementContext&)>& work,
+                     std::span<const ast::VariableHint> hints, std::string_view text,
+                     Listing listing);
   std::shared_ptr<Cancellation> beginStatement();
   /// Shows other threads the session's state, and the statement that runs, which may be null.
   void publish(const std::shared_ptr<StatementRecord>& running);

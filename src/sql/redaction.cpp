@@ -1,9 +1,11 @@
 #include "sql/redaction.h"
 
 #include <array>
+#include <vector>
 
 #include <re2/re2.h>
 
+#include "base/names.h"
 #include "base/secret_names.h"
 #include "sql/lexer.h"
 
@@ -54,6 +56,35 @@ class PasswordWatch {
   std::string previous_;
 };
 
+class CipherWatch {
+ public:
+  /// Whether the token, the next of the text, lies within the key or the vector of a cipher's call.
+  bool isInKey(const Token& token) {
+    if (token.key == "(" || token.key == "[") {
+      const bool isOuterKey = !open_.empty() && open_.back().isInKey();
+      open_.push_back({.isCipher = followsCipher_, .isWithinKey = isOuterKey});
+    } else if (!open_.empty() && (token.key == ")" || token.key == "]")) {
+      open_.pop_back();
+    } else if (!open_.empty() && token.key == ",") {
+      ++open_.back().argument;
+    }
+    followsCipher_ = token.key == "AES_ENCRYPT" || token.key == "AES_DECRYPT";
+    return !open_.empty() && open_.back().isInKey();
+  }
+
+ private:
+  struct Bracket {
+    bool isCipher = false;
+    bool isWithinKey = false;
+    size_t argument = 0;
+
+    bool isInKey() const { return isWithinKey || (isCipher && (argument == 1 || argument == 2)); }
+  };
+
+  std::vector<Bracket> open_;
+  bool followsCipher_ = false;
+};
+
 }  // namespace
 
 std::string shownValue(std::string_view key, std::string value) {
@@ -83,8 +114,23 @@ std::string withoutSecrets(std::string_view sql) {
   return shown;
 }
 
-std::string withoutLikelySecrets(std::string_view sql) {
+std::string withoutCipherKeys(std::string_view sql) {
   std::string shown(sql);
+  if (!toLowerAscii(sql).contains("aes_")) {
+    return shown;
+  }
+  Lexer lexer(sql);
+  CipherWatch watch;
+  for (Token token = lexer.next(); token.kind != TokenKind::End; token = lexer.next()) {
+    if (watch.isInKey(token) && token.key.empty() && token.kind != TokenKind::QuotedName) {
+      hide(token.kind == TokenKind::String ? withinQuotes(token) : token.text, sql, shown);
+    }
+  }
+  return shown;
+}
+
+std::string withoutLikelySecrets(std::string_view sql) {
+  std::string shown = withoutCipherKeys(sql);
   Lexer lexer(sql);
   PasswordWatch watch;
   bool isInValue = false;

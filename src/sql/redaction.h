@@ -13,7 +13,10 @@ std::string shownValue(std::string_view key, std::string value);
 /// 's3.secret_key' = '****', and likewise within a user's password.
 std::string withoutSecrets(std::string_view sql);
 
-/// The same for a text that does not parse, where a property may be misspelt: with a colon for the
+/// Likewise for the literals in the key and the vector of aes_encrypt() and aes_decrypt().
+std::string withoutCipherKeys(std::string_view sql);
+
+/// Both, for a text that does not parse, where a property may be misspelt: with a colon for the
 /// equals sign, or with the key or the value unquoted. It may hide what is no secret.
 std::string withoutLikelySecrets(std::string_view sql);
 

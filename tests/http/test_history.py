@@ -11,6 +11,7 @@ import pymysql
 import pytest
 
 from tests.clients.test_statement_protocol import Statement
+from tools.flight import FlightSession
 from tools.server import Server
 from tools.web_tools import import_web_tools
 
@@ -48,6 +49,35 @@ def test_the_outcome_is_the_one_that_the_client_was_told(root, connection):
     ]
     assert "UTF-8" in str(unsent)
     assert unprepared["text"] == "SELECT * FROM shop.nothing"
+
+
+def test_a_value_that_flight_cannot_send_fails_its_statement(server, root):
+    with FlightSession(server) as session, pytest.raises(pa.ArrowInvalid):
+        session.query("SELECT unhex('ff') AS s")
+    latest = root.data("/api/statements")[0]
+    assert (latest["state"], "Column 's'" in latest["error"]) == ("failed", True)
+
+
+def test_only_a_prepare_that_fails_is_listed_and_only_once(server, root, clerk):
+    with server.connect(user="clerk", password="sesame") as connection:
+        before = len(root.data("/api/statements"))
+        Statement(connection, "SELECT ?")
+        for sql in ["SELEC ?", "SELECT ? FROM shop.items"]:
+            with pytest.raises(pymysql.MySQLError):
+                Statement(connection, sql)
+    assert [
+        (entry["text"], entry["state"]) for entry in root.data("/api/statements")[:-before]
+    ] == [
+        ("SELECT ? FROM shop.items", "denied"),
+        ("SELEC ?", "failed"),
+    ]
+
+
+def test_a_query_reports_its_warnings(root, create_lake, warehouse):
+    (warehouse / "shop" / "orders" / "data.parquet").write_bytes(b"PAR1 and then nothing")
+    root.run(create_lake)
+    (warning,) = root.run("SELECT column_name FROM lake.information_schema.columns")["warnings"]
+    assert warning.startswith("Table 'shop.orders'")
 
 
 def test_a_write_keeps_its_plan(root):
@@ -93,10 +123,15 @@ def test_no_secret_is_kept(root, tmp_path):
         f"CREATE CATALOG c PROPERTIES ('type' = 'none', {s3}')",
         f"CREATE CATALOG c PROPERTIES ({s3}",
         f"CREATE CATALOG c PROPERTIES ('type' = 'none', {s3}{'x' * 9000}')",
+        f"SELECT hex(aes_encrypt(concat(name, 'a'), '{secret}')) FROM shop.items",
+        f"SELECT id FROM shop.items WHERE AES_DECRYPT(name, concat('a', '{secret}')) IS NULL",
+        f"SELECT aes_encrypt('text', 'key', '{secret}', 'AES_128_CBC') IS NULL",
+        f"SELECT aes_encrypt('text' 'key' FROM, '{secret}'",
     ]:
         root.query(sql)
     kept = [root.data(f"/api/statements/{entry['id']}") for entry in root.data("/api/statements")]
     assert "CREATE USER ada IDENTIFIED BY '***'" in [statement["text"] for statement in kept]
+    assert "aes_encrypt('text', '***', '***', 'AES_128_CBC')" in json.dumps(kept)
     assert "hunter" not in json.dumps(kept) + (tmp_path / "state/audit.jsonl").read_text()
 
 
@@ -132,6 +167,28 @@ def test_the_audit_log_has_outcomes_denials_loads_and_failed_logins(
     assert abs(datetime.fromisoformat(lines[0]["time"]) - datetime.now(UTC)) < timedelta(hours=1)
     assert "guess" not in log.read_text()
     assert stat.S_IMODE(log.stat().st_mode) == 0o600
+
+
+def test_the_audit_log_has_the_ends_of_jobs(root, tmp_path, eventually):
+    def ends():
+        lines = audit_of(tmp_path / "state/audit.jsonl")
+        return sorted(
+            (e["label"], e["event"], e["user"], e["table"], e["state"], e["rows"], "error" in e)
+            for e in lines
+            if e["event"] != "statement"
+        )
+
+    (tmp_path / "good.csv").write_text("7\ta\n8\tb\n9\tc\n")
+    (tmp_path / "bad.csv").write_text("7\ta\tb\tc\n")
+    root.run(f"EXPORT TABLE shop.items TO 'file://{tmp_path}/out_' PROPERTIES ('label' = 'out')")
+    for name in ["good", "bad"]:
+        root.run(f"LOAD LABEL shop.{name} (DATA INFILE ('{name}.csv') INTO TABLE items)")
+    eventually(lambda: len(ends()) == 3)
+    assert ends() == [
+        ("bad", "load", "root", "items", "failed", 0, True),
+        ("good", "load", "root", "items", "finished", 3, False),
+        ("out", "export", "root", "items", "finished", 2, False),
+    ]
 
 
 def test_a_full_audit_log_is_rotated_and_sql_reaches_neither_file(tmp_path, client_of):

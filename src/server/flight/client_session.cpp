@@ -41,7 +41,9 @@ struct ClientSession::KeptResult {
   std::deque<Batch> rows;
   // These two are guarded by `mutex_`.
   std::optional<Error> failure;
-  bool hasReader = false;
+  const Call* reader = nullptr;
+
+  bool hasReader() const { return reader != nullptr; }
 
   void keep(Batch batch) {
     memory.grow(batch.retainedBytes());
@@ -197,12 +199,21 @@ Schema ClientSession::statusSchema() {
 Result ClientSession::fetch(Call& call, const std::string& ticket) {
   std::unique_lock lock(mutex_);
   const KeptResultPtr result = *findResult(ticket);
-  if (std::exchange(result->hasReader, true)) {
+  if (result->hasReader()) {
     throwUser(ErrorCode::UnknownStatement, "The result of this ticket is being fetched already");
   }
+  result->reader = &call;
   lock.unlock();
   return {result->schema,
           [reader = std::make_unique<Reader>(*this, call, result)] { return reader->next(); }};
+}
+
+void ClientSession::failFetch(const Call& call, const Error& reason) {
+  const std::scoped_lock lock(mutex_);
+  if (const auto found = std::ranges::find(results_, &call, &KeptResult::reader);
+      found != results_.end()) {
+    abandon(**found, reason);
+  }
 }
 
 void ClientSession::cancel(const std::string& ticket) {
@@ -269,8 +280,15 @@ std::optional<Batch> ClientSession::pull() {
 }
 
 void ClientSession::closeOpenResult() {
+  std::unique_lock lock(mutex_);
+  const std::optional<Error> failure = open_->failure;
+  lock.unlock();
+  if (failure) {
+    // The history has the outcome that the client is told.
+    session_.endEarly(failure);
+  }
   stream_ = {};
-  const std::scoped_lock lock(mutex_);
+  lock.lock();
   open_ = nullptr;
 }
 

@@ -60,6 +60,8 @@ class ClientSession {
   static Schema statusSchema();
   /// The result must not outlive `call`. Destroying it before its end stops the query.
   Result fetch(Call& call, const std::string& ticket);
+  /// Says why the result that `call` is fetching, if any, cannot be sent.
+  void failFetch(const Call& call, const Error& reason);
   void cancel(const std::string& ticket);
   void cancelAll();
   /// For a result of several statements, between two of them: if nobody wants it any more.

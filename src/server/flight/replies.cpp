@@ -36,7 +36,12 @@ class RowReader final : public arrow::RecordBatchReader {
   arrow::Status ReadNext(ArrowBatch* batch) override {
     return guarded([&] {
       call_.stopWaiting();
-      *batch = next();
+      try {
+        *batch = next();
+      } catch (...) {
+        call_.session().failFetch(call_, Error::current());
+        throw;
+      }
       awaitClient();
       return arrow::Status::OK();
     });

@@ -170,8 +170,13 @@ std::generator<Piece> answerStatement(Session& session, StatementText statement,
     co_yield {"]}"};
     throw Error(*rows.failure());
   }
-  co_yield {fmt::format(R"(],"rowCount":{},"truncated":{},"microseconds":{}}})", rows.written(),
-                        rows.isTruncated(), microseconds())};
+  Json tail = {{"rowCount", rows.written()},
+               {"truncated", rows.isTruncated()},
+               {"microseconds", microseconds()}};
+  if (!session.state().diagnostics.empty()) {
+    tail["warnings"] = warningsOf(session);
+  }
+  co_yield {fmt::format("],{}}}", membersOf(tail))};
 }
 
 std::generator<Piece> answerScript(Session& session, ScriptRequest request) {

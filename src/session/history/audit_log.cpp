@@ -10,6 +10,8 @@
 #include "access/authentication.h"
 #include "base/log.h"
 #include "session/history/statement_record.h"
+#include "session/jobs.h"
+#include "session/load/load_logs.h"
 
 namespace tarn {
 namespace {
@@ -49,6 +51,13 @@ void write(spdlog::logger& logger, Json line, const std::optional<Error>& error)
   logger.log(spdlog::level::info, std::string_view(text).substr(1));
 }
 
+uint64_t rowsWrittenBy(const Job& job) {
+  if (job.error) {
+    return 0;
+  }
+  return job.kind == Job::Kind::Export ? job.exported->rows : job.loaded->report.loaded.load();
+}
+
 }  // namespace
 
 AuditLog::AuditLog(const std::optional<std::filesystem::path>& file)
@@ -81,6 +90,25 @@ void AuditLog::noteStatement(const StatementFacts& facts) {
   line["rows"] = facts.rows;
   line["microseconds"] = facts.elapsed.count();
   write(*logger_, std::move(line), facts.error);
+}
+
+void AuditLog::noteJob(const Job& job) {
+  if (!logger_) {
+    return;
+  }
+  Json line;
+  line["event"] = job.noun();
+  line["user"] = job.owner.user;
+  line["host"] = job.owner.host;
+  line["id"] = job.id;
+  line["catalog"] = job.table.catalog;
+  line["database"] = job.table.database;
+  line["table"] = job.table.table;
+  line["label"] = keptText(job.label);
+  line["state"] = nameOf(stateAfter(job.error));
+  line["rows"] = rowsWrittenBy(job);
+  line["microseconds"] = job.endedAt.value() - job.createdAt.value();
+  write(*logger_, std::move(line), job.error);
 }
 
 void AuditLog::noteFailedLogin(const Claim& claim, const Error& error) {

@@ -1,4 +1,4 @@
-// A file with one line of JSON for each statement that has ended and each login that has failed.
+// A file with one line of JSON for each statement or job that has ended, and each failed login.
 #pragma once
 
 #include <atomic>
@@ -17,6 +17,7 @@ class logger;  // NOLINT(readability-identifier-naming)
 namespace tarn {
 
 struct Claim;
+struct Job;
 struct StatementFacts;
 
 /// Thread-safe. A line that cannot be written is reported in the server's log, and fails nothing.
@@ -34,6 +35,7 @@ class AuditLog {
   static std::vector<std::filesystem::path> filesOf(const std::filesystem::path& file);
 
   void noteStatement(const StatementFacts& facts);
+  void noteJob(const Job& job);
   void noteFailedLogin(const Claim& claim, const Error& error);
 
   uint64_t failedLogins() const { return failedLogins_; }

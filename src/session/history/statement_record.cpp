@@ -35,6 +35,13 @@ std::string withEvenMasks(std::string_view masked, std::string_view sql) {
   return even;
 }
 
+void keepLineOfPlan(std::string& line) {
+  line = keptText(line);
+  line = withEvenMasks(withoutCipherKeys(line), line);
+}
+
+}  // namespace
+
 StatementState stateAfter(const std::optional<Error>& error) {
   using enum StatementState;
   if (!error) {
@@ -45,14 +52,6 @@ StatementState stateAfter(const std::optional<Error>& error) {
   }
   return error->isDenial() ? Denied : Failed;
 }
-
-void shorten(std::string& text) {
-  if (text.size() > kMaxKeptText) {
-    text = keptText(text);
-  }
-}
-
-}  // namespace
 
 std::string_view nameOf(StatementState state) {
   constexpr std::array<std::string_view, kStatementStates> kNames{"running", "finished", "failed",
@@ -68,8 +67,8 @@ std::string keptText(std::string_view text, size_t bytes) {
 std::string keptSql(std::string_view sql, bool parses) {
   const std::string_view kept = beginningOf(sql, kMaxKeptText);
   const bool isWhole = kept.size() == sql.size();
-  const std::string masked =
-      withoutUrlSecrets(parses && isWhole ? withoutSecrets(kept) : withoutLikelySecrets(kept));
+  const std::string masked = withoutUrlSecrets(
+      parses && isWhole ? withoutCipherKeys(withoutSecrets(kept)) : withoutLikelySecrets(kept));
   return withEvenMasks(masked, kept).append(isWhole ? "" : kMore);
 }
 
@@ -122,8 +121,8 @@ void StatementRecord::addRows(uint64_t rows) {
 
 void StatementRecord::beginPlan(PlanOutline operators, std::shared_ptr<ScanProgress> progress) {
   for (OperatorOutline& outline : operators) {
-    shorten(outline.title);
-    std::ranges::for_each(outline.details, shorten);
+    keepLineOfPlan(outline.title);
+    std::ranges::for_each(outline.details, keepLineOfPlan);
   }
   const std::scoped_lock lock(mutex_);
   plan_ = {.operators = std::move(operators)};

@@ -20,6 +20,8 @@ namespace tarn {
 enum class StatementState : uint8_t { Running, Finished, Failed, Cancelled, Denied };
 inline constexpr size_t kStatementStates = 5;
 
+/// Of what has ended, with this error or with none.
+StatementState stateAfter(const std::optional<Error>& error);
 /// In lower case.
 std::string_view nameOf(StatementState state);
 

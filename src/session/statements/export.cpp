@@ -125,7 +125,7 @@ std::pair<Job, std::unique_ptr<DetachedExport>> prepare(const ast::ExportTable& 
   Properties properties = statement.properties;
   PropertyTaker taker(properties, kOwner);
   Job job{.label = taker.take("label").value_or(randomLabel()),
-          .owner = context.state().identity.account,
+          .owner = context.state().identity,
           .table = table,
           .path = statement.path,
           .taskInfo = taskInfoOf(table, properties),

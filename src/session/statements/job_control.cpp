@@ -94,7 +94,8 @@ Filter filterFor(Job::Kind kind, const ast::JobSelection& jobs, StatementContext
   return [=, &access = context.access()](const Job& job) {
     const bool inScope =
         !scope || (job.table.catalog == scope->catalog && job.table.database == scope->database);
-    return job.kind == kind && inScope && access.oversees(job.owner) && (!holds || holds(job));
+    return job.kind == kind && inScope && access.oversees(job.owner.account) &&
+           (!holds || holds(job));
   };
 }
 

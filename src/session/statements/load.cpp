@@ -110,7 +110,7 @@ Result run(const ast::LoadLabel& statement, StatementContext& context) {
   context.engine().jobs().submit(
       {.kind = Job::Kind::Load,
        .label = statement.label,
-       .owner = record->owner,
+       .owner = context.state().identity,
        .table = {scope.catalog, scope.database, statement.inputs.front().table.back()},
        .taskInfo = fmt::format("cluster:N/A; timeout(s):{}; max_filter_ratio:{}",
                                *options.timeoutSeconds, options.maxFilterRatio),
