@@ -18,7 +18,14 @@ from tools.places import ROOT
 # A statement with one of these names another server or a jar, and must never run.
 OUTSIDE = re.compile(r"://|java_scanner\(")
 # Their examples read from the catalogs that such statements create.
-ONLY_PARSED = {"catalogs.md", "connectors.md", "java-bridge.md", "storage.md"}
+ONLY_PARSED = {
+    "catalogs.md",
+    "elasticsearch.md",
+    "hdfs.md",
+    "java-bridge.md",
+    "jdbc.md",
+    "storage.md",
+}
 
 SHOP = ["CREATE DATABASE shop", "USE shop"]
 LAKE = "CREATE CATALOG lake PROPERTIES ('type' = 'files', 'warehouse' = 'data/lake')"
