@@ -7,7 +7,8 @@ import socket
 import struct
 import threading
 
-HOST = "127.0.0.1"
+from tools.loopback import HOST
+
 CHUNK_BYTES = 1 << 18
 RESET_ON_CLOSE = struct.pack("ii", 1, 0)
 

@@ -3,13 +3,10 @@
 from __future__ import annotations
 
 import shutil
-import socket
 import subprocess
-import time
 from pathlib import Path
-from typing import Self
 
-from tools.minio import HOST, START_SECONDS, free_port
+from tools.loopback import HOST, Service, free_port, is_listening
 
 REALM = "TARN.TEST"
 # Keys differ between realms and principals by chance, so this guards nothing.
@@ -49,7 +46,7 @@ def admin_program(name: str) -> Path:
     return Path(client).parent.parent / "sbin" / name
 
 
-class Kdc:
+class Kdc(Service):
     """Started at once, with its database and log in `folder`. Use it in a `with` block."""
 
     def __init__(self, folder: Path) -> None:
@@ -76,14 +73,7 @@ class Kdc:
         self.process = subprocess.Popen(
             [admin_program("krb5kdc"), "-n"], env=self._own_environment, stderr=subprocess.DEVNULL
         )
-        deadline = time.monotonic() + START_SECONDS
-        while self.process.poll() is None and time.monotonic() < deadline:
-            with socket.socket() as probe:
-                if probe.connect_ex((HOST, self.port)) == 0:
-                    return
-            time.sleep(0.02)
-        self.stop()
-        raise RuntimeError(f"The KDC did not start:\n{self.log.read_text()}")
+        self._await_start(lambda: is_listening(self.port))
 
     def add(self, *names: str, ticket_seconds: int = 36_000) -> Path:
         """Makes principals, as in "alice" or "hive/localhost", and gives a keytab of them all."""
@@ -102,13 +92,3 @@ class Kdc:
         """How often that principal has been given a first ticket."""
         lines = self.log.read_text().splitlines()
         return sum("AS_REQ" in line and "ISSUE" in line and f" {name}@" in line for line in lines)
-
-    def stop(self) -> None:
-        self.process.kill()
-        self.process.wait()
-
-    def __enter__(self) -> Self:
-        return self
-
-    def __exit__(self, *_: object) -> None:
-        self.stop()

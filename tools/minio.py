@@ -8,30 +8,23 @@ import http.client
 import json
 import os
 import re
-import socket
 import subprocess
 import time
-from collections.abc import Sequence
-from contextlib import closing
+from collections.abc import Mapping, Sequence
+from contextlib import closing, suppress
 from pathlib import Path
-from typing import Self
 from urllib.parse import quote, urlencode
 
 import pyarrow.fs
 
-HOST = "127.0.0.1"
+from tools.loopback import HOST, Service, free_port
+
 REGION = "us-east-1"
 ACCESS_KEY = "tarn-tests"
 SECRET_KEY = "not-for-anyone-to-see"
-START_SECONDS = 60
 
 
-def free_port() -> int:
-    with socket.create_server((HOST, 0)) as listener:
-        return int(listener.getsockname()[1])
-
-
-def sql_properties(properties: dict[str, str]) -> str:
+def sql_properties(properties: Mapping[str, object]) -> str:
     """As SQL writes them between parentheses."""
     return ", ".join(f"'{key}' = '{value}'" for key, value in properties.items())
 
@@ -78,7 +71,7 @@ def signed_request(
         return response.read()
 
 
-class Minio:
+class Minio(Service):
     """Started at once, with its data and log in `folder`. Use it in a `with` block."""
 
     def __init__(self, folder: Path) -> None:
@@ -103,7 +96,7 @@ class Minio:
                 stdout=log,
                 stderr=log,
             )
-        self._await_health()
+        self._await_start(self._is_healthy)
         self.files = pyarrow.fs.S3FileSystem(
             access_key=ACCESS_KEY,
             secret_key=SECRET_KEY,
@@ -114,21 +107,12 @@ class Minio:
         """pyarrow's client. Its paths are "bucket/key"."""
         self._buckets = 0
 
-    def _await_health(self) -> None:
-        deadline = time.monotonic() + START_SECONDS
-        while self.process.poll() is None and time.monotonic() < deadline:
-            connection = http.client.HTTPConnection(HOST, self.port)
-            try:
-                connection.request("GET", "/minio/health/cluster")
-                if connection.getresponse().status == http.HTTPStatus.OK:
-                    return
-            except ConnectionError:
-                pass  # It is not listening yet.
-            finally:
-                connection.close()
-            time.sleep(0.05)
-        self.stop()
-        raise RuntimeError(f"MinIO did not start:\n{self.log.read_text()}")
+    def _is_healthy(self) -> bool:
+        connection = http.client.HTTPConnection(HOST, self.port)
+        with closing(connection), suppress(ConnectionError):
+            connection.request("GET", "/minio/health/cluster")
+            return connection.getresponse().status == http.HTTPStatus.OK
+        return False
 
     def new_bucket(self) -> str:
         self._buckets += 1
@@ -183,13 +167,3 @@ class Minio:
             "AWS_ACCESS_KEY_ID": ACCESS_KEY,
             "AWS_SECRET_ACCESS_KEY": SECRET_KEY,
         }
-
-    def stop(self) -> None:
-        self.process.kill()
-        self.process.wait()
-
-    def __enter__(self) -> Self:
-        return self
-
-    def __exit__(self, *_: object) -> None:
-        self.stop()

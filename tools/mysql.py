@@ -4,19 +4,15 @@ from __future__ import annotations
 
 import os
 import subprocess
-import time
 from pathlib import Path
-from typing import Any, Self
+from typing import Any
 
 import pymysql
 
-from tools.minio import free_port
-
-HOST = "127.0.0.1"
-START_SECONDS = 120
+from tools.loopback import HOST, Service, free_port
 
 
-class Mysql:
+class Mysql(Service):
     """Started at once, with its data and log in `folder`. Use it in a `with` block.
 
     Its user `root` has no password.
@@ -43,24 +39,8 @@ class Mysql:
         self.process = subprocess.Popen(
             [*self._command, *listen, "--skip-log-bin"], cwd=self.folder
         )
-        deadline = time.monotonic() + START_SECONDS
-        while self.process.poll() is None and time.monotonic() < deadline:
-            if "ready for connections" in self.log.read_text():
-                return
-            time.sleep(0.02)
-        self.kill()
-        raise RuntimeError(f"MySQL did not start:\n{self.log.read_text()}")
-
-    def kill(self) -> None:
-        self.process.kill()
-        self.process.wait()
+        self._await_start(lambda: "ready for connections" in self.log.read_text())
 
     def connect(self, **options: Any) -> pymysql.Connection[pymysql.cursors.Cursor]:
         """Takes PyMySQL's options."""
         return pymysql.connect(host=HOST, port=self.port, user="root", **options)
-
-    def __enter__(self) -> Self:
-        return self
-
-    def __exit__(self, *_: object) -> None:
-        self.kill()

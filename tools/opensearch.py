@@ -13,18 +13,17 @@ import os
 import shutil
 import signal
 import subprocess
-import time
 from collections.abc import Iterable, Mapping
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
-from typing import Any, Self
+from typing import Any
 from urllib.parse import quote
 
-from tools.minio import free_port
+from tools.loopback import HOST, Service, free_port
+from tools.minio import sql_properties
 from tools.places import ROOT, cached_folder
 from tools.postgres import AS_NOBODY
 
-HOST = "127.0.0.1"
 PACKAGES = ROOT / "toolchain" / "conda-search.txt"
 ELASTICSEARCH = os.environ.get("TARN_ELASTICSEARCH")
 PATIENCE_SECONDS = 180
@@ -74,7 +73,7 @@ def elasticsearch_command(release: str, home: Path) -> list[str]:
     return ["env", *java, f"{home}/bin/elasticsearch", "-Expack.security.enabled=false"]
 
 
-class OpenSearch:
+class OpenSearch(Service):
     """Started at once, with its data and log in `folder`. Use it in a `with` block.
 
     with OpenSearch(folder) as search:
@@ -114,14 +113,13 @@ class OpenSearch:
                     command, stdin=subprocess.DEVNULL, stdout=log, stderr=log, process_group=0
                 )
             ).result()
-        deadline = time.monotonic() + PATIENCE_SECONDS
-        while self.process.poll() is None and time.monotonic() < deadline:
-            with contextlib.suppress(ConnectionError, RuntimeError):
-                self.request("GET", "/_cluster/health?wait_for_status=yellow")
-                return
-            time.sleep(0.1)
-        self.kill()
-        raise RuntimeError(f"OpenSearch did not start:\n{self.log.read_text()}")
+        self._await_start(self._is_healthy)
+
+    def _is_healthy(self) -> bool:
+        with contextlib.suppress(ConnectionError, RuntimeError):
+            self.request("GET", "/_cluster/health?wait_for_status=yellow")
+            return True
+        return False
 
     def kill(self) -> None:
         with contextlib.suppress(ProcessLookupError):
@@ -174,11 +172,7 @@ class OpenSearch:
     def create_catalog(self, name: str, **properties: object) -> str:
         """The statement that makes it a catalog."""
         pairs = {"type": "es", "hosts": self.url, **properties}
-        listed = ", ".join(f"'{key}' = '{value}'" for key, value in pairs.items())
-        return f"CREATE CATALOG {name} PROPERTIES ({listed})"
-
-    def __enter__(self) -> Self:
-        return self
+        return f"CREATE CATALOG {name} PROPERTIES ({sql_properties(pairs)})"
 
     def __exit__(self, *_: object) -> None:
         self.kill()

@@ -5,17 +5,14 @@ from __future__ import annotations
 import os
 import signal
 import subprocess
-import time
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
-from typing import Self
 
-from tools.minio import free_port, sql_properties
+from tools.loopback import HOST, Service, free_port
+from tools.minio import sql_properties
 
-HOST = "127.0.0.1"
 USER = "tarn"
 PASSWORD = "not-for-any-log"
-START_SECONDS = 60
 NOBODY = 65534
 # PostgreSQL refuses to be root, but must reach its programs and its data in root's folders.
 AS_NOBODY = [
@@ -29,7 +26,7 @@ def as_owner(*command: str | Path) -> list[str | Path]:
     return ["setpriv", *(AS_NOBODY if os.geteuid() == 0 else []), "--pdeathsig=QUIT", *command]
 
 
-class Postgres:
+class Postgres(Service):
     """Started at once, with its data and log in `folder`. Use it in a `with` block.
 
     Data that an earlier one left there is kept. Unless it `syncs`, that survives a crash of
@@ -98,13 +95,11 @@ class Postgres:
                     command, stdin=subprocess.DEVNULL, stdout=log, stderr=log, process_group=0
                 )
             ).result()
-        deadline = time.monotonic() + START_SECONDS
-        while self.process.poll() is None and time.monotonic() < deadline:
-            if subprocess.call(["pg_isready", "--quiet", "--dbname", self.url]) == 0:
-                return
-            time.sleep(0.02)
+        probe = ["pg_isready", "--quiet", "--dbname", self.url]
+        self._await_start(lambda: subprocess.call(probe) == 0)
+
+    def kill(self) -> None:
         self.stop(crash=True)
-        raise RuntimeError(f"PostgreSQL did not start:\n{self.log.read_text()}")
 
     def stop(self, crash: bool = False) -> None:
         """Cuts its clients off. After a crash, the next start must recover from the log."""
@@ -114,9 +109,6 @@ class Postgres:
     def restart(self, crash: bool = False) -> None:
         self.stop(crash)
         self.start()
-
-    def __enter__(self) -> Self:
-        return self
 
     def __exit__(self, *_: object) -> None:
         self.stop()

@@ -17,7 +17,8 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import Self
 
-HOST = "127.0.0.1"
+from tools.loopback import HOST
+
 PIPE_BYTES = 1 << 20
 # Past the headers of any answer.
 MIDWAY_BYTES = 2048

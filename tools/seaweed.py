@@ -7,11 +7,10 @@ import json
 import os
 import socket
 import subprocess
-import time
 from pathlib import Path
-from typing import Self
 
-from tools.minio import ACCESS_KEY, HOST, REGION, SECRET_KEY, START_SECONDS, signed_request
+from tools.loopback import HOST, Service, is_listening
+from tools.minio import ACCESS_KEY, REGION, SECRET_KEY, signed_request
 
 BUCKET = "lake"
 LISTENERS = [
@@ -24,7 +23,7 @@ LISTENERS = [
 ]
 
 
-class Seaweed:
+class Seaweed(Service):
     """Started at once, with its data and log in `folder`. Use it in a `with` block."""
 
     def __init__(self, folder: Path) -> None:
@@ -61,20 +60,15 @@ class Seaweed:
                 stdout=log,
                 stderr=log,
             )
-        self._create_table_bucket()
+        self._await_start(lambda: is_listening(self.catalog_port) and self._try_to_make_bucket())
 
-    def _create_table_bucket(self) -> None:
-        deadline = time.monotonic() + START_SECONDS
-        while self.process.poll() is None and time.monotonic() < deadline:
-            with contextlib.suppress(ConnectionError):
-                socket.create_connection((HOST, self.catalog_port)).close()
-                body = json.dumps({"name": BUCKET}).encode()
-                kind = "application/x-amz-json-1.1"
-                signed_request(self.store_port, "PUT", "/buckets", body, "s3tables", kind)
-                return
-            time.sleep(0.1)
-        self.__exit__()
-        raise RuntimeError(f"SeaweedFS did not start:\n{self.log.read_text()}")
+    def _try_to_make_bucket(self) -> bool:
+        body = json.dumps({"name": BUCKET}).encode()
+        kind = "application/x-amz-json-1.1"
+        with contextlib.suppress(ConnectionError):
+            signed_request(self.store_port, "PUT", "/buckets", body, "s3tables", kind)
+            return True
+        return False
 
     def store_properties(self) -> dict[str, str]:
         return {
@@ -84,10 +78,3 @@ class Seaweed:
             "s3.secret_key": SECRET_KEY,
             "use_path_style": "true",
         }
-
-    def __enter__(self) -> Self:
-        return self
-
-    def __exit__(self, *_: object) -> None:
-        self.process.kill()
-        self.process.wait()

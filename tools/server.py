@@ -16,10 +16,10 @@ from typing import Any, Self
 
 import pymysql
 
+from tools import loopback
 from tools.places import TARN
 
-HOST = "127.0.0.1"
-START_SECONDS = 30
+HOST = loopback.HOST
 STOP_SECONDS = 30
 REPLY_SECONDS = 120
 ROOT_LOGIN = "Basic cm9vdDo="
@@ -28,6 +28,13 @@ ROOT_LOGIN = "Basic cm9vdDo="
 def login_of(user: str, password: str = "") -> dict[str, str]:
     """The header of HTTP's Basic login."""
     return {"Authorization": "Basic " + base64.b64encode(f"{user}:{password}".encode()).decode()}
+
+
+def ask(connection: pymysql.Connection[Any], sql: str) -> list[tuple[Any, ...]]:
+    """Runs a statement, and returns its rows."""
+    with connection.cursor() as cursor:
+        cursor.execute(sql)
+        return list(cursor.fetchall())
 
 
 @dataclass(frozen=True)
@@ -84,7 +91,7 @@ class Server:
 
     def await_port(self, callers: str) -> int:
         line = re.compile(rf"Listening for {callers} on \S+:(\d+)[,\n]".encode())
-        deadline = time.monotonic() + START_SECONDS
+        deadline = time.monotonic() + loopback.START_SECONDS
         while self.process.poll() is None and time.monotonic() < deadline:
             if listening := line.search(self.log.read_bytes(), self._earlier_log):
                 return int(listening[1])

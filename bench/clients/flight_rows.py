@@ -3,8 +3,7 @@
 import argparse
 import shutil
 import tempfile
-import time
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 from pathlib import Path
 
 import pyarrow as pa
@@ -13,17 +12,12 @@ import pyarrow.parquet as pq
 
 from bench.clients.mysql_rows import fill_tarn
 from bench.clients.ratios import report
+from bench.harness.timing import seconds
 from tools.flight import FlightSession
 from tools.server import Server
 
 QUERY = "SELECT * FROM d.orders"
 MOST_RATIO = 2
-
-
-def seconds(work: Callable[[], object]) -> float:
-    start = time.perf_counter()
-    work()
-    return time.perf_counter() - start
 
 
 def in_order(tables: Iterable[pa.Table]) -> list[pa.ChunkedArray]:

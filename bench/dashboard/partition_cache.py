@@ -7,7 +7,7 @@ from pymysql.cursors import Cursor
 
 from bench.dashboard.sales import QUERIES, append
 from bench.harness.peers import through_cursor
-from bench.limits.latency import milliseconds
+from bench.harness.timing import milliseconds
 
 ROUNDS = 21
 APPENDED_ROWS = 1000

@@ -6,7 +6,7 @@ from pymysql.cursors import Cursor
 
 from bench.dashboard.sales import QUERIES
 from bench.harness.peers import through_cursor
-from bench.limits.latency import milliseconds
+from bench.harness.timing import milliseconds
 
 COLUMNS = "{:<22} {:>12} {:>10}"
 

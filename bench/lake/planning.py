@@ -1,7 +1,6 @@
 """Planning on large tables, and catching up with a metastore. Each returns whether it was right."""
 
 import statistics
-import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -14,6 +13,7 @@ from pyiceberg.manifest import DataFile, DataFileContent, FileFormat
 from pyiceberg.typedef import Record
 
 from bench.harness import engines
+from bench.harness.timing import milliseconds
 from tools.spark import Spark
 
 PARTITIONS = 10_000
@@ -33,9 +33,7 @@ def new_tarn(spark: Spark, **properties: str) -> Iterator[Any]:
 
 
 def millis(cursor: Any, sql: str) -> float:
-    start = time.perf_counter()
-    cursor.execute(sql)
-    return (time.perf_counter() - start) * 1000
+    return milliseconds(lambda: cursor.execute(sql), 1)
 
 
 def time_planning(spark: Spark, subject: str, table: str, rows_of_partition: int) -> bool:

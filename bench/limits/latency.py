@@ -1,14 +1,13 @@
 """The medians of short waits, beside DuckDB's where it has the like."""
 
-import statistics
 import subprocess
 import sys
 import time
-from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 
 from bench.harness import engines, peers
+from bench.harness.timing import milliseconds
 from bench.tpc.workload import TPCH
 from tools.places import TARN
 from tools.server import Server
@@ -26,15 +25,6 @@ LONG_QUERIES = {
     "window": "SELECT max(s) FROM (SELECT sum(l_tax) OVER (ORDER BY l_partkey) s FROM lineitem) t",
 }
 KILLS = 6
-
-
-def milliseconds(act: Callable[[], object], runs: int) -> float:
-    times = []
-    for _ in range(runs):
-        start = time.perf_counter()
-        act()
-        times.append(time.perf_counter() - start)
-    return statistics.median(times) * 1000
 
 
 def time_to_stop(server: Server, sql: str, after: float) -> float:

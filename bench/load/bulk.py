@@ -6,8 +6,9 @@ from functools import partial
 from pathlib import Path
 
 from bench.harness import engines
+from bench.harness.timing import seconds
 from bench.load import writers
-from bench.load.writers import Writer, compare, seconds
+from bench.load.writers import Writer, compare
 from bench.tpc import workload
 from tools.places import cached_folder
 

@@ -8,8 +8,9 @@ from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 from pathlib import Path
 
+from bench.harness.timing import seconds
 from bench.load import writers
-from bench.load.writers import Writer, seconds
+from bench.load.writers import Writer
 
 CLIENTS = 16
 INSERTS_OF_A_CLIENT = 500

@@ -1,7 +1,6 @@
 """The two engines, each with an empty database of its own in a temporary folder."""
 
 import tempfile
-import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -9,6 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from bench.harness import engines
+from bench.harness.timing import seconds
 from bench.tpc import workload
 from tools.places import cache_folder
 
@@ -26,12 +26,6 @@ class Writer:
 
     def time(self, *statements: str) -> float:
         return seconds(lambda: self.run(*statements))
-
-
-def seconds(work: Callable[[], object]) -> float:
-    start = time.perf_counter()
-    work()
-    return time.perf_counter() - start
 
 
 @contextmanager

@@ -11,8 +11,8 @@ from collections import Counter
 from concurrent.futures import FIRST_EXCEPTION, ThreadPoolExecutor, wait
 from pathlib import Path
 
-from bench.soak.client import SHARED, Client, ask
-from tools.server import Server
+from bench.soak.client import SHARED, Client
+from tools.server import Server, ask
 
 # Short, so that clean-up keeps pace.
 FLAGS = ("--data-dir=state", "--retention=60")

@@ -10,7 +10,7 @@ from typing import Any
 import pymysql
 
 from tools.flight import FlightSession
-from tools.server import Server, login_of
+from tools.server import Server, ask, login_of
 
 CANCELLED = 1317
 KEYS, ACCOUNTS, FILE_ROWS = 2000, 20, 200_000
@@ -31,12 +31,6 @@ class WrongAnswer(Exception):
 def expect(what: str, found: object, expected: object) -> None:
     if found != expected:
         raise WrongAnswer(f"{what} gave {str(found)[:500]}, and not {str(expected)[:500]}")
-
-
-def ask(connection: Any, sql: str) -> list[tuple[Any, ...]]:
-    with connection.cursor() as cursor:
-        cursor.execute(sql)
-        return list(cursor.fetchall())
 
 
 class Client:

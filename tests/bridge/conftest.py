@@ -8,9 +8,10 @@ import pymysql
 import pytest
 
 from tools.java_host import QUICK_START, jars_of, missing_programs
+from tools.loopback import HOST
 from tools.minio import sql_properties
 from tools.places import TARN
-from tools.postgres import HOST, PASSWORD, USER
+from tools.postgres import PASSWORD, USER
 from tools.server import Server
 
 HERE = Path(__file__).parent

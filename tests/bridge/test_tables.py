@@ -5,7 +5,8 @@ from decimal import Decimal
 
 import pytest
 
-from tools.mysql import HOST, Mysql
+from tools.loopback import HOST
+from tools.mysql import Mysql
 
 UUID = "00000000-0000-0000-0000-00000000000a"
 LAST_OF_1969 = datetime(1969, 12, 31, 23, 59, 59, 999999)

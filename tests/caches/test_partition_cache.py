@@ -3,6 +3,7 @@
 import io
 import math
 from datetime import UTC, date, datetime
+from functools import partial
 
 import duckdb
 import pyarrow as pa
@@ -16,7 +17,7 @@ from tests.caches.counts import counts_of
 from tests.lake.paimon_writer import write_paimon
 from tools.cluster import Cluster
 from tools.minio import sql_properties
-from tools.server import Server
+from tools.server import Server, ask
 
 DAILY = """
     CREATE TABLE t (day DATE NOT NULL, shop INT, amount INT)
@@ -25,15 +26,6 @@ DAILY = """
 TEN_DAYS = """
     INSERT INTO t SELECT date '2025-01-01' + INTERVAL (number DIV 9) DAY, number % 9,
     1 + number DIV 9 FROM numbers('number' = '90')"""
-
-
-def query_on(connection):
-    def run(sql):
-        with connection.cursor() as cursor:
-            cursor.execute(sql)
-            return list(cursor.fetchall())
-
-    return run
 
 
 def begin(query):
@@ -254,7 +246,7 @@ def test_too_many_groups_go_round_it_and_spill(tmp_path, write, files):
         write(f"f/{file}.parquet", {"k": pa.array(range(file * each, (file + 1) * each))})
     sql = "SELECT count(*), sum(k * n) FROM (SELECT k, count(*) n FROM 'f' GROUP BY k) counted"
     with Server(tmp_path, "--threads=2") as server, server.connect() as connection:
-        query = query_on(connection)
+        query = partial(ask, connection)
         query("SET enable_partition_cache = true, exec_mem_limit = '48MB'")
         for _ in range(2):
             assert query(sql) == [(rows, rows * (rows - 1) // 2)]
@@ -286,10 +278,10 @@ def test_explain_says_whether_it_is_used(query, write, sql, verdict):
 def test_each_backend_keeps_its_own_files(tmp_path, postgres):
     roles = ["frontend", "backend", "backend"]
     with (
-        Cluster(tmp_path, roles, postgres=postgres, node_timeout=30) as cluster,
+        Cluster(tmp_path, roles, postgres=postgres) as cluster,
         cluster.frontend.connect() as connection,
     ):
-        query = query_on(connection)
+        query = partial(ask, connection)
         check = begin(query)
         query(DAILY)
         query(TEN_DAYS)

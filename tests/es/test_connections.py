@@ -7,7 +7,7 @@ import pytest
 
 from tests.cluster.test_security import certify
 from tests.es.gateway import Gateway
-from tools.minio import free_port
+from tools.loopback import free_port
 
 PASSWORD = "p@ss:wörd 1"
 

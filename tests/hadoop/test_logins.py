@@ -93,7 +93,7 @@ def test_tickets_are_renewed_until_the_kdc_is_away(
         return min(map(kdc.logins, attempts)) > 1
 
     eventually(all_have_renewed)
-    kdc.stop()
+    kdc.kill()
     try:
         time.sleep(TICKET_SECONDS)
         for name, sql in attempts.items():

@@ -6,8 +6,9 @@ import re
 import pytest
 
 from tools import postgres as pg
+from tools.loopback import HOST
 from tools.minio import sql_properties
-from tools.mysql import HOST, Mysql
+from tools.mysql import Mysql
 
 NUMBERS = itertools.count()
 

@@ -6,7 +6,7 @@ from contextlib import contextmanager
 import pymysql
 import pytest
 
-from tools.minio import free_port
+from tools.loopback import free_port
 from tools.proxy import Relay
 
 # Nothing of it can be left to the server.

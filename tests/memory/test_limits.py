@@ -10,7 +10,7 @@ import pymysql
 import pytest
 
 from tests.memory.conftest import ROWS
-from tools.server import Server
+from tools.server import Server, ask
 
 # It spills for hours.
 ENDLESS_SORT = 'SELECT number FROM numbers("number" = "1000000000000") ORDER BY number % 1009, 1'
@@ -46,9 +46,8 @@ def reserves_memory(server):
 
 
 def run_alone(server, sql):
-    with server.connect() as connection, connection.cursor() as cursor:
-        cursor.execute(sql)
-        return list(cursor.fetchall())
+    with server.connect() as connection:
+        return ask(connection, sql)
 
 
 def test_query_timeout(server, query, spill_files):

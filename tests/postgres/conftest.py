@@ -4,7 +4,7 @@ from contextlib import ExitStack
 import pytest
 
 from tools.proxy import Relay
-from tools.server import Server
+from tools.server import Server, ask
 
 
 class Node(Server):
@@ -14,9 +14,8 @@ class Node(Server):
 
     def ask(self, sql, database="d"):
         """On a connection of its own, so that any thread may."""
-        with self.connect(database=database) as connection, connection.cursor() as cursor:
-            cursor.execute(sql)
-            return list(cursor.fetchall())
+        with self.connect(database=database) as connection:
+            return ask(connection, sql)
 
     def maintains(self):
         return "This node now compacts" in self.log.read_text()

@@ -8,7 +8,8 @@ import pymysql
 import pytest
 
 from tests.tables import test_model
-from tests.tables.test_concurrency import ACCOUNTS, Writer, ask
+from tests.tables.test_concurrency import ACCOUNTS, Writer
+from tools.server import ask
 
 COMPACTIONS = "SHOW VERSIONS FROM t WHERE Operation = 'compaction'"
 

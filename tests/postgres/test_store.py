@@ -6,7 +6,8 @@ from concurrent.futures import ThreadPoolExecutor
 import pymysql
 import pytest
 
-from tools.postgres import PASSWORD, free_port
+from tools.loopback import free_port
+from tools.postgres import PASSWORD
 
 # PostgreSQL's own text would order these otherwise.
 NAMES = ["a", "B", "_c", "é", "z z", "?1", "$1", "\\x00", "'", "😀"]

@@ -17,7 +17,8 @@ import pyarrow.parquet as pq
 import pymysql
 import pytest
 
-from tools.minio import HOST, free_port, sql_properties
+from tools.loopback import HOST, free_port
+from tools.minio import sql_properties
 from tools.proxy import Proxy
 
 AZURE_KEY = base64.b64encode(b"a key for tests").decode()

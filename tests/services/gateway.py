@@ -9,7 +9,8 @@ from dataclasses import dataclass
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from urllib.parse import parse_qsl, quote
 
-from tools.minio import HOST, signature_of
+from tools.loopback import HOST
+from tools.minio import signature_of
 
 
 @dataclass

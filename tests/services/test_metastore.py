@@ -6,7 +6,8 @@ import pymysql
 import pytest
 
 from tests.postgres.conftest import start, url  # noqa: F401
-from tools.minio import free_port, sql_properties
+from tools.loopback import free_port
+from tools.minio import sql_properties
 from tools.proxy import Relay
 
 

@@ -13,7 +13,8 @@ from pyiceberg.catalog.rest import RestCatalog
 from tests.lake.rows import rows_of
 from tests.lake.sample_rows import SCALARS, random_rows
 from tests.services.gateway import Gateway
-from tools.minio import ACCESS_KEY, REGION, SECRET_KEY, free_port
+from tools.loopback import free_port
+from tools.minio import ACCESS_KEY, REGION, SECRET_KEY
 from tools.seaweed import BUCKET, Seaweed
 
 REST = {"type": "iceberg", "iceberg.catalog.type": "rest"}

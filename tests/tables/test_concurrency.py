@@ -11,16 +11,10 @@ from concurrent.futures import ThreadPoolExecutor
 import pymysql
 import pytest
 
-from tools.server import Server
+from tools.server import Server, ask
 
 ACCOUNTS, WRITERS, STEPS = 6, 4, 70
 CONFLICT = 1213
-
-
-def ask(connection, sql):
-    with connection.cursor() as cursor:
-        cursor.execute(sql)
-        return list(cursor.fetchall())
 
 
 class Writer:

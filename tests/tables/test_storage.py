@@ -3,10 +3,8 @@
 import os
 import re
 import shutil
-import sqlite3
 import subprocess
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import closing
 from decimal import Decimal
 from pathlib import Path
 
@@ -14,29 +12,23 @@ import pyarrow.parquet as pq
 import pytest
 
 from tests.access.shop import User
-from tests.catalog.test_catalogs import FORMAT_VERSION_1
+from tests.catalog.test_catalogs import FORMAT_VERSION_1, edit_store
 from tools.places import ROOT, TARN
 from tools.server import Server
 
 TWO_DAYS = 2 * 24 * 3600 * 10**6
 
 
-def edit_store(folder, script):
-    folder.mkdir(exist_ok=True)
-    with closing(sqlite3.connect(folder / "metadata.sqlite")) as store:
-        store.executescript(script)
-
-
 def restore(fixture, tmp_path):
     """Its made_by.sql says what it holds. Every later release must open it."""
     folder = Path(__file__).parent / fixture
     shutil.copytree(folder / "warehouse", tmp_path / "state" / "warehouse")
-    edit_store(tmp_path / "state", (folder / "metadata.sql").read_text())
+    edit_store(tmp_path, (folder / "metadata.sql").read_text())
 
 
 def let_two_days_pass(tmp_path):
     edit_store(
-        tmp_path / "state",
+        tmp_path,
         f"""UPDATE tables SET hidden_since = hidden_since - {TWO_DAYS} WHERE hidden_since > 1;
         UPDATE data_files SET removed_at = removed_at - {TWO_DAYS} WHERE removed_at > 0;
 """,
@@ -117,7 +109,7 @@ def test_a_directory_of_format_version_3_opens(stored, tmp_path):
 def test_the_labels_of_format_version_3_hold(stored, tmp_path):
     restore("format_3", tmp_path)
     # A prepared load waits only for a day.
-    edit_store(tmp_path / "state", "UPDATE writes SET begun_at = unixepoch() * 1000000")
+    edit_store(tmp_path, "UPDATE writes SET begun_at = unixepoch() * 1000000")
     with Server(tmp_path, "--data-dir=state") as server:
         assert server.stream_load("d/days", b"", label="first")["ExistingJobStatus"] == "FINISHED"
         assert server.settle("d", "commit", label="waiting")["status"] == "Success"
@@ -181,7 +173,7 @@ def test_the_users_and_secrets_of_format_version_7_hold(tmp_path):
 
 
 def test_a_store_of_format_version_1_gains_tables(stored, tmp_path):
-    edit_store(tmp_path / "state", FORMAT_VERSION_1.format(type="files", warehouse=tmp_path))
+    edit_store(tmp_path, FORMAT_VERSION_1.format(type="files", warehouse=tmp_path))
     stored("CREATE TABLE t AS SELECT 1 AS a")
     assert stored("SELECT a FROM t") == ["a", "1"]
     assert stored("SHOW CATALOGS LIKE 'old'")[1].startswith("5\told\tfiles")

@@ -7,13 +7,7 @@ import pymysql
 import pytest
 from pymysql.constants.SERVER_STATUS import SERVER_STATUS_IN_TRANS
 
-from tools.server import Server
-
-
-def ask(connection, sql):
-    with connection.cursor() as cursor:
-        cursor.execute(sql)
-        return list(cursor.fetchall())
+from tools.server import Server, ask
 
 
 @pytest.fixture

@@ -4,11 +4,12 @@ import contextlib
 import random
 import time
 from concurrent.futures import ThreadPoolExecutor
+from functools import partial
 
 import pymysql
 
 from tests.views.shop import Shop, in_order
-from tools.server import Server
+from tools.server import Server, ask
 
 SUMS = "SELECT p, sum(n) total FROM t GROUP BY p"
 GREATEST = "SELECT p, max(n) most FROM t GROUP BY p"
@@ -26,13 +27,7 @@ BUSY = [
 
 
 def shop_on(server):
-    cursor = server.connect(database="d").cursor()
-
-    def query(sql):
-        cursor.execute(sql)
-        return list(cursor.fetchall())
-
-    return Shop(query)
+    return Shop(partial(ask, server.connect(database="d")))
 
 
 def repeat(shop, sql):
