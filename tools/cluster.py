@@ -22,6 +22,10 @@ from tools.server import HOST, REPLY_SECONDS, STOP_SECONDS, Server
 type Role = Literal["all", "frontend", "backend"]
 type Flag = str | Path
 SETTLE_SECONDS = 60
+# So long that a node on a busy machine is never taken for dead.
+PATIENT_NODE_TIMEOUT = 30
+# For tests that wait until a node is given up.
+QUICK_NODE_TIMEOUT = 2
 
 
 class Node(Server):
@@ -112,7 +116,7 @@ class Cluster:
         roles: Iterable[Role] = ("all", "backend", "backend"),
         flags: Sequence[Flag] = (),
         *,
-        node_timeout: int = 2,
+        node_timeout: int = PATIENT_NODE_TIMEOUT,
         links: bool = False,
         minio: Minio | bool = False,
         postgres: Postgres | None = None,

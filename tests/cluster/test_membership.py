@@ -1,5 +1,6 @@
 """How nodes join, die, drain and leave, and what SHOW says of them."""
 
+import select
 import socket
 import time
 from concurrent.futures import ThreadPoolExecutor
@@ -7,10 +8,16 @@ from concurrent.futures import ThreadPoolExecutor
 import pymysql
 import pytest
 
+from tools.cluster import QUICK_NODE_TIMEOUT
 from tools.server import HOST
 
-# What Cluster gives its nodes.
-NODE_TIMEOUT = 2
+
+def is_refused(port):
+    try:
+        socket.create_connection((HOST, port)).close()
+    except ConnectionError as error:
+        return isinstance(error, ConnectionRefusedError)
+    return False
 
 
 def test_every_frontend_lists_the_nodes_by_role(start_cluster, backends_of, eventually):
@@ -51,7 +58,8 @@ def test_a_single_node_is_a_cluster_of_one(server, query):
 
 
 def test_a_dead_node_is_listed_until_it_returns_or_is_dropped(start_cluster, backends_of):
-    cluster = start_cluster("frontend", "backend", "backend", "all")
+    # The frozen node must be asked before it is given up.
+    cluster = start_cluster("frontend", "backend", "backend", "all", node_timeout=5)
     frontend, killed, frozen, both = cluster.nodes
     first_id = backends_of(frontend)[killed.address]["BackendId"]
     with pytest.raises(pymysql.Error, match="is alive"):
@@ -80,7 +88,8 @@ def test_a_dead_node_is_listed_until_it_returns_or_is_dropped(start_cluster, bac
 
 
 def test_a_failed_link_fails_calls_until_it_is_mended(start_cluster, backends_of):
-    frontend, backend = start_cluster("frontend", "backend", links=True).nodes
+    cluster = start_cluster("frontend", "backend", links=True, node_timeout=QUICK_NODE_TIMEOUT)
+    frontend, backend = cluster.nodes
     # The first call of each fault has a connection, and the second must make one.
     for fail in (backend.link.cut, backend.link.black_hole):
         fail()
@@ -93,19 +102,19 @@ def test_a_failed_link_fails_calls_until_it_is_mended(start_cluster, backends_of
 
 
 def test_nobody_is_found_dead_because_postgresql_was_away(start_cluster, backends_of, eventually):
-    cluster = start_cluster("frontend", "backend", "backend")
+    cluster = start_cluster("frontend", "backend", "backend", node_timeout=QUICK_NODE_TIMEOUT)
     frontend, slow, _ = cluster.nodes
     ids = [row["BackendId"] for row in backends_of(frontend).values()]
     cluster.postgres.stop()
     try:
-        time.sleep(NODE_TIMEOUT)
+        time.sleep(QUICK_NODE_TIMEOUT)
         # Its heartbeat is then too old when the frontend first reads it again.
         slow.freeze()
     finally:
         cluster.postgres.start()
     with ThreadPoolExecutor(1) as pool:
         shown = pool.submit(backends_of, frontend)
-        time.sleep(NODE_TIMEOUT / 4)
+        time.sleep(QUICK_NODE_TIMEOUT / 4)
         slow.thaw()
         rows = shown.result().values()
     assert [(row["BackendId"], row["Alive"]) for row in rows] == [(each, "true") for each in ids]
@@ -113,7 +122,8 @@ def test_nobody_is_found_dead_because_postgresql_was_away(start_cluster, backend
 
 
 def test_a_decommissioned_backend_leaves(start_cluster, backends_of, eventually):
-    both, backend, frozen, kept = start_cluster("all", "backend", "backend", "backend").nodes
+    cluster = start_cluster("all", "backend", "backend", "backend", node_timeout=QUICK_NODE_TIMEOUT)
+    both, backend, frozen, kept = cluster.nodes
     own_id = backends_of(both)[both.address]["BackendId"]
     frozen.freeze()
     both.query(
@@ -134,19 +144,19 @@ def test_sigterm_lets_running_requests_finish(start_cluster, backends_of, eventu
 
     def body():
         yield b"1\n"
-        # An answer on a later connection shows that the server has accepted this one.
-        stopping.query("SELECT 1")
-        time.sleep(0.2)
+        # A commit does nothing to a load that is still running, but says so.
+        eventually(lambda: "is prepare" in stopping.settle("d", "commit", label="l")["msg"])
         stopping.terminate()
         eventually(lambda: backends_of(other)[stopping.address]["Status"] == "Draining")
-        with pytest.raises(ConnectionRefusedError):
-            socket.create_connection((HOST, stopping.port))
+        # It tells the other nodes first, and then closes its ports and idle connections.
+        eventually(lambda: is_refused(stopping.port))
+        eventually(lambda: select.select([idle._sock], [], [], 0)[0])
         with pytest.raises(pymysql.OperationalError):
             idle.cursor().execute("SELECT 1")
         yield b"2\n"
 
     with stopping.connect() as idle:
-        assert stopping.stream_load("d/t", body())["Status"] == "Success"
+        assert stopping.stream_load("d/t", body(), label="l")["Status"] == "Success"
     assert stopping.wait() == 0
     assert other.query("SELECT sum(n) AS total FROM d.t") == [{"total": 3}]
     assert backend.stop() == 0
@@ -189,7 +199,7 @@ def test_flags_that_make_no_sense_are_refused(tarn, flags, message):
 def test_two_nodes_with_one_address_do_not_replace_each_other_for_ever(
     start_cluster, backends_of, eventually
 ):
-    cluster = start_cluster("frontend", "backend")
+    cluster = start_cluster("frontend", "backend", node_timeout=QUICK_NODE_TIMEOUT)
     frontend, first = cluster.nodes
     second = cluster.add("backend", f"--advertise-address={first.address}", wait=False)
     eventually(lambda: "another node has the address" in first.log.read_text())

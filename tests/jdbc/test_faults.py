@@ -101,11 +101,16 @@ def test_connections_are_reused_also_under_a_limit(remote, query):
     assert remote.sessions().keys() == before
 
 
+def test_one_connection_serves_a_join(remote, query):
+    query(remote.create_catalog("single", connection_pool_max_size="1"))
+    one = f"single.{remote.database}.one"
+    assert query(f"SELECT * FROM {one} a, {one} b") == [(1, 1)]
+
+
 def test_a_full_pool_says_so(remote, query, reading):
     limits = {"connection_pool_max_size": "1", "connection_pool_max_wait_time": "100"}
     query(remote.create_catalog("small", **limits))
     one = f"small.{remote.database}.one"
-    assert query(f"SELECT * FROM {one} a, {one} b") == [(1, 1)]
     with reading("silent", "small") as (other, _):
         try:
             with pytest.raises(pymysql.Error, match="Catalog 'small': All its 1 connections"):

@@ -91,8 +91,16 @@ def test_the_first_time_lies_ahead(query, job):
 
 
 def test_a_job_finishes_at_its_end(query, job, eventually):
-    ((end,),) = query("SELECT now() + INTERVAL 2 SECOND")
-    query(f"CREATE JOB j {OFTEN[:-2]} ENDS '{end}' DO INSERT INTO t VALUES (1)")
+    def is_created_in_time():
+        ((end,),) = query("SELECT now() + INTERVAL 2 SECOND")
+        try:
+            query(f"CREATE JOB j {OFTEN[:-2]} ENDS '{end}' DO INSERT INTO t VALUES (1)")
+        except pymysql.Error as error:
+            assert "would never run" in str(error)
+            return False
+        return True
+
+    eventually(is_created_in_time)
     eventually(lambda: job("Status") == ("FINISHED",))
     assert 1 <= len(query("SELECT n FROM t")) == job("SucceedTaskCount")[0] <= 3
 

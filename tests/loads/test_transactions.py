@@ -2,7 +2,7 @@
 
 import json
 import re
-import time
+import select
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
@@ -70,13 +70,16 @@ def test_a_load_that_fails_early_answers_a_client_that_sends_it_all(db):
     assert "line 1 has text after a closing quote" in db.load(body, enclose='"')["Message"]
 
 
-def test_a_load_ends_at_its_timeout(db):
-    def slowly():
-        for _ in range(8):
-            yield b"1,a,1\n"
-            time.sleep(0.2)
+def test_a_load_ends_at_its_timeout(db, eventually):
+    client = db.begin(chunk(b"1\ta\t1\n"), label="l", timeout="1", **CHUNKED)
 
-    reply = db.load(slowly(), timeout="1")
+    def is_answered():
+        client.send(chunk(b"1\ta\t1\n"))
+        return select.select([client.sock], [], [], 0.2)[0]
+
+    eventually(is_answered)
+    reply = json.load(client.getresponse())
+    client.close()
     assert (reply["Status"], db.rows()) == ("Fail", [])
     assert "timeout" in reply["Message"]
 

@@ -148,7 +148,10 @@ def test_a_batch_of_wide_strings_need_not_fit(query):
     assert rows == [(4000, 100_000)]
 
 
-def test_sleep_ends_with_its_query(query):
-    query("SET query_timeout = 1")
-    with pytest.raises(pymysql.MySQLError, match="3024"):
-        query("SELECT sleep(3)")
+def test_sleep_ends_with_its_query(server):
+    # The client gives up before the sleep would be over.
+    with (
+        server.connect(init_command="SET query_timeout = 1", read_timeout=50) as connection,
+        pytest.raises(pymysql.MySQLError, match="3024"),
+    ):
+        connection.query("SELECT sleep(60)")

@@ -14,7 +14,7 @@ def shared_cluster(postgres, tmp_path_factory):
     flags = ["--threads=2", *(f"--shared-path={folder}" for folder in folders)]
     roles = ["frontend", "backend", "backend", "backend"]
     folder = tmp_path_factory.mktemp("cluster")
-    with Cluster(folder, roles, flags, postgres=postgres, node_timeout=30) as running:
+    with Cluster(folder, roles, flags, postgres=postgres) as running:
         yield running
 
 

@@ -19,10 +19,12 @@ import pymysql
 
 from tests.mpp.test_plans import numbers
 from tests.mpp.test_stopping import running_queries
+from tools.cluster import QUICK_NODE_TIMEOUT
 
 FAULTS = int(os.environ.get("TARN_FAULTS", "10"))
 SEED = int(os.environ.get("TARN_FAULT_SEED", "1"))
-NODE_TIMEOUT = 2
+# On a slow machine the faults go on until enough has been done among them, up to this many.
+MOST_FAULTS = 10 * FAULTS
 PATIENCE_SECONDS = 90
 ROWS = 200_000
 BATCH_ROWS = 3000
@@ -141,6 +143,10 @@ class Clients:
             assert counters == COUNTERS
             assert self.increments[True] <= value <= self.increments.total()
 
+    def have_done_enough(self):
+        kinds = ("query", "insert", "stream load", "load", "increment")
+        return all(self.outcomes[kind, "done"] >= FAULTS / 2 for kind in kinds)
+
     def repeat(self, action, seed):
         rng = random.Random(seed)
         while not self.stop.is_set():
@@ -161,7 +167,7 @@ def inject(kind, cluster, rng):
     }[kind]
     begin()
     # Some are over before any node has noticed.
-    time.sleep(rng.choice([0.1, 0.5, 1.5 * NODE_TIMEOUT]))
+    time.sleep(rng.choice([0.1, 0.5, 1.5 * QUICK_NODE_TIMEOUT]))
     end()
     time.sleep(rng.uniform(0.2, 1))
 
@@ -184,7 +190,7 @@ def logged_rows_on_disk(cluster):
 def test_faults(start_cluster, eventually):
     roles = ["frontend", "all", "backend", "backend"]
     flags = ["--threads=1", f"--retention={RETENTION_SECONDS}"]
-    cluster = start_cluster(*roles, flags=flags, links=True, node_timeout=NODE_TIMEOUT)
+    cluster = start_cluster(*roles, flags=flags, links=True, node_timeout=QUICK_NODE_TIMEOUT)
     for sql in (
         "CREATE DATABASE db",
         "CREATE TABLE db.log (batch INT, n INT)",
@@ -200,7 +206,10 @@ def test_faults(start_cluster, eventually):
         actions = [clients.read, clients.check_batches, clients.write, clients.increment]
         running = [pool.submit(clients.repeat, action, rng.random()) for action in actions]
         try:
-            for kind in itertools.islice(kinds, FAULTS):
+            for count, kind in enumerate(itertools.islice(kinds, MOST_FAULTS)):
+                has_ended = any(client.done() for client in running)
+                if has_ended or (count >= FAULTS and clients.have_done_enough()):
+                    break
                 inject(kind, cluster, rng)
         finally:
             clients.stop.set()
@@ -211,8 +220,8 @@ def test_faults(start_cluster, eventually):
     cluster.settle()
     assert clients.check_batches(rng)
     print(dict(clients.outcomes))
-    kinds = ("query", "insert", "stream load", "load", "increment")
-    assert all(clients.outcomes[kind, "done"] >= FAULTS / 2 for kind in kinds)
+    assert clients.have_done_enough()
+
     eventually(lambda: running_queries(cluster.frontend) == [0, 0, 0])
     count = "SELECT count(*) AS n FROM db.log"
     eventually(lambda: [{"n": logged_rows_on_disk(cluster)}] == cluster.frontend.query(count))

@@ -34,5 +34,5 @@ class ClusterRunner(sql_test.Runner):
 def test_file(name, start_cluster, tmp_path, request):
     folders = [tmp_path, CORPUS] if CORPUS.is_dir() else [tmp_path]
     flags = [f"--shared-path={folder}" for folder in folders]
-    frontend = start_cluster("all", "backend", "backend", flags=flags, node_timeout=30).frontend
+    frontend = start_cluster("all", "backend", "backend", flags=flags).frontend
     run_file(name, frontend, ClusterRunner, request)

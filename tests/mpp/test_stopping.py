@@ -6,6 +6,7 @@ import pymysql
 import pytest
 
 from tests.mpp.test_plans import numbers
+from tools.cluster import QUICK_NODE_TIMEOUT
 
 ENDLESS = numbers(10**15)
 # It takes three backends a few seconds, and gives its one row at the end.
@@ -98,7 +99,8 @@ FAULTS = {
 
 @pytest.mark.parametrize("fault", FAULTS)
 def test_a_query_without_rows_so_far_runs_again(start_cluster, await_queries, fault):
-    cluster = start_cluster("frontend", "backend", "backend", "backend", links=True)
+    roles = ["frontend", "backend", "backend", "backend"]
+    cluster = start_cluster(*roles, links=True, node_timeout=QUICK_NODE_TIMEOUT)
     with ThreadPoolExecutor() as pool:
         running = pool.submit(cluster.frontend.query, SLOW)
         await_queries(cluster.frontend, [1, 1, 1])
@@ -120,7 +122,8 @@ def test_a_query_that_has_sent_rows_fails(start_cluster):
 
 @pytest.mark.parametrize("fault", ["kill", "freeze"])
 def test_the_fragments_of_a_lost_frontend_stop(start_cluster, await_queries, endless_query, fault):
-    cluster = start_cluster("frontend", "frontend", "backend", "backend")
+    roles = ["frontend", "frontend", "backend", "backend"]
+    cluster = start_cluster(*roles, node_timeout=QUICK_NODE_TIMEOUT)
     lost, other = cluster.frontends
     with ThreadPoolExecutor() as pool:
         pool.submit(lost.query, endless_query)
@@ -131,7 +134,7 @@ def test_the_fragments_of_a_lost_frontend_stop(start_cluster, await_queries, end
 
 
 def test_a_stopping_backend_finishes_its_fragments(start_cluster, await_queries):
-    cluster = start_cluster("frontend", "backend", "backend")
+    cluster = start_cluster("frontend", "backend", "backend", flags=["--drain-timeout=86400"])
     with ThreadPoolExecutor() as pool:
         running = pool.submit(cluster.frontend.query, SLOW)
         await_queries(cluster.frontend, [1, 1])

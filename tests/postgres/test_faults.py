@@ -67,7 +67,7 @@ def test_service_resumes_after_a_stop(first, postgres, files, eventually):
 
 
 @pytest.mark.usefixtures("plain")
-def test_restarts_under_load_lose_and_double_nothing(first, second, postgres):
+def test_restarts_under_load_lose_and_double_nothing(first, second, postgres, eventually):
     rng, numbers, has_ended = random.Random(0), itertools.count(), threading.Event()
     written, doubtful = [], set()
 
@@ -85,10 +85,14 @@ def test_restarts_under_load_lose_and_double_nothing(first, second, postgres):
 
     with ThreadPoolExecutor(4) as pool:
         writers = pool.map(write, [first, second] * 2)
-        for crash in [False, True, False, True]:
-            time.sleep(rng.uniform(0.2, 0.4))
-            postgres.restart(crash)
-        has_ended.set()
+        try:
+            for crash in [False, True, False, True]:
+                before = len(written)
+                eventually(lambda before=before: len(written) > before)
+                time.sleep(rng.uniform(0.2, 0.4))
+                postgres.restart(crash)
+        finally:
+            has_ended.set()
         list(writers)
     stored = [n for (n,) in second.ask("SELECT n FROM p ORDER BY n")]
     assert [n for n in stored if n not in doubtful] == sorted(written) != []

@@ -11,8 +11,8 @@ import itertools
 import os
 import random
 import sqlite3
+import threading
 import time
-from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 
@@ -96,11 +96,11 @@ class Ledger:
         self.numbers = itertools.count()
         self.sent, self.acknowledged, self.failures = {}, set(), []
 
-    def write(self, server, kind, deadline):
-        """Until then, or until the server is gone."""
+    def write(self, server, kind, stop):
+        """Until `stop` is set, or until the server is gone."""
         try:
             cursor = server.connect(database="d").cursor()
-            while time.monotonic() < deadline:
+            while not stop.is_set():
                 self.attempt(server, cursor, kind)
         except (
             pymysql.OperationalError,
@@ -129,11 +129,15 @@ class Ledger:
         else:
             self.acknowledged |= set() if kind is None else {batch}
 
-    def run(self, server, seconds, meanwhile):
-        deadline = time.monotonic() + seconds
+    def run(self, server, meanwhile):
+        """Writes for as long as `meanwhile` takes."""
+        stop = threading.Event()
         with ThreadPoolExecutor(len(KINDS) + 1) as pool:
-            writers = [pool.submit(self.write, server, k, deadline) for k in [*KINDS, None]]
-            meanwhile()
+            writers = [pool.submit(self.write, server, k, stop) for k in [*KINDS, None]]
+            try:
+                meanwhile()
+            finally:
+                stop.set()
         for writer in writers:
             writer.result()
 
@@ -156,8 +160,9 @@ class Ledger:
                         assert (batch in rows, "already been used" in str(error)) == (True, True)
                     self.acknowledged.add(batch)
 
-    def check_every_kind_was_acknowledged(self):
-        assert Counter(self.sent[batch] for batch in self.acknowledged).keys() == set(KINDS)
+    def has_acknowledged_every_kind(self, first_batch=0):
+        batches = self.acknowledged.copy()
+        return {self.sent[batch] for batch in batches if batch >= first_batch} == set(KINDS)
 
 
 def orphans(folder):
@@ -176,22 +181,25 @@ def ledger(tmp_path):
     yield (kept := Ledger())
     with Server(tmp_path, "--data-dir=state") as server:
         kept.check(server)
-    kept.check_every_kind_was_acknowledged()
+    assert kept.has_acknowledged_every_kind()
     assert orphans(tmp_path / "state") == set()
 
 
-def test_kills_at_random_moments(ledger, tmp_path):
+def test_kills_at_random_moments(ledger, tmp_path, eventually):
     rng = random.Random(1)
-    for _ in range(int(os.environ.get("TARN_KILLS", "15"))):
+    for kill in range(int(os.environ.get("TARN_KILLS", "15"))):
         server = Server(tmp_path, "--data-dir=state", f"--retention={rng.choice([1, 86400])}")
 
-        def kill_soon(process=server.process):
+        def kill_soon(process=server.process, waits=kill % 3 == 0):
+            # On a slow machine, the other kills all come before some kinds have been written.
+            first_batch = next(ledger.numbers)
+            eventually(lambda: not waits or ledger.has_acknowledged_every_kind(first_batch))
             time.sleep(rng.uniform(0, 0.4))
             process.kill()
 
         try:
             ledger.check(server)
-            ledger.run(server, 60, kill_soon)
+            ledger.run(server, kill_soon)
         finally:
             server.process.kill()
             server.process.wait()
@@ -202,7 +210,7 @@ def test_kills_at_random_moments(ledger, tmp_path):
     ("number", "percent", "words"),
     [(errno.EIO, 3, "Input/output error"), (errno.ENOSPC, 100, "No space left on device")],
 )
-def test_a_disk_that_fails(number, percent, words, ledger, tmp_path, monkeypatch):
+def test_a_disk_that_fails(number, percent, words, ledger, tmp_path, monkeypatch, eventually):
     switch = tmp_path / "switch"
     with monkeypatch.context() as patch:
         patch.setenv("LD_PRELOAD", str(BUILD / "libfailing_disk.so"))
@@ -210,19 +218,23 @@ def test_a_disk_that_fails(number, percent, words, ledger, tmp_path, monkeypatch
         patch.setenv("FAILING_DISK_SWITCH", str(switch))
         server = Server(tmp_path, "--data-dir=state")
 
+    def fail_for_a_while():
+        time.sleep(0.1)
+        switch.write_text(f"{number} {percent}")
+        time.sleep(0.1)
+        switch.unlink()
+        return any(words in failure for failure in ledger.failures)
+
     def fail_now_and_then():
         for _ in range(15):
-            time.sleep(0.1)
-            switch.write_text(f"{number} {percent}")
-            time.sleep(0.1)
-            switch.unlink()
+            fail_for_a_while()
+        eventually(fail_for_a_while)
 
     with server:
-        ledger.run(server, 3.5, fail_now_and_then)
+        ledger.run(server, fail_now_and_then)
         before = len(ledger.failures)
         with server.connect(database="d") as connection:
             for kind in KINDS:
                 ledger.attempt(server, connection.cursor(), kind)
         assert len(ledger.failures) == before
-    assert any(words in failure for failure in ledger.failures)
     assert not any("Internal error" in failure for failure in ledger.failures)

@@ -101,10 +101,16 @@ def test_the_space_of_deleted_rows_comes_back(query, eventually):
 @pytest.mark.usefixtures("database")
 def test_deletes_during_a_compaction_are_carried_over(query, server):
     query("CREATE TABLE t (n BIGINT, s STRING) DUPLICATE KEY(s) DISTRIBUTED BY HASH(n) BUCKETS 2")
+    holder = server.connect()
     for part in range(4):
         numbers = "numbers('number' = '200000')"
         query(f"INSERT INTO t SELECT 4 * number + {part}, md5(number) FROM {numbers}")
+        if part == 0:
+            # This keeps the background from compacting first, however long the inserts take.
+            holder.begin()
+            holder.query("DELETE FROM d.t WHERE n = 0")
     compaction = server.connect()
+    holder.rollback()
     compaction._execute_command(pymysql.constants.COMMAND.COM_QUERY, "ADMIN COMPACT TABLE d.t")
     deleted = []
     while not query("SHOW VERSIONS FROM t WHERE Operation = 'compaction'"):

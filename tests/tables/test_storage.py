@@ -1,5 +1,6 @@
 """What tables leave in the data directory, and what becomes of it."""
 
+import fcntl
 import os
 import re
 import shutil
@@ -186,10 +187,29 @@ def test_a_second_process_is_refused(tarn, tmp_path):
     assert "state is in use by another Tarn process" in done.stderr
 
 
-def test_short_scripts_take_turns(stored):
-    script = "CREATE TABLE IF NOT EXISTS t (n INT); INSERT INTO t VALUES (1)"
+def test_a_script_waits_for_its_turn(tmp_path, eventually):
+    (folder := tmp_path / "state").mkdir()
+    holder = os.open(folder, os.O_RDONLY)
+    fcntl.flock(holder, fcntl.LOCK_EX)
+    with subprocess.Popen([TARN, "sql", f"--data-dir={folder}", "-e", "SELECT 1"]) as script:
+        descriptors = Path(f"/proc/{script.pid}/fd")
+        eventually(lambda: folder in [link.resolve() for link in descriptors.iterdir()])
+        os.close(holder)
+    assert script.returncode == 0
+
+
+def test_short_scripts_take_turns(stored, tarn, eventually):
+    script = """CREATE DATABASE IF NOT EXISTS d; CREATE TABLE IF NOT EXISTS d.t (n INT);
+        INSERT INTO d.t VALUES (1)"""
+
+    def has_had_its_turn():
+        """On a slow machine, the others may take longer than it waits."""
+        done = tarn("sql", "--data-dir=state", "-e", script)
+        assert done.returncode == 0 or "is in use by another Tarn process" in done.stderr
+        return done.returncode == 0
+
     with ThreadPoolExecutor(4) as pool:
-        list(pool.map(stored, [script] * 4))
+        list(pool.map(eventually, [has_had_its_turn] * 4))
     assert stored("SELECT count(*) AS n FROM t") == ["n", "4"]
 
 
@@ -281,9 +301,9 @@ def test_a_lost_file_is_an_error_and_never_other_rows(suffix, damage, message, s
     stored("TRUNCATE t; SELECT * FROM t")
 
 
-def test_without_a_data_directory_nothing_is_left_even_after_a_kill(tmp_path):
-    script = """CREATE DATABASE d; CREATE TABLE d.t AS SELECT * FROM numbers('number' = '100000');
-        SELECT sum(number) FROM d.t; SELECT sleep(100)"""
+def test_without_a_data_directory_nothing_is_left_even_after_a_kill(tmp_path, endless_query):
+    script = f"""CREATE DATABASE d; CREATE TABLE d.t AS SELECT * FROM numbers('number' = '100000');
+        SELECT sum(number) FROM d.t; {endless_query}"""
     with subprocess.Popen(
         [TARN, "sql", "--format=csv", "-e", script],
         cwd=tmp_path,
@@ -292,5 +312,5 @@ def test_without_a_data_directory_nothing_is_left_even_after_a_kill(tmp_path):
     ) as process:
         lines = [process.stdout.readline() for _ in range(2)]
         process.kill()
-    assert lines[1] == b"4999950000\n"
+    assert (lines[1], process.returncode) == (b"4999950000\n", -9)
     assert list(tmp_path.iterdir()) == []
