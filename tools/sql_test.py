@@ -17,6 +17,8 @@ QUERY_FLAGS = {"rowsort", "once"}
 SEPARATOR = "----"
 # So small that a few rows already span batches.
 TINY_BATCH_ROWS = 3
+# Taken for scripts that were written for Doris.
+WITHOUT_EFFECT = {"enable_parallel_outfile", "enable_profile"}
 FORCE_SPILL = "enable_force_spill"
 PARTITION_CACHE = "enable_partition_cache"
 
@@ -77,7 +79,9 @@ def show_cell(cell: str | bytes | None) -> str:
 
 def with_each_switch(cursor: Cursor) -> list[Variation]:
     cursor.execute(r"SHOW VARIABLES LIKE 'enable\_%'")
-    switches = [name for name, is_on in cursor.fetchall() if is_on == "true"]
+    switches = [
+        name for name, is_on in cursor.fetchall() if is_on == "true" and name not in WITHOUT_EFFECT
+    ]
     return [
         {},
         {"batch_size": TINY_BATCH_ROWS},
