@@ -130,8 +130,8 @@ def test_a_slow_reader_holds_back_its_query_until_it_is_hung_up_on(
         rows += reader.read_chunk().data.num_rows
     reader.cancel()
 
-    session.query("SET net_write_timeout = 1")
-    session.query("SET wait_timeout = 1")
+    session.query("SET net_write_timeout = 3")
+    session.query("SET wait_timeout = 3")
     stalled = session.fetch(session.start(ENDLESS_ROWS))
     assert other_sessions(server) == 1
     eventually(lambda: other_sessions(server) == 0)
