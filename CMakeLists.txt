@@ -13,13 +13,10 @@ set(CMAKE_BUILD_RPATH ${CMAKE_PREFIX_PATH}/lib)
 
 # x86-64-v2 is the floor; wider SIMD is chosen at run time through Highway.
 set(CMAKE_CXX_FLAGS_RELEASE "-O2 -DNDEBUG -march=x86-64-v2 -pthread")
-if(TARN_SANITIZE)
-  # Abseil's library is built without sanitizers, and its headers must lay types out as it does.
-  set(CMAKE_CXX_FLAGS_RELEASE "-O1 -gline-tables-only -DNDEBUG -DNDEBUG_SANITIZER -march=x86-64-v2 \
--pthread -fsanitize=address,undefined -fno-sanitize-recover=all -D_GLIBCXX_ASSERTIONS")
-endif()
+include(cmake/sanitizers.cmake)
 add_compile_options(-Wall -Wextra -Werror -Wno-missing-designated-field-initializers)
 
+include(cmake/units.cmake)
 include(cmake/folders.cmake)
 include(cmake/precompiled_header.cmake)
 

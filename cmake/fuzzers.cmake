@@ -13,11 +13,10 @@ foreach(source ${sources})
   add_dependencies(fuzzers ${name})
 endforeach()
 
-if(TARN_SANITIZE)
+if(TARN_SANITIZE STREQUAL address)
   # What -fsanitize=fuzzer-no-link does, in a form that the precompiled header allows.
   set(coverage -fsanitize-coverage=inline-8bit-counters,indirect-calls,trace-cmp,pc-table)
-  target_compile_options(tarn_format PRIVATE ${coverage})
-  target_compile_options(tarn_sql PRIVATE ${coverage})
-  # Optimizing its many kernels would take a quarter of this build, and the fuzzers run few of them.
-  target_compile_options(tarn_function PRIVATE -O0 "SHELL:-Xclang -fno-validate-pch")
+  target_compile_options(tarn_format PRIVATE ${coverage} -fsanitize=undefined)
+  target_compile_options(tarn_sql PRIVATE ${coverage} -fsanitize=undefined)
+  target_compile_options(tarn_vector PRIVATE -fsanitize=undefined)
 endif()

@@ -1,6 +1,6 @@
 """Runs clang-tidy, skipping each source that was clean before with the same contents.
 
-The others are read in groups, which takes a fraction of the time.
+The others are read in the groups that the build compiles, which takes a fraction of the time.
 """
 
 import hashlib
@@ -9,14 +9,12 @@ import os
 import re
 import shlex
 import subprocess
-from collections import defaultdict
 from collections.abc import Collection, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from functools import cache
 from pathlib import Path
 
-from tools.includes import files_read_by
-from tools.lint_groups import groups_of
+from tools.includes import files_read_by, included_names
 from tools.places import BUILD, ROOT, cache_folder, cached_folder
 
 PRECOMPILED = "-include-pch"
@@ -103,20 +101,24 @@ def check_group(sources: Sequence[Path], flags: Sequence[str]) -> bool:
     return all([check_group(part, flags) for part in parts])  # noqa: C419  All must be reported.
 
 
+def sources_of(unit: Path) -> list[Path]:
+    """The unit is a source, or a file that CMake made to include several."""
+    if unit.parent.name != "Unity":
+        return [unit]
+    return [ROOT / name for name in included_names(unit)]
+
+
 def check(sources: Collection[Path]) -> bool:
     """Headers are checked through the sources that include them."""
-    database = json.loads((BUILD / "compile_commands.json").read_text())
-    commands = {Path(entry["file"]).resolve(): entry["command"] for entry in database}
-    unbuilt = [source for source in sources if source not in commands]
-    for source in unbuilt:
+    unbuilt, work = set(sources), []
+    for entry in json.loads((BUILD / "compile_commands.json").read_text()):
+        if asked := [one for one in sources_of(Path(entry["file"]).resolve()) if one in unbuilt]:
+            unbuilt.difference_update(asked)
+            flags = flags_of(entry["command"])
+            if changed := [one for one in asked if not mark_of(one, flags).exists()]:
+                work.append((changed, flags))
+    for source in sorted(unbuilt):
         print(f"{source.relative_to(ROOT)}: no target builds it")
-    by_flags = defaultdict(list)
-    for source in sources:
-        if source in commands:
-            flags = tuple(flags_of(commands[source]))
-            if not mark_of(source, flags).exists():
-                by_flags[flags].append(source)
-    work = [(group, flags) for flags, alike in by_flags.items() for group in groups_of(alike)]
     with ThreadPoolExecutor(os.process_cpu_count()) as pool:
         verdicts = list(pool.map(lambda job: check_group(*job), work))
     return all(verdicts) and not unbuilt

@@ -11,8 +11,10 @@ from pathlib import Path
 
 ROOT = Path(__file__).resolve().parent.parent
 BUILD = ROOT / "build" / "release"
-SANITIZED_BUILD = ROOT / "build" / "sanitized"
-TARN = (SANITIZED_BUILD if os.environ.get("TARN_SANITIZE") else BUILD) / "tarn"
+FUZZERS = ROOT / "build" / "address"
+# `./dev test --sanitize` sets it to "address" or "thread".
+TESTED_BUILD = ROOT / "build" / os.environ.get("TARN_BUILD", "release")
+TARN = TESTED_BUILD / "tarn"
 # Public test files from other projects. The folder may be missing.
 CORPUS = Path(os.environ.get("TARN_CORPUS", ROOT.parent / "shared" / "corpus")).resolve()
 

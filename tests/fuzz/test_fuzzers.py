@@ -1,7 +1,7 @@
 """Runs each libFuzzer program, under ASan and UBSan, on mutations of valid inputs.
 
 By default each makes a few thousand from a fixed seed. TARN_FUZZ_SECONDS runs each for that long
-instead, from a random one. An input that fails is saved in build/sanitized.
+instead, from a random one. An input that fails is saved in build/address.
 """
 
 import itertools
@@ -22,7 +22,7 @@ from tests.files.random_tables import (
     random_nested_type,
     random_table,
 )
-from tools.places import CORPUS, ROOT, SANITIZED_BUILD
+from tools.places import CORPUS, FUZZERS, ROOT
 
 NAMES = sorted(
     path.stem.removesuffix("_fuzzer") for path in Path(__file__).parent.glob("*_fuzzer.*")
@@ -131,7 +131,8 @@ def test_no_crash_hang_or_runaway_allocation(name, tmp_path):
     options = [
         *([f"-max_total_time={seconds}"] if seconds else ["-runs=3000", "-seed=1"]),
         *(f"-max_len={LARGEST_INPUT}", "-timeout=20", "-malloc_limit_mb=512", "-verbosity=0"),
-        *("-print_final_stats=1", f"-artifact_prefix={SANITIZED_BUILD}/{name}-"),
+        *("-print_final_stats=1", f"-artifact_prefix={FUZZERS}/{name}-"),
     ]
-    program = SANITIZED_BUILD / f"{name}_fuzzer"
-    assert subprocess.run([program, *options, inputs], check=False).returncode == 0
+    program = FUZZERS / f"{name}_fuzzer"
+    strict = {**os.environ, "ASAN_OPTIONS": "", "UBSAN_OPTIONS": "halt_on_error=1"}
+    assert subprocess.run([program, *options, inputs], env=strict, check=False).returncode == 0

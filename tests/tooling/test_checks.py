@@ -7,7 +7,6 @@ import pytest
 from bench.tpc import answers
 from tools import sql_test
 from tools.includes import files_read_by, layering_faults
-from tools.lint_groups import groups_of
 from tools.places import ROOT
 from tools.type_names import name_faults
 
@@ -45,22 +44,6 @@ def test_two_headers_may_share_a_name_only_in_different_namespaces(tmp_path):
     assert list(name_faults(sorted(tmp_path.iterdir()))) == [
         f"{tmp_path}/c.h: x::Span is also defined in {tmp_path}/a.h"
     ]
-
-
-def test_sources_are_linted_together_only_if_their_own_names_cannot_meet(tmp_path):
-    private = "namespace {{\n{}\n}}  // namespace\n".format
-    sources = {
-        "a.cpp": private("constexpr int kSize = 1;\nclass Row final : public Base {\n};"),
-        "b.cpp": private("int sizeOf(Row row) {\n  int kSize;\n}"),
-        "c.cpp": private("struct Row {\n};"),
-        "d.cpp": '#include "d.h"\n' + private("int Row;"),
-        "d.h": "int sizeOf(int row);\n",
-        "e.cpp": "#define Row int\n",
-    }
-    for name, text in sources.items():
-        (tmp_path / name).write_text(text)
-    groups = groups_of(sorted(tmp_path.glob("*.cpp")))
-    assert ["".join(source.stem for source in group) for group in groups] == ["ab", "c", "d", "e"]
 
 
 def test_a_source_depends_on_headers_that_it_includes_indirectly():

@@ -8,7 +8,7 @@
 namespace tarn {
 namespace {
 
-constexpr size_t kRows = 70;
+constexpr size_t kOrderedRows = 70;
 
 std::vector<Type> comparableTypes() {
   std::vector<Type> types = scalarTypes();
@@ -22,10 +22,11 @@ TEST(Comparisons, FollowTheOrderOfValues) {
   RandomColumns random(4);
   for (const Type& type : comparableTypes()) {
     for (int round = 0; round < 20; ++round) {
-      const std::vector sides = {random.column(type, kRows), random.column(type, kRows)};
+      const std::vector sides = {random.column(type, kOrderedRows),
+                                 random.column(type, kOrderedRows)};
       const auto expect = [&](const char* name, bool (*holds)(std::partial_ordering)) {
         const ColumnPtr result = call(name, sides);
-        for (size_t row = 0; row < kRows; ++row) {
+        for (size_t row = 0; row < kOrderedRows; ++row) {
           const Value left = sides[0]->valueAt(row);
           const Value right = sides[1]->valueAt(row);
           const bool unknown = (left.isNull() || right.isNull()) && std::string_view(name) != "<=>";
@@ -49,13 +50,13 @@ TEST(OrderedBytes, SortAndHashAsTheValuesDoAndReadBack) {
   RandomColumns random(5);
   for (const Type& type : comparableTypes()) {
     for (int round = 0; round < 10; ++round) {
-      const ColumnPtr column = random.column(type, kRows);
+      const ColumnPtr column = random.column(type, kOrderedRows);
       const std::vector<Value> values = valuesOf(*column);
       const ColumnPtr bytes = toOrderedBytes(column);
       ASSERT_EQ(valuesOf(*fromOrderedBytes(type, *bytes)), values);
-      std::vector<uint64_t> hashes(kRows);
+      std::vector<uint64_t> hashes(kOrderedRows);
       hashColumn(column, hashes.data());
-      for (size_t row = 1; row < kRows; ++row) {
+      for (size_t row = 1; row < kOrderedRows; ++row) {
         const StringView* own = bytes->values<StringView>() + row;
         ASSERT_TRUE((own[-1] <=> own[0]) == (values[row - 1] <=> values[row]));
         ASSERT_EQ(hashes[row - 1] == hashes[row], values[row - 1] == values[row]);

@@ -1,0 +1,68 @@
+"""The part of `./dev test --sanitize` that runs in pytest: a sanitizer's report fails a test.
+
+Reports go to files, since few tests read a server's log. One that a shared server wrote is laid on
+the test that was running, and so is a leak, which is found only when the server ends.
+"""
+
+import os
+from pathlib import Path
+
+import pytest
+
+from tools.places import BUILD, TESTED_BUILD
+
+IS_ON = TESTED_BUILD != BUILD
+FINDS_RACES = TESTED_BUILD.name == "thread"
+SUPPRESSIONS = Path(__file__).parent / "suppressions"
+# Those in which several threads work on the same things. TSan cannot run beside a JVM.
+CONCURRENT = {
+    *("caches", "cluster", "export", "flight", "http", "jobs", "loads", "memory", "mpp", "mysql"),
+    *("postgres", "remote", "statistics", "tables", "unit"),
+}
+
+
+def pytest_configure(config):
+    config.addinivalue_line("markers", "unsanitized(why): a sanitizer changes what it looks at")
+
+
+def pytest_collection_modifyitems(config, items):
+    if not IS_ON:
+        return
+    for item in items:
+        if mark := item.get_closest_marker("unsanitized"):
+            item.add_marker(pytest.mark.skip(f"not under a sanitizer: {mark.args[0]}"))
+        elif FINDS_RACES and item.nodeid.split("/")[1] not in CONCURRENT:
+            item.add_marker(pytest.mark.skip("not a concurrent suite"))
+
+
+def take_reports(folder):
+    reports = sorted(folder.iterdir())
+    text = "\n".join(report.read_text(errors="replace").lstrip("\0") for report in reports)
+    for report in reports:
+        # A process that still runs has it open, and writes on at the same position.
+        report.write_text("")
+    return text.strip()
+
+
+@pytest.fixture(scope="session", autouse=IS_ON)
+def sanitizer_reports(tmp_path_factory):
+    """The folder for them. It is set up before the session's servers, and checked after them."""
+    folder = tmp_path_factory.mktemp("sanitizer")
+    common = f"log_path={folder}/report:exitcode=0"
+    os.environ.update(
+        ASAN_OPTIONS=f"{common}:allocator_may_return_null=1",
+        LSAN_OPTIONS=f"suppressions={SUPPRESSIONS}/leaks.txt:print_suppressions=0",
+        UBSAN_OPTIONS=f"{common}:print_stacktrace=1",
+        TSAN_OPTIONS=f"{common}:suppressions={SUPPRESSIONS}/races.txt"
+        ":ignore_noninstrumented_modules=1:allocator_may_return_null=1",
+    )
+    yield folder
+    if text := take_reports(folder):
+        pytest.fail(text, pytrace=False)
+
+
+@pytest.fixture(autouse=IS_ON)
+def no_sanitizer_report(sanitizer_reports):
+    yield
+    if text := take_reports(sanitizer_reports):
+        pytest.fail(text, pytrace=False)
