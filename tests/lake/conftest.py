@@ -7,6 +7,20 @@ from tests.lake.rows import rows_of
 
 
 @pytest.fixture
+def without_java(monkeypatch, tmp_path):
+    monkeypatch.setenv("JAVA_HOME", str(tmp_path))
+
+
+@pytest.fixture
+def server(without_java, server):
+    """Impala's tables name the HDFS that they were written to, and damage can make Tarn look there.
+
+    Without Java, it fails before it connects.
+    """
+    return server
+
+
+@pytest.fixture
 def read(query, tmp_path):
     """A query's rows, in the form of rows_of(). They are exported, to get nested values whole."""
 
