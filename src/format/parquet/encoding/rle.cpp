@@ -60,7 +60,7 @@ size_t RleReader::readShortRuns(size_t count, uint32_t* out) {
     if ((header & 0x81) != 0 || taken + length > count) {
       break;
     }
-    fill(out + taken, length, extractBits(&bytes[used + 1], width, 0));
+    fill(out + taken, length, extractBits(bytes.data() + used + 1, width, 0));
     used += runBytes;
     taken += length;
   }
