@@ -1,9 +1,12 @@
 // The tarn executable.
+#include <algorithm>
 #include <csignal>
 #include <cstdio>
 #include <variant>
 
 #include <fmt/format.h>
+#include <pthread.h>
+#include <sys/resource.h>
 #if !__has_feature(address_sanitizer) && !__has_feature(thread_sanitizer)
 #include <mimalloc-new-delete.h>
 #endif
@@ -27,6 +30,23 @@ void tuneAllocator() {
 #endif
 }
 
+/// The limits on a statement's depth are set for this much. A thread would otherwise get what
+/// `ulimit -s` says, and only 2 MB if that is "unlimited".
+void setStackSize() {
+  // ASan pads every variable.
+  constexpr size_t kStackBytes = size_t{__has_feature(address_sanitizer) ? 64 : 16} << 20;
+  pthread_attr_t attributes;
+  pthread_attr_init(&attributes);
+  pthread_attr_setstacksize(&attributes, kStackBytes);
+  pthread_setattr_default_np(&attributes);
+  pthread_attr_destroy(&attributes);
+  // This thread's grows as far as the limit of the moment.
+  rlimit limit{};
+  getrlimit(RLIMIT_STACK, &limit);
+  limit.rlim_cur = std::clamp<rlim_t>(kStackBytes, limit.rlim_cur, limit.rlim_max);
+  setrlimit(RLIMIT_STACK, &limit);
+}
+
 int runMigrate(const tarn::MigrateCommand& command) {
   fmt::println("{}", tarn::moveToPostgres(command.dataDirectory, command.metadataUrl,
                                           tarn::secretKeysIn(command.secretKeyFiles)));
@@ -38,6 +58,7 @@ int runMigrate(const tarn::MigrateCommand& command) {
 int main(int argc, char** argv) {
   using namespace tarn;
   tuneAllocator();
+  setStackSize();
   // A file that outgrows its limit should fail one statement, not end the process.
   std::signal(SIGXFSZ, SIG_IGN);
   try {

@@ -1,9 +1,12 @@
 """Long queries give their answers. Deep ones run or are refused, and never end the server."""
 
+import resource
+
 import pymysql
 import pytest
 
 from bench.planning.shapes import ROWS, SHAPES, joined
+from tools.server import Server, ask
 
 TABLE = f"WITH t (n) AS (SELECT number FROM numbers('number' = '{ROWS}')) "
 
@@ -57,6 +60,21 @@ def test_a_flat_list_that_stacks_up_joins_has_a_limit(start, separator, item, qu
     assert query(start + joined(separator, item, 1200)) == [(0,)]
     with pytest.raises(pymysql.MySQLError, match="too complex: the limit is 2500 joins"):
         query(start + joined(separator, item, 20_000))
+
+
+@pytest.mark.parametrize("size", [1 << 20, resource.RLIM_INFINITY])
+def test_depth_does_not_depend_on_the_stack_that_the_process_is_given(size, tmp_path, tarn):
+    sql = "SELECT 0 WHERE " + joined(" AND ", "{i} IN (SELECT {i})", 1200)
+    before = resource.getrlimit(resource.RLIMIT_STACK)
+    if before[1] != resource.RLIM_INFINITY:
+        pytest.skip("the size of a stack has a hard limit")
+    resource.setrlimit(resource.RLIMIT_STACK, (size, before[1]))
+    try:
+        assert tarn("sql", "--format=csv", stdin=sql).stdout == "0\n0\n"
+        with Server(tmp_path) as server:
+            assert ask(server.connect(), sql) == [(0,)]
+    finally:
+        resource.setrlimit(resource.RLIMIT_STACK, before)
 
 
 def test_lambdas_over_each_other_do_not_double(query):
