@@ -5,6 +5,7 @@ the test that was running, and so is a leak, which is found only when the server
 """
 
 import os
+import resource
 from pathlib import Path
 
 import pytest
@@ -35,6 +36,18 @@ def pytest_collection_modifyitems(config, items):
             item.add_marker(pytest.mark.skip("not a concurrent suite"))
 
 
+def options_for(folder):
+    """The environment in which a program writes its reports there."""
+    common = f"log_path={folder}/report:exitcode=0:handle_abort=1:allocator_may_return_null=1"
+    return {
+        "ASAN_OPTIONS": common,
+        "LSAN_OPTIONS": f"suppressions={SUPPRESSIONS}/leaks.txt:print_suppressions=0",
+        "UBSAN_OPTIONS": f"{common}:print_stacktrace=1",
+        "TSAN_OPTIONS": f"{common}:suppressions={SUPPRESSIONS}/races.txt"
+        ":ignore_noninstrumented_modules=1",
+    }
+
+
 def take_reports(folder):
     reports = sorted(folder.iterdir())
     text = "\n".join(report.read_text(errors="replace").lstrip("\0") for report in reports)
@@ -48,13 +61,10 @@ def take_reports(folder):
 def sanitizer_reports(tmp_path_factory):
     """The folder for them. It is set up before the session's servers, and checked after them."""
     folder = tmp_path_factory.mktemp("sanitizer")
-    common = f"log_path={folder}/report:exitcode=0"
-    os.environ.update(
-        ASAN_OPTIONS=f"{common}:allocator_may_return_null=1",
-        LSAN_OPTIONS=f"suppressions={SUPPRESSIONS}/leaks.txt:print_suppressions=0",
-        UBSAN_OPTIONS=f"{common}:print_stacktrace=1",
-        TSAN_OPTIONS=f"{common}:suppressions={SUPPRESSIONS}/races.txt"
-        ":ignore_noninstrumented_modules=1:allocator_may_return_null=1",
+    os.environ.update(options_for(folder))
+    # Frames are several times their usual size.
+    resource.setrlimit(
+        resource.RLIMIT_STACK, (64 << 20, resource.getrlimit(resource.RLIMIT_STACK)[1])
     )
     yield folder
     if text := take_reports(folder):
