@@ -14,26 +14,22 @@ from tools.places import BUILD, TESTED_BUILD
 
 IS_ON = TESTED_BUILD != BUILD
 FINDS_RACES = TESTED_BUILD.name == "thread"
-SUPPRESSIONS = Path(__file__).parent / "suppressions"
-# Those in which several threads work on the same things. TSan cannot run beside a JVM.
-CONCURRENT = {
-    *("caches", "cluster", "export", "flight", "http", "jobs", "loads", "memory", "mpp", "mysql"),
-    *("postgres", "remote", "statistics", "tables", "unit"),
-}
-
-
-def pytest_configure(config):
-    config.addinivalue_line("markers", "unsanitized(why): a sanitizer changes what it looks at")
+LIBRARY_LEAKS = Path(__file__).parent / "library_leaks.txt"
+# Those in which several threads work on the same things, but for the longest.
+CONCURRENT = (
+    *("caches/test_partition_cache.py", "caches/test_result_cache.py", "cluster/", "export/"),
+    *("flight/", "http/", "jobs/", "loads/", "memory/test_limits.py", "memory/test_page_cache.py"),
+    *("mpp/test_faults.py", "mpp/test_stopping.py", "mpp/test_views.py", "mpp/test_writes.py"),
+    *("mysql/", "network/", "postgres/", "remote/", "statistics/test_jobs.py", "tables/", "unit/"),
+    *("views/test_kills.py", "views/test_refresh.py", "views/test_synchronous.py"),
+)
 
 
 def pytest_collection_modifyitems(config, items):
-    if not IS_ON:
-        return
-    for item in items:
-        if mark := item.get_closest_marker("unsanitized"):
-            item.add_marker(pytest.mark.skip(f"not under a sanitizer: {mark.args[0]}"))
-        elif FINDS_RACES and item.nodeid.split("/")[1] not in CONCURRENT:
-            item.add_marker(pytest.mark.skip("not a concurrent suite"))
+    if FINDS_RACES:
+        items[:] = [
+            item for item in items if item.nodeid.removeprefix("tests/").startswith(CONCURRENT)
+        ]
 
 
 def options_for(folder):
@@ -41,10 +37,10 @@ def options_for(folder):
     common = f"log_path={folder}/report:exitcode=0:handle_abort=1:allocator_may_return_null=1"
     return {
         "ASAN_OPTIONS": common,
-        "LSAN_OPTIONS": f"suppressions={SUPPRESSIONS}/leaks.txt:print_suppressions=0",
+        "LSAN_OPTIONS": f"suppressions={LIBRARY_LEAKS}:print_suppressions=0",
         "UBSAN_OPTIONS": f"{common}:print_stacktrace=1",
-        "TSAN_OPTIONS": f"{common}:suppressions={SUPPRESSIONS}/races.txt"
-        ":ignore_noninstrumented_modules=1",
+        # TSan cannot see how gRPC and Arrow synchronize. This also hides what memcpy() touches.
+        "TSAN_OPTIONS": f"{common}:ignore_noninstrumented_modules=1",
     }
 
 
