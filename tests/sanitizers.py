@@ -26,10 +26,10 @@ CONCURRENT = (
 
 
 def pytest_collection_modifyitems(config, items):
-    if FINDS_RACES:
-        items[:] = [
-            item for item in items if item.nodeid.removeprefix("tests/").startswith(CONCURRENT)
-        ]
+    """Another suite runs under TSan only if it is asked for by itself."""
+    concurrent = [one for one in items if one.nodeid.removeprefix("tests/").startswith(CONCURRENT)]
+    if FINDS_RACES and concurrent:
+        items[:] = concurrent
 
 
 def options_for(folder):
