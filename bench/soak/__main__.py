@@ -16,6 +16,8 @@ from tools.server import Server, ask
 
 # Short, so that clean-up keeps pace.
 FLAGS = ("--data-dir=state", "--retention=60")
+# The caches grow to a share of it. Only once they are full does growth mean a leak.
+MEMORY_LIMIT = "192MB"
 PERIODS = 10
 GAUGES = ("resident MB", "threads", "descriptors")
 RESERVED = re.compile(rb"^tarn_memory_reserved_bytes (\d+)", re.MULTILINE)
@@ -66,7 +68,7 @@ def main() -> int:
     parser = argparse.ArgumentParser(prog="./dev bench soak", description=__doc__)
     parser.add_argument("--minutes", type=float, default=20, help="(default: 20)")
     parser.add_argument("--clients", type=int, default=32, help="(default: 32)")
-    parser.add_argument("--memory-limit", default="1GB", help="caches grow with it (default: 1GB)")
+    parser.add_argument("--memory-limit", default=MEMORY_LIMIT, help=f"(default: {MEMORY_LIMIT})")
     options = parser.parse_args()
     flags = (*FLAGS, f"--memory-limit={options.memory_limit}")
     with tempfile.TemporaryDirectory() as folder, Server(Path(folder), *flags) as server:
