@@ -9,14 +9,13 @@
 
 #include "base/memory_budget.h"
 #include "vector/buffer.h"
+#include "vector/reshape.h"
 
 namespace tarn {
 
 /// Filled once, by clearing each share and then running each job, on any threads. Then only read.
 class JoinIndex {
  public:
-  static constexpr uint32_t kNoRow = UINT32_MAX;
-
   /// Before its jobs run, `codes` must have each build row's, from a KeyCoder. If they are all
   /// below `denseCodes` and fill enough of that range, they are indexed without hashing. The
   /// index's memory is added to `memory`.

@@ -16,7 +16,7 @@ class JoinTable {
  public:
   /// About what the index adds to a row.
   static constexpr size_t kIndexBytesPerRow = 32;
-  static constexpr size_t kMostRows = JoinIndex::kNoRow - 1;
+  static constexpr size_t kMostRows = kNoRow - 1;
 
   /// The batches are flat and at full width, and `memory` covers them.
   JoinTable(const PhysicalNode& node, QueryContext& context, std::vector<Batch> batches,

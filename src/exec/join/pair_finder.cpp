@@ -55,7 +55,7 @@ void PairFinder::start(Batch left) {
   table_.index().find({codes_.data(), rows}, chainLinks_.data());
   std::iota(chainRows_.data(), chainRows_.data() + rows, 0);
   chainCount_ = rows;
-  if (std::ranges::contains(std::span(chainLinks_).first(rows), JoinIndex::kNoRow)) {
+  if (std::ranges::contains(std::span(chainLinks_).first(rows), kNoRow)) {
     advance([](uint32_t /*row*/, uint32_t link) { return link; });
   }
 }

@@ -37,7 +37,7 @@ class PairFinder {
   /// Gives up the chains of the left rows for which `isDone` holds.
   template <typename IsDone>
   void abandon(IsDone isDone) {
-    advance([&](uint32_t row, uint32_t link) { return isDone(row) ? JoinIndex::kNoRow : link; });
+    advance([&](uint32_t row, uint32_t link) { return isDone(row) ? kNoRow : link; });
   }
 
   /// Valid until the next call. There may be no pairs although more follow; nothing is the end.
@@ -59,7 +59,7 @@ class PairFinder {
       const uint32_t link = nextLink(rows[i], links[i]);
       rows[kept] = rows[i];
       links[kept] = link;
-      kept += link != JoinIndex::kNoRow ? 1 : 0;
+      kept += link != kNoRow ? 1 : 0;
     }
     chainCount_ = kept;
   }

@@ -160,8 +160,7 @@ class MarkingProbe final : public Probe {
     const JoinTable& table = *site.table;
     const uint32_t* links = table.index().links();
     for (const uint32_t head : finder.takeChains().right) {
-      for (uint32_t row = head; row != JoinIndex::kNoRow && !table.isMarked(row);
-           row = links[row]) {
+      for (uint32_t row = head; row != kNoRow && !table.isMarked(row); row = links[row]) {
         table.setMark(row);
       }
     }

@@ -45,10 +45,16 @@ class Pattern {
         throwUser(ErrorCode::WrongArguments, "Invalid regular expression '{}': {}", text,
                   compiled_->error());
       }
-      head_ = compileBeforeOpenEnd(text);
+      head_.reset();
       groups_.resize(std::max(compiled_->NumberOfCapturingGroups() + 1, kMostGroups));
     }
     return *compiled_;
+  }
+
+  /// Compiles all that any use may need, so that the copies do not.
+  void assignForAll(Text text) {
+    assign(text);
+    head();
   }
 
   /// Calls `visit` with the first `count` groups of each match in turn, while it returns true.
@@ -57,8 +63,8 @@ class Pattern {
     // Tracking groups is slow, and `.*` need not be run to know that it takes the rest. A dot stops
     // only at a byte that is not UTF-8.
     const bool isOpenEnded =
-        head_ != nullptr && count > 1 && simdutf::validate_utf8(text.data(), text.size());
-    const RE2& expression = isOpenEnded ? *head_ : *compiled_;
+        count > 1 && head() != nullptr && simdutf::validate_utf8(text.data(), text.size());
+    const RE2& expression = isOpenEnded ? *head() : *compiled_;
     const char* lastEnd = nullptr;
     for (size_t from = 0;
          from <= text.size() &&
@@ -78,9 +84,16 @@ class Pattern {
   }
 
  private:
-  std::shared_ptr<const RE2> compiled_;
   /// Null unless the pattern has an open end.
-  std::shared_ptr<const RE2> head_;
+  const RE2* head() {
+    if (!head_) {
+      head_ = compileBeforeOpenEnd(compiled_->pattern());
+    }
+    return head_->get();
+  }
+
+  std::shared_ptr<const RE2> compiled_;
+  std::optional<std::shared_ptr<const RE2>> head_;
   std::vector<Text> groups_;
 };
 
@@ -90,7 +103,7 @@ Binder withPattern(Make make) {
   return [make](Call call) {
     Pattern pattern;
     if (const std::optional<std::string> text = literalText(call[1])) {
-      pattern.assign(*text);
+      pattern.assignForAll(*text);
     }
     return make(pattern).with({.canFail = !call[1].constant}).bind(call.size());
   };
