@@ -67,6 +67,11 @@ class ByteReader {
     return loadUnaligned<T>(take(sizeof(T)).data());
   }
 
+  template <typename T>
+  T bigEndian() {
+    return std::byteswap(fixed<T>());
+  }
+
   /// Seven bits a byte, lowest first; the top bit says that more follow.
   uint64_t varint() {
     uint64_t value = 0;

@@ -5,6 +5,7 @@
 #include "connector/hudi/log_blocks.h"
 #include "format/avro/datum.h"
 #include "format/avro/datum_file.h"
+#include "format/bytes.h"
 #include "format/memory_file.h"
 #include "format/value_bytes.h"
 
@@ -48,7 +49,7 @@ class RowsFormat final : public BlockFormat {
   static avro::Datums unpack(Buffer group, MemoryBudget& /*memory*/) {
     avro::Datums datums{.block = std::move(group)};
     for (ByteReader in(bytesOf(datums.block), kSubject); !in.rest().empty();) {
-      const Bytes datum = in.take(bigEndian<uint32_t>(in));
+      const Bytes datum = in.take(in.bigEndian<uint32_t>());
       datums.runs.emplace_back(datum.data() - datums.block.as<uint8_t>(), datum.size(), 1);
     }
     return datums;
@@ -56,14 +57,14 @@ class RowsFormat final : public BlockFormat {
 
   std::shared_ptr<const FileMetadata> parse(const LogBlock& block,
                                             ByteReader content) const override {
-    bigEndian<uint32_t>(content);
+    content.bigEndian<uint32_t>();
     std::vector<avro::DatumGroup> groups;
-    for (uint32_t left = bigEndian<uint32_t>(content); left > 0; --left) {
+    for (uint32_t left = content.bigEndian<uint32_t>(); left > 0; --left) {
       if (groups.empty() || groups.back().bytes.size >= avro::kDatumGroupBytes) {
         groups.push_back({.bytes = {.offset = block.content.end() - content.rest().size()}});
       }
       groups.back().bytes.size +=
-          sizeof(uint32_t) + content.take(bigEndian<uint32_t>(content)).size();
+          sizeof(uint32_t) + content.take(content.bigEndian<uint32_t>()).size();
       groups.back().rows += 1;
     }
     return avro::makeDatumFile(block[HeaderKey::Schema], std::move(groups), unpack);
@@ -130,10 +131,10 @@ class DeletesFormat final : public BlockFormat {
 
   std::shared_ptr<const FileMetadata> parse(const LogBlock& /*block*/,
                                             ByteReader content) const override {
-    if (const uint32_t version = bigEndian<uint32_t>(content); version != kAvroDeletesVersion) {
+    if (const uint32_t version = content.bigEndian<uint32_t>(); version != kAvroDeletesVersion) {
       content.fail(fmt::format("has deletes of version {}, which is not supported", version));
     }
-    ByteReader in(content.take(bigEndian<uint32_t>(content)), kSubject);
+    ByteReader in(content.take(content.bigEndian<uint32_t>()), kSubject);
     std::vector<Value> keys;
     std::vector<Value> orderings;
     Type type;

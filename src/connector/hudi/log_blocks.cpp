@@ -16,16 +16,16 @@ constexpr uint64_t kSearchStep = uint64_t{1} << 20;
 BlockType parseStart(std::string_view start, LogBlock& block) {
   ByteReader in(bytesOf(start).subspan(kBlockMagic.size()), "a block");
   block.whole.size = kBlockMagic.size() + sizeof(uint64_t) +
-                     std::min<uint64_t>(bigEndian<uint64_t>(in), INT64_MAX);
-  if (const auto version = bigEndian<uint32_t>(in); version != kVersion) {
+                     std::min<uint64_t>(in.bigEndian<uint64_t>(), INT64_MAX);
+  if (const auto version = in.bigEndian<uint32_t>(); version != kVersion) {
     throwUser(ErrorCode::NotSupported, "Version {} of Hudi's log blocks is not supported", version);
   }
-  const BlockType type{bigEndian<uint32_t>(in)};
-  for (auto left = bigEndian<uint32_t>(in); left > 0; --left) {
-    const HeaderKey key{bigEndian<uint32_t>(in)};
-    block.header[key].assign_range(in.take(bigEndian<uint32_t>(in)));
+  const BlockType type{in.bigEndian<uint32_t>()};
+  for (auto left = in.bigEndian<uint32_t>(); left > 0; --left) {
+    const HeaderKey key{in.bigEndian<uint32_t>()};
+    block.header[key].assign_range(in.take(in.bigEndian<uint32_t>()));
   }
-  block.content.size = std::min<uint64_t>(bigEndian<uint64_t>(in), INT64_MAX);
+  block.content.size = std::min<uint64_t>(in.bigEndian<uint64_t>(), INT64_MAX);
   block.content.offset = block.whole.offset + start.size() - in.rest().size();
   return type;
 }

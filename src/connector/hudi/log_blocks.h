@@ -11,17 +11,11 @@
 #include <string>
 #include <vector>
 
-#include "format/bytes.h"
 #include "io/file_system.h"
 
 namespace tarn::hudi {
 
 inline constexpr std::string_view kBlockMagic = "#HUDI#";
-
-template <typename T>
-T bigEndian(ByteReader& in) {
-  return std::byteswap(in.fixed<T>());
-}
 
 enum class BlockType : uint32_t { Command, Deletes, Corrupt, Avro, HFile, Parquet, Changes };
 

@@ -17,19 +17,14 @@ constexpr int64_t kEpochMicros = kEpochDays * kMicrosPerDay;
 constexpr int kPlacesPerDigit = 4;
 constexpr uint16_t kNegative = 0x4000;
 
-template <typename T>
-T bigEndian(ByteReader& reader) {
-  return std::byteswap(reader.fixed<T>());
-}
-
 [[noreturn]] void throwMisfit(const Type& type) {
   throwData("a value does not fit {}. A view on the server can convert it", type.toString());
 }
 
 void appendNumeric(ByteReader& field, ColumnAppender& out) {
-  const int digits = bigEndian<uint16_t>(field);
-  const int weight = bigEndian<int16_t>(field);
-  const auto sign = bigEndian<uint16_t>(field);
+  const int digits = field.bigEndian<uint16_t>();
+  const int weight = field.bigEndian<int16_t>();
+  const auto sign = field.bigEndian<uint16_t>();
   field.take(sizeof(uint16_t));
   // Any other sign stands for NaN or an infinity.
   bool fits = sign == 0 || sign == kNegative;
@@ -42,7 +37,7 @@ void appendNumeric(ByteReader& field, ColumnAppender& out) {
   // The decimal places of the scaled integer that are yet to be filled.
   int places = ((weight + 1) * kPlacesPerDigit) + out.type().scale();
   for (int i = 0; i < digits; ++i) {
-    const auto digit = bigEndian<uint16_t>(field);
+    const auto digit = field.bigEndian<uint16_t>();
     const int used = std::clamp(places, 0, kPlacesPerDigit);
     const auto unused = static_cast<uint16_t>(kPowersOfTen[kPlacesPerDigit - used]);
     fits = fits && digit % unused == 0;
@@ -60,7 +55,7 @@ void appendNumeric(ByteReader& field, ColumnAppender& out) {
 /// PostgreSQL has more years than Tarn, and the infinities lie at its type's ends.
 template <typename T>
 void appendTime(ByteReader& field, T epoch, T least, T greatest, ColumnAppender& out) {
-  const T sinceEpoch = bigEndian<T>(field);
+  const T sinceEpoch = field.bigEndian<T>();
   if (sinceEpoch < least - epoch || sinceEpoch > greatest - epoch) [[unlikely]] {
     throwMisfit(out.type());
   }
@@ -72,16 +67,16 @@ void appendScalar(Wire wire, ByteReader& field, ColumnAppender& out) {
     case Wire::Boolean:
       return out.append<int8_t>(field.fixed<uint8_t>() != 0 ? 1 : 0);
     case Wire::Int2:
-      return out.append(bigEndian<uint16_t>(field));
+      return out.append(field.bigEndian<uint16_t>());
     case Wire::Int4:
-      return out.append(bigEndian<int32_t>(field));
+      return out.append(field.bigEndian<int32_t>());
     case Wire::Int8:
-      return out.type().is(TypeKind::BigInt) ? out.append(bigEndian<int64_t>(field))
-                                             : out.append<Int128>(bigEndian<int64_t>(field));
+      return out.type().is(TypeKind::BigInt) ? out.append(field.bigEndian<int64_t>())
+                                             : out.append<Int128>(field.bigEndian<int64_t>());
     case Wire::Float4:
-      return out.append(std::bit_cast<float>(bigEndian<uint32_t>(field)));
+      return out.append(std::bit_cast<float>(field.bigEndian<uint32_t>()));
     case Wire::Float8:
-      return out.append(std::bit_cast<double>(bigEndian<uint64_t>(field)));
+      return out.append(std::bit_cast<double>(field.bigEndian<uint64_t>()));
     case Wire::Numeric:
       return appendNumeric(field, out);
     case Wire::Date:
@@ -102,7 +97,7 @@ void appendScalar(Wire wire, ByteReader& field, ColumnAppender& out) {
 void appendArray(Wire wire, ByteReader& field, ColumnAppender& out);
 
 void appendField(Wire wire, ByteReader& row, ColumnAppender& out) {
-  const auto size = bigEndian<int32_t>(row);
+  const auto size = row.bigEndian<int32_t>();
   if (size < 0) {
     return out.appendNull();
   }
@@ -127,14 +122,14 @@ void appendDimensions(Wire wire, std::span<const uint32_t> lengths, ByteReader& 
 void appendArray(Wire wire, ByteReader& field, ColumnAppender& out) {
   constexpr size_t kMostDimensions = 6;
   std::array<uint32_t, kMostDimensions> room{};
-  const auto dimensions = bigEndian<uint32_t>(field);
+  const auto dimensions = field.bigEndian<uint32_t>();
   field.take(2 * sizeof(uint32_t));
   if (dimensions > room.size()) {
     field.fail("has too many dimensions");
   }
   const std::span lengths(room.data(), dimensions);
   for (uint32_t& length : lengths) {
-    length = bigEndian<uint32_t>(field);
+    length = field.bigEndian<uint32_t>();
     field.take(sizeof(uint32_t));
     if (length == 0) {
       return out.endArray();
@@ -177,9 +172,9 @@ void CopyDecoder::decode(std::string_view message) {
   ByteReader row(bytesOf(message), "a row");
   if (!std::exchange(hasHadHeader_, true)) {
     row.take(kSignatureAndFlagsBytes);
-    row.take(bigEndian<uint32_t>(row));
+    row.take(row.bigEndian<uint32_t>());
   }
-  const auto fields = bigEndian<int16_t>(row);
+  const auto fields = row.bigEndian<int16_t>();
   if (fields < 0) {
     return;
   }
