@@ -211,6 +211,18 @@ std::string escapeForUrl(std::string_view text) {
   return escaped.get();
 }
 
+std::string unescapePercents(std::string_view text) {
+  int size = 0;
+  // Given a length of 0, curl looks for the text's terminator.
+  const std::unique_ptr<char, decltype(&curl_free)> plain(
+      curl_easy_unescape(nullptr, std::string(text).c_str(), static_cast<int>(text.size()), &size),
+      curl_free);
+  if (!plain) {
+    throw std::bad_alloc();
+  }
+  return {plain.get(), static_cast<size_t>(size)};
+}
+
 std::string hostOfUrl(const std::string& url) {
   const std::unique_ptr<CURLU, decltype(&curl_url_cleanup)> parsed(curl_url(), curl_url_cleanup);
   char* host = nullptr;

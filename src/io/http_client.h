@@ -97,6 +97,8 @@ class HttpClient {
 
 /// As one part of a path, or a value in a query or a form.
 std::string escapeForUrl(std::string_view text);
+/// Each %XX becomes its byte, even a zero. Any other % is taken as itself, and so is a plus.
+std::string unescapePercents(std::string_view text);
 
 /// Empty if it is no URL.
 std::string hostOfUrl(const std::string& url);

@@ -1,9 +1,9 @@
 #include "connector/delta/added_files.h"
 
-#include "connector/filescan/path_partitions.h"
 #include "connector/lake/lake_fields.h"
 #include "connector/lake/lake_table.h"
 #include "format/value_bytes.h"
+#include "io/http_client.h"
 #include "vector/calendar.h"
 
 namespace tarn::delta {

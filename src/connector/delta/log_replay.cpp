@@ -4,7 +4,7 @@
 #include <utility>
 
 #include "base/work_scope.h"
-#include "connector/filescan/path_partitions.h"
+#include "io/http_client.h"
 
 namespace tarn::delta {
 namespace {

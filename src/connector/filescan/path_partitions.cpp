@@ -1,7 +1,6 @@
 #include "connector/filescan/path_partitions.h"
 
 #include <algorithm>
-#include <charconv>
 #include <map>
 #include <ranges>
 
@@ -10,6 +9,7 @@
 #include "base/serialization.h"
 #include "connector/filescan/declared_readers.h"
 #include "function/cast.h"
+#include "io/http_client.h"
 
 namespace tarn {
 namespace {
@@ -57,22 +57,6 @@ void inferType(Field& column, std::vector<Value>& values) {
 }
 
 }  // namespace
-
-std::string unescapePercents(std::string_view text) {
-  std::string plain;
-  for (size_t at = 0; at < text.size(); ++at) {
-    uint8_t byte = 0;
-    const char* const digits = text.data() + at + 1;
-    if (text[at] == '%' && at + 2 < text.size() &&
-        std::from_chars(digits, digits + 2, byte, 16).ptr == digits + 2) {
-      plain += static_cast<char>(byte);
-      at += 2;
-    } else {
-      plain += text[at];
-    }
-  }
-  return plain;
-}
 
 std::string escapeForPath(std::string_view text) {
   constexpr std::string_view kEscaped = "\"#%'*/:=?\\{[]^\x7f";

@@ -15,9 +15,7 @@ namespace tarn {
 
 inline constexpr std::string_view kFilesPruned = "files pruned by partition";
 
-/// Hive, like a URI, writes a byte as %XX. Any other % is taken as itself.
-std::string unescapePercents(std::string_view text);
-/// Writes so the bytes that Hive does in a folder's name.
+/// Writes as %XX the bytes that Hive does in a folder's name.
 std::string escapeForPath(std::string_view text);
 
 /// Adds "key=value" to the name of a partition, after a slash unless it is the first.

@@ -9,6 +9,7 @@
 #include "connector/filescan/digest.h"
 #include "connector/filescan/path_partitions.h"
 #include "format/hive/scalar_cells.h"
+#include "io/http_client.h"
 
 namespace tarn::hive {
 namespace {

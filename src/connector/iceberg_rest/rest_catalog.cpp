@@ -7,9 +7,9 @@
 
 #include "base/error.h"
 #include "base/log.h"
-#include "connector/filescan/path_partitions.h"
 #include "connector/iceberg_rest/publication.h"
 #include "connector/lake/json_tree.h"
+#include "io/http_client.h"
 
 namespace tarn::iceberg_rest {
 namespace {

@@ -8,7 +8,7 @@
 
 #include "base/error.h"
 #include "base/names.h"
-#include "connector/filescan/path_partitions.h"
+#include "io/http_client.h"
 
 namespace tarn::jdbc {
 namespace {
