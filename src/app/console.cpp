@@ -11,7 +11,6 @@
 #include "base/counters.h"
 #include "session/engine.h"
 #include "session/jobs.h"
-#include "sql/lexer.h"
 
 namespace tarn {
 namespace {
@@ -108,8 +107,7 @@ void Console::runStatement(const StatementText& statement) {
   const std::optional<uint64_t> rows = print(std::move(result), options_.format, *progress);
   progress.reset();
   const std::chrono::duration<double> elapsed = std::chrono::steady_clock::now() - start;
-  // SHOW WARNINGS has just printed them.
-  if (!rows || Lexer(statement.text).next().key != "SHOW") {
+  if (!state().hasListedDiagnostics) {
     for (const Diagnostic& warning : state().diagnostics) {
       fmt::println(stderr, "Warning: {}", printable(warning.message));
     }

@@ -143,7 +143,8 @@ Result Session::execute(std::string_view text, SourcePosition origin) {
 
 Result Session::execute(const ast::Statement& statement, std::span<const ast::VariableHint> hints,
                         std::string_view text) {
-  if (!std::holds_alternative<ast::ShowWarnings>(statement)) {
+  state_.hasListedDiagnostics = std::holds_alternative<ast::ShowWarnings>(statement);
+  if (!state_.hasListedDiagnostics) {
     state_.diagnostics.clear();
   }
   return start(statement, hints, text, text.empty() ? Listing::IfDenied : Listing::Always);

@@ -54,6 +54,8 @@ struct SessionState {
   bool wroteWithoutBegin = false;
   /// Of the latest statement, SHOW WARNINGS aside.
   std::vector<Diagnostic> diagnostics;
+  /// The latest statement was SHOW WARNINGS, so they are not its own.
+  bool hasListedDiagnostics = false;
   /// The history's record of the statement that is running. Null if the history leaves it out.
   std::shared_ptr<StatementRecord> statement;
 };

@@ -173,7 +173,7 @@ std::generator<Piece> answerStatement(Session& session, StatementText statement,
   Json tail = {{"rowCount", rows.written()},
                {"truncated", rows.isTruncated()},
                {"microseconds", microseconds()}};
-  if (!session.state().diagnostics.empty()) {
+  if (!session.state().diagnostics.empty() && !session.state().hasListedDiagnostics) {
     tail["warnings"] = warningsOf(session);
   }
   co_yield {fmt::format("],{}}}", membersOf(tail))};
