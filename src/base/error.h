@@ -109,6 +109,8 @@ class Error : public std::runtime_error {
 
   /// Whether it says that a user who has logged in lacks a privilege.
   bool isDenial() const;
+  /// Whether what was read is damaged or of a kind that Tarn cannot read. An outage is neither.
+  bool isUnreadable() const { return kind_ == ErrorKind::Data || code_ == ErrorCode::NotSupported; }
 
   /// The same error, with "context: " before its message.
   Error within(std::string_view context) const;

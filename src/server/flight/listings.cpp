@@ -155,7 +155,14 @@ std::vector<ListedTable> listTables(const NameFilter& filter, StatementContext& 
 
 std::vector<ColumnDefinition> listColumns(const TableName& table, StatementContext& context) {
   context.cancellation()->throwIfCancelled();
-  return seenDefinition(table, context).columns;
+  try {
+    return seenDefinition(table, context).columns;
+  } catch (const Error& error) {
+    if (!error.isUnreadable()) {
+      throw;
+    }
+    return {};
+  }
 }
 
 std::vector<std::string> listKey(const TableName& table, StatementContext& context) {

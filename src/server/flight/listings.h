@@ -38,7 +38,8 @@ std::vector<std::string> listCatalogs(const NameFilter& filter, StatementContext
 std::vector<TableName> listDatabases(const NameFilter& filter, StatementContext& context);
 std::vector<ListedTable> listTables(const NameFilter& filter, StatementContext& context);
 
-/// Throws unless the user sees the table.
+/// Throws unless the user sees the table. As in information_schema, one that is damaged or of a
+/// kind that Tarn cannot read has none.
 std::vector<ColumnDefinition> listColumns(const TableName& table, StatementContext& context);
 /// The columns that tell its rows apart. None unless it exists, and the user sees them all.
 std::vector<std::string> listKey(const TableName& table, StatementContext& context);

@@ -40,7 +40,7 @@ const TablePtr& InspectedTable::opened() const {
   } catch (const Error& cause) {
     const Error error = cause.within(fmt::format("Table '{}.{}'", name_.database, name_.table));
     // As MySQL does, it goes on without a damaged table. An outage must not pass for fewer rows.
-    if (error.code() != ErrorCode::NotSupported && error.kind() != ErrorKind::Data) {
+    if (!error.isUnreadable()) {
       throw Error(error);
     }
     context_.state().diagnostics.push_back({.code = error.code(), .message = error.what()});
