@@ -80,7 +80,7 @@ class Compaction {
   }
 
   Outcome publish(std::span<WrittenFile> files) {
-    const std::unique_lock turn = warehouse_->turn(table_).take(cancellation_);
+    const std::unique_lock turn = warehouse_->turn(table_)->take(cancellation_);
     if (warehouse_->areRowIdsLeased(table_)) {
       return Outcome::GaveWay;
     }

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <chrono>
 #include <thread>
+#include <utility>
 
 namespace tarn {
 namespace {
@@ -20,6 +21,7 @@ std::unique_lock<TableTurn> QueuedTurn::take(const Cancellation& cancellation) {
     cancellation.throwIfCancelled();
   }
   std::unique_lock<TableTurn> turn(*this, std::adopt_lock);
+  self_ = shared_from_this();
   if (++depth_ == 1 && cluster_ != nullptr) {
     awaitOtherNodes(cancellation);
   }
@@ -37,7 +39,8 @@ void QueuedTurn::awaitOtherNodes(const Cancellation& cancellation) {
 }
 
 void QueuedTurn::unlock() {
-  if (--depth_ == 0 && cluster_ != nullptr) {
+  const std::shared_ptr<QueuedTurn> self = --depth_ == 0 ? std::move(self_) : nullptr;
+  if (self && cluster_ != nullptr) {
     cluster_->endTurn(table_);
   }
   mutex_.unlock();

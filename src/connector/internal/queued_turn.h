@@ -1,6 +1,7 @@
 // A table's turn: among the threads of this process, and then among the nodes of its cluster.
 #pragma once
 
+#include <memory>
 #include <mutex>
 
 #include "catalog/internal_catalog.h"
@@ -8,7 +9,8 @@
 
 namespace tarn {
 
-class QueuedTurn final : public TableTurn {
+/// A shared_ptr must own it. It then lives for as long as it is taken.
+class QueuedTurn : public TableTurn, public std::enable_shared_from_this<QueuedTurn> {
  public:
   /// `cluster` must outlive it. A single node has none.
   QueuedTurn(int64_t table, Coordination* cluster) : table_(table), cluster_(cluster) {}
@@ -28,6 +30,8 @@ class QueuedTurn final : public TableTurn {
   std::recursive_timed_mutex mutex_;
   /// How many times over its holder has taken it.
   int depth_ = 0;
+  /// Set while it is taken, as a lock may outlive the table that gave it.
+  std::shared_ptr<QueuedTurn> self_;
 };
 
 }  // namespace tarn

@@ -37,7 +37,7 @@ class RegisteredWrite final : public PendingWrite {
   bool bringsKeys() const override { return mayBringKeys_ && rows_ > 0; }
   void markMerged() override { mayBringKeys_ = false; }
   void derive(std::string provenance, std::map<int64_t, int64_t> requiredChanges) override;
-  TableTurn& turn() const override { return warehouse_->turn(record_.table); }
+  TableTurn& turn() const override { return *turn_; }
   const WriteHandle& handle() const override { return handle_; }
   void add(std::string_view message) override;
   uint64_t rows() const override { return rows_; }
@@ -66,6 +66,7 @@ class RegisteredWrite final : public PendingWrite {
 
   WarehousePtr warehouse_;
   WriteRecord record_;
+  std::shared_ptr<TableTurn> turn_ = warehouse_->turn(record_.table);
   bool mayBringKeys_ = false;
   bool sparesOtherPartitions_ = false;
   std::vector<FileRecord> files_;

@@ -121,7 +121,7 @@ class StoredTable final : public InternalTable {
         kind == Update || kind == Delete ? rowFiles() : std::vector<FileRecord>());
   }
 
-  TableTurn& turn() const override { return warehouse_->turn(id()); }
+  TableTurn& turn() const override { return *turn_; }
 
   std::vector<VersionRecord> versions() const override {
     std::vector<VersionRecord> kept = store_.versions(id(), warehouse_->cutoff());
@@ -218,6 +218,7 @@ class StoredTable final : public InternalTable {
   TableStore& store_;
   std::string name_;
   TableState state_;
+  std::shared_ptr<TableTurn> turn_ = warehouse_->turn(state_.current.table);
   DefinitionPtr definition_;
   std::optional<std::vector<FileRecord>> files_;
   mutable std::mutex mutex_;

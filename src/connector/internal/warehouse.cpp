@@ -3,9 +3,11 @@
 #include <algorithm>
 #include <charconv>
 #include <chrono>
+#include <utility>
 
 #include "base/error.h"
 #include "base/random_name.h"
+#include "connector/internal/queued_turn.h"
 #include "connector/internal/warehouse_folders.h"
 #include "io/warehouse.h"
 
@@ -59,21 +61,54 @@ void Warehouse::throwGone() {
             "the write was aborted or took over a day");
 }
 
-Warehouse::Shared& Warehouse::sharedBy(int64_t table) const {
+struct Warehouse::Shared final : QueuedTurn {
+  Shared(const Warehouse& owner, int64_t id) : QueuedTurn(id, owner.cluster_), warehouse(owner) {}
+
+  ~Shared() override {
+    const std::scoped_lock lock(warehouse.mutex_);
+    // Another may have taken its place already.
+    if (const auto found = warehouse.shared_.find(table());
+        found != warehouse.shared_.end() && found->second.expired()) {
+      warehouse.shared_.erase(found);
+    }
+  }
+
+  const Warehouse& warehouse;
+  const std::shared_ptr<const void> lease = std::make_shared<char>();
+};
+
+std::shared_ptr<Warehouse::Shared> Warehouse::sharedBy(int64_t table) const {
   const std::scoped_lock lock(mutex_);
-  return shared_.try_emplace(table, table, cluster_).first->second;
+  std::weak_ptr<Shared>& known = shared_[table];
+  std::shared_ptr<Shared> shared = known.lock();
+  if (!shared) {
+    shared = std::make_shared<Shared>(*this, table);
+    known = shared;
+  }
+  return shared;
+}
+
+std::shared_ptr<TableTurn> Warehouse::turn(int64_t table) const {
+  return sharedBy(table);
+}
+
+std::shared_ptr<const void> Warehouse::leaseRowIds(int64_t table) const {
+  const std::shared_ptr<Shared> shared = sharedBy(table);
+  using Lease = std::pair<std::shared_ptr<Shared>, std::shared_ptr<const void>>;
+  return std::make_shared<Lease>(shared, shared->lease);
 }
 
 bool Warehouse::areRowIdsLeased(int64_t table) const {
   return isShared() ? cluster_->rowIdUse(table) != RowIdUse::None
-                    : sharedBy(table).lease.use_count() > 1;
+                    : sharedBy(table)->lease.use_count() > 1;
 }
 
 bool Warehouse::isInTransaction(int64_t table) const {
   if (isShared()) {
     return cluster_->rowIdUse(table) == RowIdUse::Transaction;
   }
-  const std::unique_lock turn = sharedBy(table).turn.tryHere();
+  const std::shared_ptr<Shared> shared = sharedBy(table);
+  const std::unique_lock turn = shared->tryHere();
   return turn && areRowIdsLeased(table);
 }
 

@@ -18,7 +18,7 @@
 #include "catalog/internal_catalog.h"
 #include "connector/filescan/file_store.h"
 #include "connector/internal/derived_files.h"
-#include "connector/internal/queued_turn.h"
+#include "meta/coordination.h"
 #include "meta/table_store.h"
 
 namespace tarn {
@@ -60,11 +60,12 @@ class Warehouse {
     return files_->deletedRows(versionOf(file.deletes));
   }
 
-  TableTurn& turn(int64_t table) const { return sharedBy(table).turn; }
+  /// The same one for as long as anyone keeps it or has taken it. This must outlive both.
+  std::shared_ptr<TableTurn> turn(int64_t table) const;
   /// While any result of the first lives, no compaction moves the table's rows. A transaction needs
   /// that between its statements, when it does not have the turn. Other nodes know of it by
   /// WritePurpose::NamingRows.
-  std::shared_ptr<const void> leaseRowIds(int64_t table) const { return sharedBy(table).lease; }
+  std::shared_ptr<const void> leaseRowIds(int64_t table) const;
   bool areRowIdsLeased(int64_t table) const;
   /// Whether they are leased by someone who does not have the turn.
   bool isInTransaction(int64_t table) const;
@@ -75,14 +76,9 @@ class Warehouse {
   void cleanUpAll() const;
 
  private:
-  struct Shared {
-    Shared(int64_t table, Coordination* cluster) : turn(table, cluster) {}
+  struct Shared;
 
-    QueuedTurn turn;
-    const std::shared_ptr<const void> lease = std::make_shared<char>();
-  };
-
-  Shared& sharedBy(int64_t table) const;
+  std::shared_ptr<Shared> sharedBy(int64_t table) const;
 
   TableStore& tables_;
   Coordination* cluster_;
@@ -90,7 +86,8 @@ class Warehouse {
   std::chrono::microseconds retention_;
   DerivedFiles derived_{tables_, files_->fileSystem(), isShared()};
   mutable std::mutex mutex_;
-  mutable std::map<int64_t, Shared> shared_;
+  /// Each takes itself out as it ends.
+  mutable std::map<int64_t, std::weak_ptr<Shared>> shared_;
 };
 
 using WarehousePtr = std::shared_ptr<const Warehouse>;
