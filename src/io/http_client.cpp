@@ -192,7 +192,7 @@ HttpAnswer HttpClient::send(const HttpCall& call) const {
   }
   if (outcome != CURLE_OK) {
     throwIfWorkCancelled();
-    if (outcome == CURLE_WRITE_ERROR) {
+    if (outcome == CURLE_WRITE_ERROR || outcome == CURLE_FILESIZE_EXCEEDED) {
       throwError(ErrorKind::External, ErrorCode::General, "the answer is too large to hold");
     }
     throwError(ErrorKind::External, ErrorCode::General, "{}",
