@@ -27,7 +27,7 @@ def in_order(tables: Iterable[pa.Table]) -> list[pa.ChunkedArray]:
 
 def add_options(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--rows", type=int, default=10_000_000, help="(default: 10000000)")
-    parser.add_argument("--runs", type=int, default=5, help="timed runs of each (default: 5)")
+    parser.add_argument("--runs", type=int, default=3, help="timed runs of each (default: 3)")
 
 
 def run(options: argparse.Namespace) -> int:

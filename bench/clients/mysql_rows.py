@@ -3,10 +3,10 @@
 import argparse
 import subprocess
 import tempfile
-import time
 from pathlib import Path
 
 from bench.clients.ratios import report
+from bench.harness.timing import seconds
 from tools.mysql import Mysql
 from tools.server import HOST, Server
 
@@ -68,10 +68,8 @@ def fingerprint(port: int) -> tuple[int, int]:
     return count, total
 
 
-def seconds(port: int) -> float:
-    start = time.perf_counter()
-    subprocess.run(client(port), stdout=subprocess.DEVNULL, check=True)
-    return time.perf_counter() - start
+def fetch_seconds(port: int) -> float:
+    return seconds(lambda: subprocess.run(client(port), stdout=subprocess.DEVNULL, check=True))
 
 
 def add_options(parser: argparse.ArgumentParser) -> None:
@@ -93,6 +91,8 @@ def run(options: argparse.Namespace) -> int:
         if ours != theirs or ours[0] != options.rows:
             print("Tarn's rows differ from MySQL's")
             return 1
-        times = [(seconds(server.port), seconds(mysql.port)) for _ in range(options.runs)]
+        times = [
+            (fetch_seconds(server.port), fetch_seconds(mysql.port)) for _ in range(options.runs)
+        ]
     report(options.rows, ("Tarn", "MySQL"), times)
     return 0

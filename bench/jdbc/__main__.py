@@ -5,11 +5,11 @@ import statistics
 import subprocess
 import sys
 import tempfile
-import time
 from pathlib import Path
 
 from bench.harness import engines
 from bench.harness.peers import through_cursor
+from bench.harness.timing import seconds
 from tools.postgres import Postgres
 from tools.server import Server
 
@@ -31,13 +31,8 @@ TOTALS = """
 
 def copy_seconds(postgres: Postgres, table: str) -> float:
     copy = f"COPY {table} TO STDOUT (FORMAT binary)"
-    start = time.perf_counter()
-    subprocess.run(
-        ["psql", "--no-psqlrc", "--command", copy, postgres.url],
-        stdout=subprocess.DEVNULL,
-        check=True,
-    )
-    return time.perf_counter() - start
+    psql = ["psql", "--no-psqlrc", "--command", copy, postgres.url]
+    return seconds(lambda: subprocess.run(psql, stdout=subprocess.DEVNULL, check=True))
 
 
 def compare(postgres: Postgres, server: Server, rows: int, runs: int) -> bool:
@@ -54,7 +49,7 @@ def compare(postgres: Postgres, server: Server, rows: int, runs: int) -> bool:
         theirs.append(copy_seconds(postgres, table))
         ours.append(engines.measure(through_cursor(cursor), sql, server.process.pid))
     own, peer = statistics.median(run.seconds for run in ours), statistics.median(theirs)
-    ratios = [run.seconds / seconds for run, seconds in zip(ours, theirs, strict=True)]
+    ratios = [run.seconds / copy for run, copy in zip(ours, theirs, strict=True)]
     spread = f"{min(ratios):.2f} to {max(ratios):.2f}"
     peak = max(run.peak_bytes for run in ours) // MEGABYTE
     print(

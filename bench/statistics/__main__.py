@@ -4,14 +4,14 @@ import argparse
 import re
 import statistics
 import sys
-import time
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import partial
 from pathlib import Path
 
 from bench.harness import engines
 from bench.harness.peers import Execute, through_cursor, with_escapes
+from bench.harness.timing import seconds
 from bench.tpc.workload import TPCDS, TPCH
 
 JOIN = re.compile(r"\w+Join\b.*\(estimated ([\d,.e+]+), actual ([\d,]+)")
@@ -36,12 +36,6 @@ def serving(database: Path) -> Iterator[Execute]:
         cursor = connection.cursor()
         engines.open_catalog(cursor, database)
         yield lambda sql: through_cursor(cursor)(with_escapes(sql))
-
-
-def seconds(work: Callable[[], object]) -> float:
-    start = time.perf_counter()
-    work()
-    return time.perf_counter() - start
 
 
 def explained(execute: Execute, sql: str) -> str:
