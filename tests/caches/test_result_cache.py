@@ -22,7 +22,7 @@ def state(query):
     return lambda sql: query(f"EXPLAIN {sql}")[-1][0].removeprefix("Result cache: ")
 
 
-def test_a_hit_reads_nothing(query, state, tmp_path):
+def test_a_hit_reads_nothing(tmp_path):
     with Server(tmp_path, "--data-dir=state") as server, server.connect() as connection:
         cursor = connection.cursor()
         cursor.execute("SET enable_sql_cache = true, enable_page_cache = false")
@@ -110,11 +110,12 @@ def test_the_oldest_results_leave(tmp_path):
     assert 5 <= sum(hits) <= 20
 
 
-def test_a_transaction_sees_its_own_changes_alone(query, server):
+def test_a_transactions_changes_show_only_once_they_are_committed(query):
     sql = "SELECT sum(v) FROM d.t WHERE k < 9"
     assert query(sql) == [(30,)]
-    query("BEGIN")
-    query("DELETE FROM t WHERE k = 1")
-    assert query(sql) == query(sql.replace("SELECT", UNCACHED))
-    query("ROLLBACK")
-    assert query(sql) == [(30,)]
+    for ending, total in (("ROLLBACK", 30), ("COMMIT", 20)):
+        query("BEGIN")
+        query("DELETE FROM t WHERE k = 1")
+        assert query(sql) == query(sql.replace("SELECT", UNCACHED)) == [(30,)]
+        query(ending)
+        assert query(sql) == [(total,)]

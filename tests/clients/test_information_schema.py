@@ -2,7 +2,7 @@
 
 import json
 import re
-import threading
+from concurrent.futures import ThreadPoolExecutor
 
 import pymysql
 import pytest
@@ -133,21 +133,17 @@ def test_the_process_list_shows_what_can_be_killed(as_ada, query, endless_query,
     ((own,),) = as_ada("SELECT connection_id()")
     assert [row[:2] for row in as_ada("SHOW PROCESSLIST")] == [(own, "ada")]
     sql = f"{endless_query} /* {'long ' * 20}*/"
-
-    def run_until_killed():
+    with ThreadPoolExecutor(1) as pool:
+        running = pool.submit(as_ada, sql)
+        try:
+            eventually(lambda: query("SHOW PROCESSLIST WHERE User = 'ada' AND Command = 'Query'"))
+            (row,) = query(f"SHOW FULL PROCESSLIST WHERE Id = {own}")
+            assert (row[2], row[3], row[7]) == ("127.0.0.1", "shop", sql)
+            assert query(f"SHOW PROCESSLIST WHERE Id = {own}")[0][7] == sql[:100]
+        finally:
+            query(f"KILL QUERY {own}")
         with pytest.raises(pymysql.MySQLError, match="1317"):
-            as_ada(sql)
-
-    runner = threading.Thread(target=run_until_killed)
-    runner.start()
-    try:
-        eventually(lambda: query("SHOW PROCESSLIST WHERE User = 'ada' AND Command = 'Query'"))
-        (row,) = query(f"SHOW FULL PROCESSLIST WHERE Id = {own}")
-        assert (row[2], row[3], row[7]) == ("127.0.0.1", "shop", sql)
-        assert query(f"SHOW PROCESSLIST WHERE Id = {own}")[0][7] == sql[:100]
-    finally:
-        query(f"KILL QUERY {own}")
-        runner.join()
+            running.result()
     idle = f"SELECT command, info FROM information_schema.processlist WHERE id = {own}"
     assert query(idle) == [("Sleep", None)]
 
