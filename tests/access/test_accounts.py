@@ -211,11 +211,13 @@ def test_a_user_cannot_lift_its_memory_or_its_time(root, user_with, endless_quer
     clerk = user_with("clerk")
     greedy = "size(collect_list(number)) FROM numbers('number' = '4000000')"
     assert clerk(f"SELECT {greedy}") == [(4_000_000,)]
-    root("SET PROPERTY FOR clerk 'exec_mem_limit' = '8MB', 'query_timeout' = '1'")
-    clerk("SET exec_mem_limit = 0, query_timeout = 1000")
+    root("SET PROPERTY FOR clerk 'exec_mem_limit' = '8MB'")
+    clerk("SET exec_mem_limit = 0")
     assert "exec_mem_limit" in clerk.failure(f"SELECT {greedy}")[1]
     hinted = f"SELECT /*+ SET_VAR(exec_mem_limit = '1GB') */ {greedy}"
     assert "exec_mem_limit" in clerk.failure(hinted)[1]
+    root("SET PROPERTY FOR clerk 'query_timeout' = '1'")
+    clerk("SET query_timeout = 1000")
     assert clerk.failure(endless_query)[0] == 3024
     root("SET PROPERTY FOR clerk 'query_timeout' = '-1'")
     assert clerk("SHOW PROPERTY") == [

@@ -10,6 +10,7 @@ import pytest
 
 from tests.es.gateway import Gateway
 from tests.es.test_values import LONG
+from tools.server import REPLY_SECONDS
 
 OPENING = "POST /many/_search"
 CONTINUING = "POST /_search/scroll"
@@ -59,13 +60,13 @@ def test_kill_releases_the_contexts(opensearch, server, connection, query, many,
     def hold(request, answer):
         if request.startswith(moment):
             arrived.set()
-            killed.wait()
+            killed.wait(REPLY_SECONDS)
         return answer
 
     gateway.rewrite = hold
     with ThreadPoolExecutor(1) as pool, server.connect() as other:
         running = pool.submit(query, many[0])
-        arrived.wait()
+        assert arrived.wait(REPLY_SECONDS)
         assert opensearch.open_contexts() > 0
         other.cursor().execute(f"KILL QUERY {connection.thread_id()}")
         # Long enough for a request that is given up on a cancellation to be given up.

@@ -198,7 +198,7 @@ def test_a_name_that_is_taken_meanwhile_takes_back_all_the_files(
     rival = threading.Thread(target=take_the_name)
     rival.start()
     with pytest.raises(pymysql.MySQLError, match="1086"):
-        export(f"SELECT sleep(1 + number) FROM {numbers(1)}", "CSV", success_file_name="DONE")
+        export(f"SELECT sleep(3 + number) FROM {numbers(1)}", "CSV", success_file_name="DONE")
     rival.join()
     assert [path.read_text() for path in left()] == ["another's"]
 

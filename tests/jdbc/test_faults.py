@@ -120,8 +120,9 @@ def test_a_full_pool_says_so(remote, query, reading):
 
 
 def test_a_silent_server_ends_at_the_socket_timeout(remote, query):
-    second = 1 if remote.scheme == "postgresql" else 1000
-    query(remote.create_catalog("s", f"socketTimeout={second}"))
+    # Three seconds in each driver's unit, within which the login must also succeed.
+    timeout = 3 if remote.scheme == "postgresql" else 3000
+    query(remote.create_catalog("s", f"socketTimeout={timeout}"))
     with pytest.raises(pymysql.Error, match="Catalog 's': The server has not answered in time"):
         query(READ_ALL.format(f"s.{remote.database}.silent"))
 
