@@ -87,7 +87,7 @@ def test_a_week_slides_over_a_table_that_grows(query, check):
 def test_kinds_of_aggregation(query, check, sql):
     query(DAILY)
     query(TEN_DAYS)
-    with duckdb.connect() as peer:
+    with duckdb.connect(config={"autoinstall_known_extensions": False}) as peer:
         peer.execute("CREATE TABLE t (day DATE, shop INT, amount INT)")
         rows = [(date(2025, 1, day), shop, day) for day in range(1, 11) for shop in range(9)]
         peer.executemany("INSERT INTO t VALUES (?, ?, ?)", rows)

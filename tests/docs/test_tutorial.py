@@ -45,6 +45,7 @@ class Reader:
         text = block.text
         for printed, own in self.own.items():
             text = text.replace(printed, own)
+        assert not re.search(r":5432\b", text), "it would reach another PostgreSQL"
         if block.language == "sql":
             return self.run_sql(text)
         assert block.language == "sh"
@@ -62,6 +63,7 @@ class Reader:
         return 0, ""
 
     def log_in(self, arguments):
+        assert "9030" in arguments, "it would reach another server"
         self.login = arguments
         return self.run_sql("")
 

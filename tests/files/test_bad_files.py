@@ -77,11 +77,13 @@ def test_a_column_of_an_unsupported_type_fails_only_when_used(query, tmp_path):
 @pytest.mark.parametrize("use_dictionary", [True, False])
 @pytest.mark.parametrize(("column", "read"), [("day", "v"), ("[day]", "v[1]")])
 def test_a_value_out_of_range_fails_only_its_row(use_dictionary, column, read, query, tmp_path):
-    rows = duckdb.sql(
+    select = (
         f"SELECT id, {column} AS v FROM (SELECT id, if(id = 999, DATE 'infinity',"
         " DATE '2020-01-01' + (id % 5)::INT) AS day FROM range(1000) t(id))"
     )
-    pq.write_table(rows.to_arrow_table(), tmp_path / "t.parquet", use_dictionary=use_dictionary)
+    with duckdb.connect(config={"autoinstall_known_extensions": False}) as peer:
+        rows = peer.sql(select).to_arrow_table()
+    pq.write_table(rows, tmp_path / "t.parquet", use_dictionary=use_dictionary)
     assert query(f"SELECT {read} FROM 't.parquet' WHERE id = 7") == [(date(2020, 1, 3),)]
     with pytest.raises(pymysql.MySQLError, match="out of range for date"):
         query(f"SELECT {read} FROM 't.parquet' WHERE id = 999")

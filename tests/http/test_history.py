@@ -206,7 +206,7 @@ def test_a_full_audit_log_is_rotated_and_sql_reaches_neither_file(tmp_path, clie
 
 
 def test_an_audit_log_that_cannot_be_opened_stops_the_start(tarn):
-    done = tarn("serve", "--mysql-port=0", "--http-port=0", "--audit-log=.")
+    done = tarn("serve", "--mysql-port=0", "--http-port=0", "--flight-port=0", "--audit-log=.")
     assert (done.returncode, "Cannot open the audit log" in done.stderr) == (1, True)
 
 

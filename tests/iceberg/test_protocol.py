@@ -75,5 +75,6 @@ def test_without_a_data_directory(server):
 def test_the_manuals_example(lake, capsys):
     lake.sql("CREATE DATABASE shop; CREATE TABLE shop.orders AS SELECT 4711 AS id")
     (example,) = re.findall(r"```python\n(.*?)```", (ROOT / "docs/iceberg.md").read_text(), re.S)
+    assert re.findall(r"://([^/]*)", example) == ["127.0.0.1:8030"]
     exec(example.replace(":8030", f":{lake.server.http_port}"), {})
     assert "4711" in capsys.readouterr().out
