@@ -3,6 +3,8 @@
 import pymysql
 import pytest
 
+from tools.server import ask
+
 # MySQL's, for a database, KILL, a table, a column, and a global privilege.
 DENIALS = {1044, 1095, 1142, 1143, 1227}
 
@@ -28,9 +30,7 @@ class User:
         self.connection = server.connect(user=name, password=password, autocommit=True, **options)
 
     def __call__(self, sql):
-        with self.connection.cursor() as cursor:
-            cursor.execute(sql)
-            return list(cursor.fetchall())
+        return ask(self.connection, sql)
 
     def script(self, text):
         for sql in text.split(";\n"):

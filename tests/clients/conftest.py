@@ -1,6 +1,10 @@
 """What every client finds on the server: a shop, and a user with narrow grants."""
 
+from functools import partial
+
 import pytest
+
+from tools.server import ask
 
 SHOP = [
     "CREATE DATABASE shop",
@@ -41,10 +45,4 @@ def ada():
 def as_ada(server, shop, ada):
     """Like `query`, for that user."""
     with server.connect(database="shop", **ada) as connection:
-
-        def run(sql):
-            with connection.cursor() as cursor:
-                cursor.execute(sql)
-                return list(cursor.fetchall())
-
-        yield run
+        yield partial(ask, connection)

@@ -7,7 +7,7 @@ import ssl
 import threading
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
-HOST = "127.0.0.1"
+from tools.loopback import HOST
 
 
 class Handler(BaseHTTPRequestHandler):

@@ -5,8 +5,8 @@ import json
 import pymysql
 import pytest
 
-from tests.cluster.test_security import certify
 from tests.es.gateway import Gateway
+from tools.certificates import certify
 from tools.loopback import free_port
 
 PASSWORD = "p@ss:wörd 1"

@@ -136,6 +136,6 @@ def test_each_arrow_type_is_a_parameter(cursor):
         (pa.array([10**7], pa.date32()), "outside the years"),
     ],
 )
-def test_a_parameter_that_fits_no_type_is_named(dbapi, cursor, array, message):
+def test_a_parameter_that_fits_no_type_is_named(cursor, array, message):
     with pytest.raises(cursor.connection.Error, match=f"Parameter 2: .*{message}"):
         cursor.execute("SELECT ?, ?", pa.record_batch({"a": [1], "b": array}))
