@@ -18,6 +18,8 @@ COMMITTED = b"C\0\0\0\x0bCOMMIT\0"
 AWAY = "Cannot use the metadata store postgresql://127.0.0.1"
 # An INSERT first registers its write, and then publishes it.
 REGISTRATION, PUBLICATION = 1, 2
+# It also limits each answer while the link is sound, so it must leave a busy machine enough time.
+SHORT_TIMEOUT = "?connect_timeout=4"
 
 
 def at_nth(number, message, action):
@@ -116,7 +118,7 @@ def test_a_commit_that_is_cut_off_happens_once(first, start, relay, relayed_url)
 @pytest.mark.usefixtures("plain")
 @pytest.mark.parametrize("step", [REGISTRATION, PUBLICATION])
 def test_an_unknown_outcome_is_called_so(step, first, start, relay, relayed_url, link, eventually):
-    node = start(url=f"{relayed_url}?connect_timeout=1")
+    node = start(url=f"{relayed_url}{SHORT_TIMEOUT}")
     relay.hold_answer = at_nth(step, COMMITTED, lambda: (link.clear(), relay.cut()))
     insert = "INSERT INTO p WITH LABEL once VALUES (1)"
     with pytest.raises(pymysql.MySQLError, match="unknown whether the change was made"):
@@ -131,7 +133,7 @@ def test_an_unknown_outcome_is_called_so(step, first, start, relay, relayed_url,
 
 
 def test_no_statement_hangs_with_the_link(first, start, relayed_url, link):
-    node = start(url=f"{relayed_url}?connect_timeout=1")
+    node = start(url=f"{relayed_url}{SHORT_TIMEOUT}")
     connections = [node.connect(database="d") for _ in range(20)]
     link.clear()
 
@@ -168,7 +170,7 @@ def test_a_node_that_stalls_in_a_commit_holds_nobody_up(
     with ThreadPoolExecutor(1) as pool:
         stalled = pool.submit(node.ask, "UPDATE t SET v = v + 1")
         try:
-            has_stalled.wait()
+            eventually(has_stalled.is_set)
             # It has the table's turn, and the lock of all writers. Heartbeats go on, uncounted.
             changes, heard = status()
             eventually(lambda: status()[1] != heard)

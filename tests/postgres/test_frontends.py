@@ -185,9 +185,12 @@ def test_frontends_derive_the_same_iceberg_files(first, second):
         assert reply.status == 200, reply.body
         return reply.json()
 
+    alike = 0
     with ThreadPoolExecutor(2) as pool:
         for k in range(10):
             first.ask(f"INSERT INTO t VALUES ({k}, 1), ({k + 1}, 2)")
             one, other = pool.map(load, [first, second])
             # A compaction may have come in between.
             assert (one == other) == (one["metadata-location"] == other["metadata-location"])
+            alike += one == other
+    assert alike > 0

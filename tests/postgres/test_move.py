@@ -5,8 +5,8 @@ from contextlib import closing
 
 import pytest
 
-from tests.postgres.test_faults import COMMIT, at_nth
-from tests.tables.test_storage import restore
+from tests.postgres.test_faults import COMMIT, SHORT_TIMEOUT, at_nth
+from tests.tables.test_old_formats import restore
 from tools.server import Server
 
 SCRIPT = """CREATE DATABASE d; USE d;
@@ -79,7 +79,7 @@ def test_a_move_that_is_cut_off_is_run_again(single, migrate, start, relay, rela
 
     # The first commit makes the schema.
     relay.hold = at_nth(2, COMMIT, cut_all)
-    assert "unknown whether" in migrate(f"{relayed_url}?connect_timeout=1").stderr
+    assert "unknown whether" in migrate(f"{relayed_url}{SHORT_TIMEOUT}").stderr
     assert "run the same tarn migrate again" in single("SELECT 1").stderr
     relay.hold = lambda _: None
     assert [migrate(relayed_url).returncode for _ in range(2)] == [0, 0]
