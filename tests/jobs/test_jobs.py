@@ -196,8 +196,9 @@ def test_times_that_were_missed_make_one_run(server, query, tasks, eventually, t
     assert query("SELECT NextTime > now() FROM jobs()") == [(1,)]
 
 
-def test_secrets_are_not_shown(query, job):
-    files = "s3('uri' = 's3://b/k', 's3.access_key' = 'a', 's3.secret_key' = 'hidden')"
+def test_secrets_are_not_shown(server, query, job):
+    place = f"'uri' = 's3://b/k', 's3.endpoint' = 'http://{server.host}:{server.http_port}'"
+    files = f"s3({place}, 's3.access_key' = 'a', 's3.secret_key' = 'hidden')"
     query(f"CREATE JOB j ON SCHEDULE AT '2999-01-01' DO INSERT INTO t SELECT * FROM {files}")
     assert job("ExecuteSql")[0].endswith("'s3.secret_key' = '******')")
 

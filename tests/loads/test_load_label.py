@@ -132,7 +132,6 @@ def test_a_job_can_be_cancelled_or_time_out(db, run, eventually):
         ("l (DATA INFILE('{}') INTO TABLE t) WITH BROKER b ('a' = 'b')", "use WITH S3"),
         ("l (DATA INFILE('{}') NEGATIVE INTO TABLE t)", "NEGATIVE"),
         ("l (DATA INFILE('{}.gone') INTO TABLE t)", "gone"),
-        ("l (DATA INFILE('/etc/hostname') INTO TABLE t)", "allow-path"),
         ("l (DATA INFILE('{}') INTO TABLE t WHERE x = 1)", "Unknown column 'x'"),
         ("l (DATA INFILE('{}') INTO TABLE other.t)", "database of its label"),
         ("l (DATA INFILE('{}') INTO TABLE t COLUMNS FROM PATH AS (n))", "no folder 'n="),
@@ -145,6 +144,13 @@ def test_a_job_can_be_cancelled_or_time_out(db, run, eventually):
 def test_mistakes_are_refused_before_there_is_a_job(db, statement, words):
     with pytest.raises(pymysql.MySQLError, match=words):
         db.sql("LOAD LABEL " + statement.format(db.file("rows.csv", "1")))
+    assert show(db) == []
+
+
+def test_a_file_outside_the_allowed_folders_is_refused(db, tmp_path):
+    (path := tmp_path / "rows.csv").write_text("1")
+    with pytest.raises(pymysql.MySQLError, match="allow-path"):
+        db.sql(f"LOAD LABEL l (DATA INFILE('{path}') INTO TABLE t)")
     assert show(db) == []
 
 

@@ -124,8 +124,10 @@ def test_sigterm_stops_it_whatever_its_clients_do(server, endless_query, eventua
         assert server.stop() == 0
 
 
-def test_it_listens_only_on_loopback(tarn):
-    done = tarn("serve", "--host", "0.0.0.0", "--mysql-port", "0")
+def test_it_listens_only_on_loopback(server, tarn):
+    # The ports are taken, so that not even a broken check could open one to the network.
+    ports = [f"--{kind}-port={server.port}" for kind in ("mysql", "http", "flight")]
+    done = tarn("serve", "--host", "0.0.0.0", *ports)
     assert done.returncode == 1
     assert "root has no password" in done.stderr
 

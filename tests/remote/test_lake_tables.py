@@ -2,6 +2,8 @@
 
 import pytest
 
+from tests.lake.conftest import server, without_java  # noqa: F401
+
 
 @pytest.mark.parametrize(
     "name",

@@ -153,6 +153,13 @@ def test_caches_serve_no_other_login(bucket, minio, query):
         query(f"SELECT x FROM {bucket.table('*', may_only_list)}")
 
 
+@pytest.fixture
+def default_endpoint(proxy, monkeypatch):
+    """A URL that should have been refused then leads to MinIO, and not to Amazon."""
+    monkeypatch.setenv("AWS_ENDPOINT_URL", proxy.endpoint)
+
+
+@pytest.mark.usefixtures("default_endpoint")
 def test_the_secret_key_is_never_shown(bucket, query, server):
     bucket.write("a.parquet", {"x": [7]})
     table = bucket.table("a.parquet")
@@ -178,7 +185,7 @@ def test_the_secret_key_is_never_shown(bucket, query, server):
         table.replace("'s3.secret_key'", ", `s3.secret_key`"),
         table.replace(f"'{SECRET_KEY}'", f"/{SECRET_KEY}"),
         f"'s3://{ACCESS_KEY}:{SECRET_KEY}/more@bucket/a'",
-        f"'https://store.invalid/a?X-Amz-Signature={SECRET_KEY}'",
+        f"'https://{bucket.proxy.endpoint.removeprefix('http://')}/a?X-Amz-Signature={SECRET_KEY}'",
     ):
         with pytest.raises(pymysql.Error) as raised:
             query(f"SELECT x FROM {wrong}")

@@ -297,11 +297,11 @@ def test_a_dead_or_silent_service_is_named(query, create_catalog):
                 query(f"SELECT * FROM {name}.d.t")
 
 
-def test_bad_properties(create_catalog):
+def test_bad_properties(create_catalog, tmp_path):
     usable = REST | {"uri": "http://127.0.0.1:1"}
     for properties, message in (
         (REST, "'iceberg.rest.uri' is required"),
-        (usable | {"uri": "file:///etc"}, "begins with http"),
+        (usable | {"uri": tmp_path.as_uri()}, "begins with http"),
         (usable | {"uri": "http://me:hush@127.0.0.1:1"}, "no user or password"),
         (usable | {"iceberg.rest.security.type": "oauth2"}, "takes either"),
         (usable | {"iceberg.rest.sigv4-enabled": "true"}, "signing-region' is required"),

@@ -10,6 +10,7 @@ from pyiceberg import transforms
 from pyiceberg.catalog.sql import SqlCatalog
 from pyiceberg.types import LongType
 
+from tests.lake.conftest import server, without_java  # noqa: F401
 from tests.lake.paimon_writer import write_paimon
 from tests.lake.test_corpus import TABLES
 

@@ -143,7 +143,7 @@ def test_they_outlast_a_restart_but_not_their_table_or_catalog(tarn, write, tmp_
         return done.stdout
 
     def kept():
-        with sqlite3.connect(next((tmp_path / "state").glob("*.sqlite"))) as store:
+        with closing(sqlite3.connect(tmp_path / "state/metadata.sqlite")) as store:
             return sorted(
                 name for (name,) in store.execute("SELECT column_name FROM column_statistics")
             )
