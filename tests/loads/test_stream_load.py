@@ -125,11 +125,11 @@ def test_every_type_from_text(db):
         "CREATE TABLE a (b BOOLEAN, l LARGEINT, d DECIMAL(20, 2), f DOUBLE, day DATE, "
         "at DATETIME(3), list ARRAY<INT>, j JSON)"
     )
-    body = f'true|{10**30}|1.005|1e3|2024-02-29|2024-02-29 01:02:03.5|[1, 2]|{{"k": 1}}'
+    body = f'true|{10**30 + 1}|1.005|1e3|2024-02-29|2024-02-29 01:02:03.5|[1, 2]|{{"k": 1}}'
     moment = datetime.fromisoformat("2024-02-29 01:02:03.5")
     db.loaded(body, "a", column_separator="|", strict_mode="true")
-    assert db.sql("SELECT b, l = pow(10, 30), d, f, day, at, list[2], j FROM a") == [
-        (1, 1, Decimal("1.01"), 1000.0, date(2024, 2, 29), moment, 2, '{"k":1}')
+    assert db.sql("SELECT b, l, d, f, day, at, list[2], j FROM a") == [
+        (1, str(10**30 + 1), Decimal("1.01"), 1000.0, date(2024, 2, 29), moment, 2, '{"k":1}')
     ]
 
 

@@ -219,12 +219,12 @@ def test_a_view_is_fresh_and_is_refreshed_after_a_restart(tmp_path, eventually):
 
 def test_its_statement_makes_it_again(days):
     days(f"""CREATE MATERIALIZED VIEW v (a COMMENT 'it''s', b, c, d)
-        REFRESH COMPLETE ON SCHEDULE EVERY 2 HOUR STARTS '2040-01-01 00:00:00' KEY (b) COMMENT 'x'
+        REFRESH COMPLETE ON SCHEDULE EVERY 2 HOUR STARTS '2999-01-01 00:00:00' KEY (b) COMMENT 'x'
         DISTRIBUTED BY HASH (b) BUCKETS 2 PROPERTIES ('replication_num' = '1') AS {TOTALS}""")
     ((_, shown),) = days("SHOW CREATE MATERIALIZED VIEW v")
     assert shown == (
         "CREATE MATERIALIZED VIEW `v` (`a` COMMENT 'it\\'s', `b`, `c`, `d`)\n"
-        "REFRESH COMPLETE ON SCHEDULE EVERY 2 HOUR STARTS '2040-01-01 00:00:00'\n"
+        "REFRESH COMPLETE ON SCHEDULE EVERY 2 HOUR STARTS '2999-01-01 00:00:00'\n"
         "DUPLICATE KEY(`b`)\nCOMMENT 'x'\nPARTITION BY (`a`)\nDISTRIBUTED BY HASH(`b`) BUCKETS 2\n"
         f"PROPERTIES (\n'replication_num' = '1'\n)\nAS {TOTALS}"
     )
