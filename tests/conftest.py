@@ -4,6 +4,7 @@ import shutil
 import sqlite3  # noqa: F401  Before pyarrow, which would load the system's older C++ library.
 import subprocess
 import time
+from functools import partial
 from pathlib import Path
 
 import pyarrow as pa
@@ -14,7 +15,7 @@ from tools.minio import Minio
 from tools.opensearch import OpenSearch
 from tools.places import CORPUS, TARN
 from tools.postgres import Postgres
-from tools.server import Server
+from tools.server import Server, ask
 
 # Long enough for any test on a busy machine; it only turns a hang into a failure.
 PATIENCE_SECONDS = 120
@@ -89,13 +90,7 @@ def connection(server):
 @pytest.fixture
 def query(connection):
     """Runs a statement on `connection`, and returns its rows as a list of tuples."""
-
-    def run(sql):
-        with connection.cursor() as cursor:
-            cursor.execute(sql)
-            return list(cursor.fetchall())
-
-    return run
+    return partial(ask, connection)
 
 
 @pytest.fixture

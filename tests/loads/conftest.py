@@ -5,7 +5,7 @@ import itertools
 
 import pytest
 
-from tools.server import HOST, REPLY_SECONDS, ROOT_LOGIN, Server
+from tools.server import HOST, REPLY_SECONDS, ROOT_LOGIN, Server, ask
 
 NUMBERS = itertools.count()
 
@@ -23,9 +23,7 @@ class Database:
         self.sql("CREATE TABLE t (id INT NOT NULL, name VARCHAR(5), n TINYINT DEFAULT 7)")
 
     def sql(self, statement):
-        with self.connection.cursor() as cursor:
-            cursor.execute(statement)
-            return list(cursor.fetchall())
+        return ask(self.connection, statement)
 
     def rows(self, table="t"):
         return self.sql(f"SELECT * FROM {table} ORDER BY 1")

@@ -7,7 +7,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from tools.server import Server
+from tools.server import ROOT_LOGIN, Server
 
 CHUNKED = {"Transfer-Encoding": "chunked"}
 # What Doris's Flink and Spark connectors look for.
@@ -89,7 +89,7 @@ def test_one_connection_carries_many_loads(db):
     statuses = [json.load(client.getresponse())["Status"]]
     socket = client.sock
     for number in (0, 1):
-        headers = {"Authorization": "Basic cm9vdDo=", "label": f"l{number}"}
+        headers = {"Authorization": ROOT_LOGIN, "label": f"l{number}"}
         client.request("PUT", f"/api/{db.name}/t/_stream_load", b"1\tb\t1", headers)
         statuses.append(json.load(client.getresponse())["Status"])
     assert (statuses, client.sock) == (["Success", "Label Already Exists", "Success"], socket)

@@ -1,12 +1,13 @@
 """Which queries a view serves, with DuckDB's answers, and what EXPLAIN says of the others."""
 
 import re
+from functools import partial
 
 import duckdb
 import pytest
 
 from tests.views.shop import ITEM_ROWS, ITEMS, SALES, Shop, in_order, values
-from tools.server import Server
+from tools.server import Server, ask
 
 DAILY = """SELECT date_trunc('day', at) day, region, item, count(*) n, sum(amount) total,
     count(amount) amounts, min(price) least, max(price) most FROM sales GROUP BY 1, 2, 3"""
@@ -142,15 +143,9 @@ REFUSED = [
 @pytest.fixture(scope="module")
 def filled(tmp_path_factory, sales_rows):
     with Server(tmp_path_factory.mktemp("views")) as server, server.connect() as connection:
-
-        def query(sql):
-            with connection.cursor() as cursor:
-                cursor.execute(sql)
-                return list(cursor.fetchall())
-
-        query("CREATE DATABASE d")
-        query("USE d")
-        shop = Shop(query)
+        shop = Shop(partial(ask, connection))
+        shop("CREATE DATABASE d")
+        shop("USE d")
         shop.fill(sales_rows)
         yield shop
 
@@ -159,13 +154,13 @@ def filled(tmp_path_factory, sales_rows):
 def duck(sales_rows):
     with duckdb.connect(config={"autoinstall_known_extensions": False}) as connection:
 
-        def ask(sql):
+        def run(sql):
             # It reserves the word.
             return connection.execute(re.sub(r"\bat\b", '"at"', sql)).fetchall()
 
-        ask(f"CREATE TABLE sales ({SALES}); INSERT INTO sales VALUES {values(sales_rows)}")
-        ask(f"CREATE TABLE items ({ITEMS}); INSERT INTO items VALUES {values(ITEM_ROWS)}")
-        yield ask
+        run(f"CREATE TABLE sales ({SALES}); INSERT INTO sales VALUES {values(sales_rows)}")
+        run(f"CREATE TABLE items ({ITEMS}); INSERT INTO items VALUES {values(ITEM_ROWS)}")
+        yield run
 
 
 @pytest.fixture
