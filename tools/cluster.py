@@ -68,8 +68,7 @@ class Node(Server):
             self.await_client_ports()
 
     def kill(self) -> None:
-        self.process.kill()
-        self.process.wait()
+        super().kill()
         self.is_frozen = False
 
     def restart(self) -> None:

@@ -146,8 +146,13 @@ class Server:
         try:
             return self.process.wait(STOP_SECONDS)
         except subprocess.TimeoutExpired:
-            self.process.kill()
-            return self.process.wait()
+            self.kill()
+            return self.process.returncode
+
+    def kill(self) -> None:
+        """Sends SIGKILL, and waits for the end."""
+        self.process.kill()
+        self.process.wait()
 
     def __enter__(self) -> Self:
         return self

@@ -118,8 +118,7 @@ def test_catalogs_outlast_a_server_that_was_killed(tmp_path, create_lake):
         dropped = create_lake.replace("lake", "gone", 1)
         assert first.mysql(script=f"{create_lake}; {dropped}; DROP CATALOG gone").returncode == 0
     finally:
-        first.process.kill()
-        first.process.wait()
+        first.kill()
     assert stat.S_IMODE((tmp_path / "state").stat().st_mode) == 0o700
     with Server(tmp_path, "--data-dir=state") as second:
         assert second.mysql("-Ne", "SELECT id FROM lake.hr.staff").stdout == "7\n"

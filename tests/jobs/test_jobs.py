@@ -173,7 +173,7 @@ def test_jobs_survive_a_restart(server, query, tasks, eventually, is_killed, sta
     query(f"CREATE JOB j {OFTEN} {ENDLESS}")
     eventually(tasks)
     if is_killed:
-        server.process.kill()
+        server.kill()
     assert server.stop() == (-9 if is_killed else 0)
     server.start()
     eventually(lambda: tasks() == [(status,), ("RUNNING",)])

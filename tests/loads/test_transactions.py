@@ -144,8 +144,7 @@ def test_labels_and_prepared_loads_outlive_a_kill(tmp_path, db_in, eventually):
         halfway = db.begin(chunk(b"1\ta\t1\n"), label="cut", **CHUNKED)
         eventually(lambda: is_running(db, "cut"))
     finally:
-        server.process.kill()
-        server.process.wait()
+        server.kill()
     halfway.close()
     with Server(tmp_path, "--data-dir=state") as db.server:
         db.connection = db.server.connect(database=db.name)

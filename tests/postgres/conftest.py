@@ -20,10 +20,6 @@ class Node(Server):
     def maintains(self):
         return "This node now compacts" in self.log.read_text()
 
-    def kill(self):
-        self.process.kill()
-        self.process.wait()
-
 
 @pytest.fixture
 def url(postgres):

@@ -41,8 +41,7 @@ def start(bucket, tmp_path, counter):
         try:
             yield scan
         finally:
-            server.process.kill()
-            server.process.wait()
+            server.kill()
 
     return running
 

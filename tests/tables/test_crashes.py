@@ -201,8 +201,7 @@ def test_kills_at_random_moments(ledger, tmp_path, eventually):
             ledger.check(server)
             ledger.run(server, kill_soon)
         finally:
-            server.process.kill()
-            server.process.wait()
+            server.kill()
     assert ledger.failures == []
 
 

@@ -147,8 +147,7 @@ def test_the_files_of_a_killed_write_go_away(stored, files, tmp_path):
         cursor.execute("INSERT INTO d.t VALUES (1)")
         assert len(files()) == 1
     finally:
-        server.process.kill()
-        server.process.wait()
+        server.kill()
     assert stored("SELECT count(*) AS n FROM t") == ["n", "0"]
     assert files() == []
 

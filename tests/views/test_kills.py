@@ -53,5 +53,4 @@ def test_views_are_whole_after_each_kill(tmp_path):
                 time.sleep(chance.uniform(0.05, 0.3))
                 assert not any(each.done() for each in work)
             finally:
-                server.process.kill()
-                server.process.wait()
+                server.kill()
