@@ -1,7 +1,8 @@
 """What the partition cache did for a query."""
 
-import re
 from typing import NamedTuple
+
+from tests.sql_text import sum_counter
 
 
 class Counts(NamedTuple):
@@ -14,6 +15,5 @@ class Counts(NamedTuple):
 
 def counts_of(query, sql):
     """Runs it."""
-    profile = "\n".join(line for (line,) in query(f"EXPLAIN ANALYZE {sql}")).replace(",", "")
-    found = (re.findall(rf"partition cache {name} (\d+)", profile) for name in Counts._fields)
-    return Counts(*(sum(map(int, numbers)) for numbers in found))
+    profile = query(f"EXPLAIN ANALYZE {sql}")
+    return Counts(*(sum_counter(profile, f"partition cache {name}") for name in Counts._fields))

@@ -17,15 +17,12 @@ from tests.files.random_tables import (
     random_nested_type,
     random_table,
 )
+from tests.sql_text import numbers
 
 READERS = {"PARQUET": pq.read_table, "ORC": orc.read_table, "CSV_WITH_NAMES": pa.csv.read_csv}
 MEGABYTE = 1 << 20
 # It fails at its 775,809th row.
 OVERFLOWING = "SELECT 9223372036854000000 + number AS n FROM numbers('number' = '900000')"
-
-
-def numbers(count):
-    return f"numbers('number' = '{count}')"
 
 
 def read_all(format, paths):

@@ -8,7 +8,8 @@ import pyarrow.parquet as pq
 import pymysql
 import pytest
 
-from tests.export.test_outfile import OVERFLOWING, READERS, numbers
+from tests.export.test_outfile import OVERFLOWING, READERS
+from tests.sql_text import numbers
 from tools.minio import ACCESS_KEY, SECRET_KEY, sql_properties
 from tools.proxy import Fault, Proxy
 

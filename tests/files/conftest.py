@@ -1,8 +1,8 @@
-import re
-
 import pyarrow.parquet as pq
 import pymysql
 import pytest
+
+from tests.sql_text import sum_counter
 
 
 @pytest.fixture
@@ -28,8 +28,7 @@ def counter(query):
     """Runs a query, and sums a counter over its profile."""
 
     def run(name, select):
-        plan = "\n".join(line for (line,) in query(f"EXPLAIN ANALYZE {select}"))
-        return sum(int(count.replace(",", "")) for count in re.findall(rf"{name} ([\d,]+)", plan))
+        return sum_counter(query(f"EXPLAIN ANALYZE {select}"), name)
 
     return run
 

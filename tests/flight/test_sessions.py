@@ -10,16 +10,17 @@ import pymysql
 import pytest
 from pyarrow import flight
 
+from tests.sql_text import numbers
 from tools.cluster import Cluster
 from tools.flight import FlightSession, command, dial, message
 from tools.server import Server
 
 
-def numbers(count):
-    return f'SELECT number FROM numbers("number" = "{count}")'
+def select_numbers(count):
+    return f"SELECT number FROM {numbers(count)}"
 
 
-ENDLESS_ROWS = numbers(10**15)
+ENDLESS_ROWS = select_numbers(10**15)
 
 
 def total(reader):
@@ -100,8 +101,8 @@ def test_a_ticket_and_a_handle_are_good_only_in_their_session(server, session):
 
 
 def test_a_later_statement_keeps_a_small_result_and_fails_a_large_one(session):
-    waiting = session.start(numbers(1_000_000))
-    begun = session.fetch(session.start(numbers(2_000_000)))
+    waiting = session.start(select_numbers(1_000_000))
+    begun = session.fetch(session.start(select_numbers(2_000_000)))
     large = session.fetch(session.start(ENDLESS_ROWS))
     assert session.rows("SELECT 1") == [(1,)]
     assert total(begun) == sum(range(2_000_000))
@@ -112,7 +113,7 @@ def test_a_later_statement_keeps_a_small_result_and_fails_a_large_one(session):
 
 def test_threads_may_share_a_session(session):
     def run(count):
-        return total(session.fetch(session.start(numbers(count))))
+        return total(session.fetch(session.start(select_numbers(count))))
 
     counts = range(1, 100_000, 499)
     with ThreadPoolExecutor(8) as pool:
@@ -227,7 +228,7 @@ def test_frontends_show_their_ports_and_drain(postgres, tmp_path, eventually):
         shown = [row["ArrowFlightSqlPort"] for row in staying.query("SHOW FRONTENDS")]
         assert shown == [staying.flight_port, leaving.flight_port]
         with FlightSession(leaving) as session:
-            reader = session.fetch(session.start(numbers(20_000_000)))
+            reader = session.fetch(session.start(select_numbers(20_000_000)))
             leaving.terminate()
             eventually(lambda: "Draining" in leaving.log.read_text())
             with pytest.raises(flight.FlightUnavailableError, match="stopping"):

@@ -4,10 +4,10 @@ A test that stops a server starts it again.
 """
 
 import itertools
-import re
 
 import pytest
 
+from tests.sql_text import sum_counter
 from tools.hadoop import SERVICE, Hadoop
 from tools.java_host import missing_programs
 from tools.kdc import Kdc
@@ -133,7 +133,7 @@ def counters(query):
     """Runs a query, and gives a function from a name to that count in its profile."""
 
     def run(select):
-        profile = "\n".join(line for (line,) in query(f"EXPLAIN ANALYZE {select}"))
-        return lambda name: sum(map(int, re.findall(rf"{name}\W+(\d+)", profile)))
+        profile = query(f"EXPLAIN ANALYZE {select}")
+        return lambda name: sum_counter(profile, name)
 
     return run

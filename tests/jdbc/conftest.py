@@ -5,6 +5,7 @@ import re
 
 import pytest
 
+from tests.sql_text import sum_counter
 from tools import postgres as pg
 from tools.loopback import HOST
 from tools.minio import sql_properties
@@ -152,11 +153,8 @@ def sent(explain):
 
 
 @pytest.fixture
-def counter(explain):
-    return lambda sql, name: sum(
-        int(number.replace(",", ""))
-        for number in re.findall(rf"{name}\W+([\d,]*\d)", explain(f"ANALYZE {sql}"))
-    )
+def counter(query):
+    return lambda sql, name: sum_counter(query(f"EXPLAIN ANALYZE {sql}"), name)
 
 
 @pytest.fixture

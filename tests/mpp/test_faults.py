@@ -17,8 +17,8 @@ from pathlib import Path
 import pyarrow.parquet as pq
 import pymysql
 
-from tests.mpp.test_plans import numbers
 from tests.mpp.test_stopping import running_queries
+from tests.sql_text import numbers
 from tools.cluster import QUICK_NODE_TIMEOUT
 
 FAULTS = int(os.environ.get("TARN_FAULTS", "10"))

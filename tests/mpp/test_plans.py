@@ -8,15 +8,12 @@ import pymysql
 import pytest
 
 from tests.mpp.profiles import number, operators_of
+from tests.sql_text import numbers
 from tools.minio import sql_properties
 
 ROWS = 300_000
 TOTAL = ROWS * (ROWS - 1) // 2
 JOIN = "SELECT count(*), sum(b.v) FROM a JOIN {hint} b ON a.k = b.{key}"
-
-
-def numbers(count):
-    return f'numbers("number" = "{count}")'
 
 
 @pytest.fixture

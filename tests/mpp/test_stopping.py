@@ -5,7 +5,7 @@ from concurrent.futures import ThreadPoolExecutor
 import pymysql
 import pytest
 
-from tests.mpp.test_plans import numbers
+from tests.sql_text import numbers
 from tools.cluster import QUICK_NODE_TIMEOUT
 
 ENDLESS = numbers(10**15)

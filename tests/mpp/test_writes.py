@@ -8,7 +8,7 @@ import pymysql
 import pytest
 
 from tests.mpp.profiles import operators_of
-from tests.mpp.test_plans import numbers
+from tests.sql_text import numbers
 from tools.minio import sql_properties
 
 ROWS = 90_000

@@ -1,11 +1,11 @@
 import collections
 import io
-import re
 
 import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
 
+from tests.sql_text import sum_counter
 from tools.minio import sql_properties
 from tools.proxy import Proxy
 
@@ -80,9 +80,4 @@ def query(query):
 @pytest.fixture(scope="session")
 def counter():
     """A count in the rows of EXPLAIN ANALYZE, or zero."""
-
-    def find(rows, name):
-        counts = re.findall(rf"{name}\W+([\d,]*\d)", "\n".join(line for (line,) in rows))
-        return sum(int(count.replace(",", "")) for count in counts)
-
-    return find
+    return sum_counter

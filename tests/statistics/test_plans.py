@@ -7,10 +7,7 @@ import pyarrow.csv
 import pytest
 
 from tests.mpp.profiles import operators_of
-
-
-def numbers(count):
-    return f'numbers("number" = "{count}")'
+from tests.sql_text import numbers
 
 
 @pytest.fixture
