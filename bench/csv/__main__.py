@@ -9,7 +9,7 @@ from pathlib import Path
 
 from bench.harness import contest, engines
 from bench.tpc import answers
-from bench.tpc.workload import connect_duckdb
+from tools.offline_duckdb import connect_duckdb
 from tools.places import cached_folder
 
 ROWS_OF_GIGABYTE = 8_700_000

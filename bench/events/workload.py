@@ -7,7 +7,8 @@ from hashlib import sha256
 from importlib.metadata import version
 from pathlib import Path
 
-from bench.tpc.workload import WRITERS, connect_duckdb
+from bench.tpc.workload import WRITERS
+from tools.offline_duckdb import connect_duckdb
 from tools.places import cached_folder
 
 HERE = Path(__file__).parent

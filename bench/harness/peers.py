@@ -11,7 +11,8 @@ from pathlib import Path
 from typing import Any
 
 from bench.tpc.answers import Row
-from bench.tpc.workload import connect_duckdb, query_duckdb
+from bench.tpc.workload import query_duckdb
+from tools.offline_duckdb import connect_duckdb
 from tools.places import ROOT, cached_folder
 
 Execute = Callable[[str], tuple[list[str], list[Row]]]

@@ -10,6 +10,7 @@ from bench.harness.timing import seconds
 from bench.load import writers
 from bench.load.writers import Writer, compare
 from bench.tpc import workload
+from tools.offline_duckdb import connect_duckdb
 from tools.places import cached_folder
 
 LINEITEM = "SELECT count(*), sum(l_quantity), max(l_shipdate), max(l_comment) FROM lineitem"
@@ -51,7 +52,7 @@ def tables(database: Path, threads: int) -> bool:
 def lineitem_csv(database: Path) -> Path:
     def write(folder: Path) -> None:
         print("Writing lineitem as CSV (once)", file=sys.stderr)
-        with workload.connect_duckdb() as connection:
+        with connect_duckdb() as connection:
             connection.execute(
                 "SET enable_progress_bar = false; SET preserve_insertion_order = false; "
                 f"COPY (FROM {source(database, 'lineitem')}) TO '{folder}/lineitem.csv' "

@@ -9,7 +9,7 @@ from typing import Any
 
 from bench.harness import engines
 from bench.harness.timing import seconds
-from bench.tpc import workload
+from tools.offline_duckdb import connect_duckdb
 from tools.places import cache_folder
 
 
@@ -39,7 +39,7 @@ def tarn(database: Path, threads: int) -> Iterator[Writer]:
 
 @contextmanager
 def duckdb(threads: int) -> Iterator[Writer]:
-    with tempfile.TemporaryDirectory() as folder, workload.connect_duckdb() as connection:
+    with tempfile.TemporaryDirectory() as folder, connect_duckdb() as connection:
         connection.execute(f"ATTACH '{folder}/own.duckdb'; SET threads = {threads}")
         start = "USE own; SET enable_progress_bar = false"
         yield Writer(lambda: connection.cursor().execute(start))

@@ -13,6 +13,7 @@ from pathlib import Path
 import duckdb
 import pyarrow.parquet as pq
 
+from tools.offline_duckdb import connect_duckdb
 from tools.places import ROOT, cached_folder
 
 # pyarrow's own default for the rows of a row group.
@@ -25,13 +26,6 @@ connection = duckdb.connect(config=dict(autoinstall_known_extensions=False))
 connection.load_extension(str(next(pathlib.Path().rglob("{name}.duckdb_extension"))))
 print(json.dumps(connection.execute("SELECT query_nr, query FROM {name}_queries()").fetchall()))
 """
-
-
-def connect_duckdb() -> duckdb.DuckDBPyConnection:
-    """A DuckDB in memory that downloads nothing."""
-    return duckdb.connect(
-        config={"autoinstall_known_extensions": False, "autoload_known_extensions": False}
-    )
 
 
 def query_duckdb(database: Path, threads: int) -> duckdb.DuckDBPyConnection:

@@ -5,7 +5,6 @@ import math
 from datetime import UTC, date, datetime
 from functools import partial
 
-import duckdb
 import pyarrow as pa
 import pyarrow.orc
 import pyarrow.parquet as pq
@@ -17,6 +16,7 @@ from tests.caches.counts import counts_of
 from tests.lake.paimon_writer import write_paimon
 from tools.cluster import Cluster
 from tools.minio import sql_properties
+from tools.offline_duckdb import connect_duckdb
 from tools.server import Server, ask
 
 DAILY = """
@@ -87,7 +87,7 @@ def test_a_week_slides_over_a_table_that_grows(query, check):
 def test_kinds_of_aggregation(query, check, sql):
     query(DAILY)
     query(TEN_DAYS)
-    with duckdb.connect(config={"autoinstall_known_extensions": False}) as peer:
+    with connect_duckdb() as peer:
         peer.execute("CREATE TABLE t (day DATE, shop INT, amount INT)")
         rows = [(date(2025, 1, day), shop, day) for day in range(1, 11) for shop in range(9)]
         peer.executemany("INSERT INTO t VALUES (?, ?, ?)", rows)

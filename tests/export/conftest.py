@@ -1,5 +1,6 @@
-import duckdb
 import pytest
+
+from tools.offline_duckdb import connect_duckdb
 
 
 @pytest.fixture
@@ -21,5 +22,5 @@ def left(tmp_path):
 
 @pytest.fixture
 def peer():
-    with duckdb.connect(config={"autoinstall_known_extensions": False}) as connection:
+    with connect_duckdb() as connection:
         yield connection

@@ -3,13 +3,14 @@
 from datetime import date
 from decimal import Decimal
 
-import duckdb
 import pyarrow as pa
 import pyarrow.dataset
 import pyarrow.orc
 import pyarrow.parquet as pq
 import pymysql
 import pytest
+
+from tools.offline_duckdb import connect_duckdb
 
 
 def write(path, **columns):
@@ -31,7 +32,7 @@ SALES = pa.table(
 def test_partitions_read_as_they_were_written(writer, query, tmp_path):
     keys = SALES.column_names[1:]
     if writer == "duckdb":
-        with duckdb.connect(config={"autoinstall_known_extensions": False}) as peer:
+        with connect_duckdb() as peer:
             peer.from_arrow(SALES).write_parquet(str(tmp_path / "t"), partition_by=keys)
     else:
         options = {"partitioning": keys, "partitioning_flavor": "hive"}

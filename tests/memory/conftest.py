@@ -1,10 +1,10 @@
 """A table that is far larger than the memory that these tests allow."""
 
-import duckdb
 import pytest
 
+from tools.offline_duckdb import connect_duckdb
+
 ROWS = 1_200_000
-OFFLINE = {"autoinstall_known_extensions": False}
 # `key` repeats a few times, and `skewed` is 7 in nine rows of ten. Both have NULLs.
 TABLE = f"""
 SELECT i AS id,
@@ -19,13 +19,13 @@ FROM range({ROWS}) numbers(i)
 def big(tmp_path_factory):
     """The path of the table's Parquet file."""
     path = tmp_path_factory.mktemp("memory") / "big.parquet"
-    with duckdb.connect(config=OFFLINE) as connection:
+    with connect_duckdb() as connection:
         connection.execute(f"COPY ({TABLE}) TO '{path}' (ROW_GROUP_SIZE 20000)")
     return path
 
 
 @pytest.fixture(scope="session")
 def oracle():
-    with duckdb.connect(config=OFFLINE) as connection:
+    with connect_duckdb() as connection:
         connection.execute("SET default_null_order = 'nulls_first_on_asc_last_on_desc'")
         yield lambda sql: connection.execute(sql).fetchall()

@@ -15,6 +15,7 @@ import pytest
 
 from tests.planner.query_generator import QueryGenerator, for_duckdb
 from tests.planner.random_tables import make_tables
+from tools.offline_duckdb import connect_duckdb
 
 ROUNDS = range(*map(int, os.environ.get("TARN_RANDOM_ROUNDS", "0-4").split("-")))
 QUERIES_PER_ROUND = 200
@@ -32,8 +33,8 @@ class Peer:
         self.connect()
 
     def connect(self):
-        settings = {"threads": 1, "autoinstall_known_extensions": False}
-        self.connection = duckdb.connect(config=settings)
+        self.connection = connect_duckdb()
+        self.connection.execute("SET threads = 1")
         self.connection.execute("PRAGMA disable_optimizer")
         for name, table in self.tables.items():
             self.connection.from_arrow(table).create(name)

@@ -3,10 +3,10 @@
 import re
 from functools import partial
 
-import duckdb
 import pytest
 
 from tests.views.shop import ITEM_ROWS, ITEMS, SALES, Shop, in_order, values
+from tools.offline_duckdb import connect_duckdb
 from tools.server import Server, ask
 
 DAILY = """SELECT date_trunc('day', at) day, region, item, count(*) n, sum(amount) total,
@@ -152,7 +152,7 @@ def filled(tmp_path_factory, sales_rows):
 
 @pytest.fixture(scope="module")
 def duck(sales_rows):
-    with duckdb.connect(config={"autoinstall_known_extensions": False}) as connection:
+    with connect_duckdb() as connection:
 
         def run(sql):
             # It reserves the word.
