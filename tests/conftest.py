@@ -1,6 +1,7 @@
 """Fixtures that every suite shares."""
 
 import shutil
+import socket
 import sqlite3  # noqa: F401  Before pyarrow, which would load the system's older C++ library.
 import subprocess
 import time
@@ -11,6 +12,7 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
 
+from tools.loopback import HOST
 from tools.minio import Minio
 from tools.opensearch import OpenSearch
 from tools.places import CORPUS, TARN
@@ -70,6 +72,14 @@ def opensearch(tmp_path_factory):
     """All tests share it, and each names its own indexes. One that kills it starts it again."""
     with OpenSearch(tmp_path_factory.mktemp("opensearch")) as running:
         yield running
+
+
+@pytest.fixture
+def dead_port():
+    """A loopback port that refuses connections. It is held, so that no other process takes it."""
+    with socket.socket() as holder:
+        holder.bind((HOST, 0))
+        yield holder.getsockname()[1]
 
 
 @pytest.fixture

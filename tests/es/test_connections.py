@@ -7,7 +7,6 @@ import pytest
 
 from tests.es.gateway import Gateway
 from tools.certificates import certify
-from tools.loopback import free_port
 
 PASSWORD = "p@ss:wörd 1"
 
@@ -71,9 +70,9 @@ def test_wrong_properties_are_refused(opensearch, query, server, tmp_path_factor
         assert "secret" not in str(raised.value)
 
 
-def test_the_next_host_stands_in_for_one_that_is_down(opensearch, query, many):
+def test_the_next_host_stands_in_for_one_that_is_down(opensearch, query, many, dead_port):
     sql, rows = many
-    query(opensearch.create_catalog("es", hosts=f"127.0.0.1:{free_port()}, {opensearch.url}"))
+    query(opensearch.create_catalog("es", hosts=f"127.0.0.1:{dead_port}, {opensearch.url}"))
     assert query(sql) == rows
 
 

@@ -6,7 +6,6 @@ from contextlib import contextmanager
 import pymysql
 import pytest
 
-from tools.loopback import free_port
 from tools.proxy import Relay
 
 # Nothing of it can be left to the server.
@@ -136,8 +135,8 @@ def test_a_cut_connection_is_never_a_short_result(remote, query, reading):
                 running.result()
 
 
-def test_the_next_address_is_tried(remote, query):
-    port = f"{free_port()},127.0.0.1:{remote.server.port}"
+def test_the_next_address_is_tried(remote, query, dead_port):
+    port = f"{dead_port},127.0.0.1:{remote.server.port}"
     query(remote.create_catalog("two", port=port))
     assert query(f"SELECT * FROM two.{remote.database}.one") == [(1,)]
 

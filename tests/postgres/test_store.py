@@ -6,7 +6,6 @@ from concurrent.futures import ThreadPoolExecutor
 import pymysql
 import pytest
 
-from tools.loopback import free_port
 from tools.postgres import PASSWORD
 
 # PostgreSQL's own text would order these otherwise.
@@ -51,9 +50,9 @@ def test_a_newer_store_is_refused(table, first, start, postgres, url):
         ("mysql://tarn:{0}@127.0.0.1:{1}/postgres", "should read"),
     ],
 )
-def test_a_bad_url_is_explained_without_its_password(pattern, message, start, postgres):
+def test_a_bad_url_is_explained_without_its_password(pattern, message, start, postgres, dead_port):
     with pytest.raises(RuntimeError, match=message) as failure:
-        start(url=pattern.format(PASSWORD, postgres.port, free_port()))
+        start(url=pattern.format(PASSWORD, postgres.port, dead_port))
     assert PASSWORD not in str(failure.value)
 
 

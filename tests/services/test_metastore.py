@@ -6,7 +6,6 @@ import pymysql
 import pytest
 
 from tests.postgres.conftest import start, url  # noqa: F401
-from tools.loopback import free_port
 from tools.minio import sql_properties
 from tools.proxy import Relay
 
@@ -79,19 +78,23 @@ def test_events_renew_only_their_table(spark, query, add_partition, database, hm
         assert relay.sent.count(b"get_partition_names") == 1
 
 
-def test_the_next_address_is_tried_and_a_cut_connection_is_made_again(spark, query, create_catalog):
+def test_the_next_address_is_tried_and_a_cut_connection_is_made_again(
+    spark, query, create_catalog, dead_port
+):
     with Relay(spark.port) as relay:
-        uris = f"thrift://127.0.0.1:{free_port()}, thrift://127.0.0.1:{relay.port}"
+        uris = f"thrift://127.0.0.1:{dead_port}, thrift://127.0.0.1:{relay.port}"
         create_catalog("h", {"type": "hms", "hive.metastore.uris": uris, "hadoop.username": "etl"})
         assert ("default",) in query("SHOW DATABASES FROM h")
         relay.cut()
         assert ("default",) in query("SHOW DATABASES FROM h")
 
 
-def test_a_dead_or_silent_metastore_is_named_and_blocks_nothing_else(query, create_catalog):
+def test_a_dead_or_silent_metastore_is_named_and_blocks_nothing_else(
+    query, create_catalog, dead_port
+):
     with socket.create_server(("127.0.0.1", 0)) as silent:
         for name, port, message in (
-            ("dead", free_port(), "cannot be reached"),
+            ("dead", dead_port, "cannot be reached"),
             ("silent", silent.getsockname()[1], "did not answer in time"),
         ):
             uri = f"thrift://127.0.0.1:{port}"

@@ -13,7 +13,6 @@ from pyiceberg.catalog.rest import RestCatalog
 from tests.lake.rows import rows_of
 from tests.lake.sample_rows import SCALARS, random_rows
 from tests.services.gateway import Gateway
-from tools.loopback import free_port
 from tools.minio import ACCESS_KEY, REGION, SECRET_KEY
 from tools.seaweed import BUCKET, Seaweed
 
@@ -285,10 +284,10 @@ def test_a_busy_service_is_asked_again(gateway, table, connect, query):
     assert query("SELECT * FROM t") == [(1,)]
 
 
-def test_a_dead_or_silent_service_is_named(query, create_catalog):
+def test_a_dead_or_silent_service_is_named(query, create_catalog, dead_port):
     with socket.create_server(("127.0.0.1", 0)) as silent:
         for name, port, message in (
-            ("dead", free_port(), "connect"),
+            ("dead", dead_port, "connect"),
             ("silent", silent.getsockname()[1], "timed out"),
         ):
             uri = f"http://127.0.0.1:{port}"
