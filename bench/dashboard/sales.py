@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
+from datetime import date
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -10,13 +11,15 @@ from pymysql.cursors import Cursor
 from tools.server import Server
 
 DAYS = 100
+# Fixed once, so that a run across midnight compares answers for the same days.
+TODAY = f"DATE '{date.today()}'"
 TABLE = """
     CREATE TABLE sales (day DATE NOT NULL, shop INT, item INT, amount DECIMAL(9, 2))
     AUTO PARTITION BY RANGE (date_trunc(day, 'day')) ()"""
 QUERIES = {
-    "the last seven days": """
+    "the last seven days": f"""
         SELECT day, count(*), sum(amount) FROM sales
-        WHERE day > curdate() - INTERVAL 7 DAY GROUP BY day ORDER BY day""",
+        WHERE day > {TODAY} - INTERVAL 7 DAY GROUP BY day ORDER BY day""",
     "the best ten shops": """
         SELECT shop, sum(amount) FROM sales GROUP BY shop ORDER BY 2 DESC, shop LIMIT 10""",
 }
@@ -26,7 +29,7 @@ def append(cursor: Cursor, rows: int, days: int = 1) -> None:
     """Spreads the rows over today and the days before."""
     cursor.execute(f"""
         INSERT INTO sales
-        SELECT curdate() - INTERVAL (number % {days}) DAY,
+        SELECT {TODAY} - INTERVAL (number % {days}) DAY,
                number % 37, number % 1009, number % 9973 / 100
         FROM numbers('number' = '{rows}')""")
 
