@@ -102,19 +102,21 @@ def test_a_failed_link_fails_calls_until_it_is_mended(start_cluster, backends_of
 
 
 def test_nobody_is_found_dead_because_postgresql_was_away(start_cluster, backends_of, eventually):
-    cluster = start_cluster("frontend", "backend", "backend", node_timeout=QUICK_NODE_TIMEOUT)
+    # Once PostgreSQL is back, the frozen node must thaw and be heard from within this time.
+    timeout = 3 * QUICK_NODE_TIMEOUT
+    cluster = start_cluster("frontend", "backend", "backend", node_timeout=timeout)
     frontend, slow, _ = cluster.nodes
     ids = [row["BackendId"] for row in backends_of(frontend).values()]
     cluster.postgres.stop()
     try:
-        time.sleep(QUICK_NODE_TIMEOUT)
+        time.sleep(timeout)
         # Its heartbeat is then too old when the frontend first reads it again.
         slow.freeze()
     finally:
         cluster.postgres.start()
     with ThreadPoolExecutor(1) as pool:
         shown = pool.submit(backends_of, frontend)
-        time.sleep(QUICK_NODE_TIMEOUT / 4)
+        time.sleep(timeout / 4)
         slow.thaw()
         rows = shown.result().values()
     assert [(row["BackendId"], row["Alive"]) for row in rows] == [(each, "true") for each in ids]

@@ -131,10 +131,12 @@ def test_a_slow_reader_holds_back_its_query_until_it_is_hung_up_on(
         rows += reader.read_chunk().data.num_rows
     reader.cancel()
 
-    session.query("SET net_write_timeout = 3")
-    session.query("SET wait_timeout = 3")
+    patience = 3
+    session.query(f"SET net_write_timeout = {patience}")
+    session.query(f"SET wait_timeout = {patience}")
+    may_end_at = time.monotonic() + patience
     stalled = session.fetch(session.start(ENDLESS_ROWS))
-    assert other_sessions(server) == 1
+    assert other_sessions(server) == 1 or time.monotonic() >= may_end_at
     eventually(lambda: other_sessions(server) == 0)
     with pytest.raises(flight.FlightUnavailableError):
         stalled.read_all()

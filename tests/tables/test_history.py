@@ -98,8 +98,9 @@ def test_the_space_of_deleted_rows_comes_back(query, eventually):
     assert query("SELECT count(*), sum(n) FROM t") == [(500, 100 * sum(range(500)))]
 
 
-@pytest.mark.usefixtures("database")
-def test_deletes_during_a_compaction_are_carried_over(query, server):
+def delete_during_a_compaction(query, server):
+    """Checks the rows that are left, and returns those that it had the time to delete."""
+    query("DROP TABLE IF EXISTS t")
     query("CREATE TABLE t (n BIGINT, s STRING) DUPLICATE KEY(s) DISTRIBUTED BY HASH(n) BUCKETS 2")
     holder = server.connect()
     for part in range(4):
@@ -118,6 +119,12 @@ def test_deletes_during_a_compaction_are_carried_over(query, server):
         query(f"DELETE FROM t WHERE n = {deleted[-1]}")
         time.sleep(0.005)
     compaction._read_ok_packet()
-    assert deleted
     left = set(range(800_000)).difference(deleted)
     assert query("SELECT count(*), sum(n) FROM t") == [(len(left), sum(left))]
+    return deleted
+
+
+@pytest.mark.usefixtures("database")
+def test_deletes_during_a_compaction_are_carried_over(query, server, eventually):
+    # On a busy machine, a compaction may end before the first delete.
+    eventually(lambda: delete_during_a_compaction(query, server))
