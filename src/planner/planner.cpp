@@ -84,6 +84,7 @@ class Planner {
     applyIf(settings.enableMetadataAggregates, answerFromMetadata);
     applyIf(settings.enableAggregatePushdown, aggregateInSource);
     applyIf(settings.enableJoinReorder, orderJoins, estimator);
+    query_.root = copyBulkySubplans(query_.root, workspace_, estimator);
     applyIf(settings.enableAggregatePushdown && settings.enableSharedSubplans, cascadeGroupingSets,
             estimator);
     applyIf(settings.enableAggregatePushdown, pushAggregates, estimator);

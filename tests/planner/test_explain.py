@@ -101,12 +101,33 @@ def test_a_count_of_all_rows_reads_none(explain):
     assert scans(explain("SELECT count(*), min(id), max(shop) FROM sales")) == []
 
 
+def test_calls_that_choose_among_one_value_share_its_partial_result(explain, query):
+    sql = (
+        "SELECT sum(CASE WHEN region = 1 THEN x END), sum(CASE WHEN region < 3 THEN x ELSE 0 END), "
+        "sum(x) FROM sales JOIN shops ON sales.shop = shops.id"
+    )
+    assert re.search(r"Aggregate by shop.*\n.*calls: sum\(x\)\n", explain(sql))
+    assert query(sql) == [(1000, 3000, 10_000)]
+
+
 def test_a_costly_common_table_runs_once(explain):
     plan = explain(
         "WITH t AS (SELECT sum(x) s FROM sales GROUP BY shop) SELECT 1 FROM t JOIN t u USING (s)"
     )
     assert scans(plan) == ["sales"]
     assert plan.count("SharedScan") == 2
+
+
+def test_a_common_table_that_multiplies_its_rows_is_made_for_each_reader(explain, query):
+    sql = (
+        "WITH pairs AS (SELECT a.shop, a.id FROM sales a JOIN sales b USING (shop)) "
+        "SELECT count(*) FROM shops WHERE region = 1 "
+        "AND id IN (SELECT shop FROM pairs) AND id IN (SELECT id - 50 FROM pairs WHERE id < 100)"
+    )
+    plan = explain(sql)
+    assert "SharedScan" not in plan
+    assert scans(plan).count("sales") == 4
+    assert query(sql) == [(5,)]
 
 
 def test_a_common_table_drops_what_all_its_readers_drop(explain):

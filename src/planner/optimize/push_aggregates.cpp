@@ -125,12 +125,20 @@ class AggregatePusher {
     std::vector<logical::Assignment> counts;
     for (logical::AggregateCall call : aggregate.calls) {
       const ColumnId result = std::exchange(call.column, workspace_.addColumnLike(call.column));
-      ExprPtr step = workspace_.read(call.column);
+      std::vector<ExprPtr> choice;
       if (isChoice(call, join->inputs[side])) {
-        const std::vector<ExprPtr> parts = call.arguments[0]->children;
-        call.arguments = {parts[1]};
-        step = makeCase({parts[0], step},
-                        parts[2]->value.isNull() ? nullptr : makeCast(parts[2], step->type));
+        choice = call.arguments[0]->children;
+        call.arguments = {choice[1]};
+      }
+      // Calls that choose among one value's rows all take the same partial result.
+      const size_t index = findEqualCall(partial.calls, call);
+      if (index == partial.calls.size()) {
+        partial.calls.push_back(call);
+      }
+      ExprPtr step = workspace_.read(partial.calls[index].column);
+      if (!choice.empty()) {
+        step = makeCase({choice[0], step},
+                        choice[2]->value.isNull() ? nullptr : makeCast(choice[2], step->type));
       } else if (isPadded && call.arguments.empty()) {
         // count(*) counts a padded row.
         step = makeCoalesce({step, makeLiteral(Value::bigInt(1))});
@@ -141,7 +149,6 @@ class AggregatePusher {
       } else {
         total.calls.back().column = result;
       }
-      partial.calls.push_back(std::move(call));
     }
     std::vector<LogicalPlan> inputs = join->inputs;
     inputs[side] = push(makeNode(std::move(partial), {inputs[side]}));

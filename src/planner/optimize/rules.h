@@ -26,6 +26,10 @@ LogicalPlan cascadeGroupingSets(const LogicalPlan& plan, Workspace& workspace,
 /// Aggregates one input of a join ahead of it, where that leaves far fewer rows.
 LogicalPlan pushAggregates(const LogicalPlan& plan, Workspace& workspace, Estimator& estimator);
 
+/// Gives each reader its own copy of a shared subplan whose rows cost more to keep than to make. It
+/// takes a query's root.
+LogicalPlan copyBulkySubplans(const LogicalPlan& root, Workspace& workspace, Estimator& estimator);
+
 /// Runs once each costly subplan that the tree has several times.
 LogicalPlan shareEqualSubplans(const LogicalPlan& plan, Workspace& workspace, Estimator& estimator);
 

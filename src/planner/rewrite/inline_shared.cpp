@@ -13,12 +13,13 @@ namespace {
 
 /// Tables that each read the one before twice would double the plan at every step.
 constexpr size_t kMaxCopiedNodes = 50;
+/// A reader that a recursion repeats counts as this many.
+constexpr size_t kAssumedRounds = 100;
 
-/// A reader that a recursion repeats counts as several.
 void countReaders(const LogicalPlan& plan, std::map<uint32_t, size_t>& readers,
                   bool repeats = false) {
   if (const auto* scan = plan->as<logical::SharedScan>()) {
-    readers[scan->sharedId] += repeats ? 2 : 1;
+    readers[scan->sharedId] += repeats ? kAssumedRounds : 1;
   }
   for (const LogicalPlan& input : plan->inputs) {
     countReaders(input, readers,
@@ -31,14 +32,16 @@ bool isCostly(const LogicalPlan& plan) {
          plan->as<logical::Recursion>() != nullptr || std::ranges::any_of(plan->inputs, isCostly);
 }
 
-bool mayRunRepeatedly(const LogicalPlan& plan, const Settings& settings) {
-  return isRepeatable(plan) && countNodes(plan) <= kMaxCopiedNodes &&
-         !(settings.enableSharedSubplans && isCostly(plan));
-}
-
 }  // namespace
 
 LogicalPlan inlineShared(const LogicalPlan& root, Workspace& workspace) {
+  return inlineSharedIf(root, workspace, [&](const LogicalPlan& plan, size_t /*readers*/) {
+    return !(workspace.settings().enableSharedSubplans && isCostly(plan));
+  });
+}
+
+LogicalPlan inlineSharedIf(const LogicalPlan& root, Workspace& workspace,
+                           const std::function<bool(const LogicalPlan&, size_t)>& copiesPay) {
   const std::vector<uint32_t> sharedIds = workspace.sharedBelow(root);
   std::map<uint32_t, size_t> readers;
   countReaders(root, readers);
@@ -63,7 +66,8 @@ LogicalPlan inlineShared(const LogicalPlan& root, Workspace& workspace) {
   for (const uint32_t sharedId : sharedIds) {
     const LogicalPlan plan = rewriteBottomUp(workspace.shared(sharedId), replaceReader);
     workspace.replaceShared(sharedId, plan);
-    if (readers[sharedId] == 1 || mayRunRepeatedly(plan, workspace.settings())) {
+    if (readers[sharedId] == 1 || (isRepeatable(plan) && countNodes(plan) <= kMaxCopiedNodes &&
+                                   copiesPay(plan, readers[sharedId]))) {
       inlined.push_back(sharedId);
     }
   }

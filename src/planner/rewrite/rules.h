@@ -4,15 +4,20 @@
 // can fail see a row that the query keeps from it, or changes how often a random one is computed.
 #pragma once
 
+#include <functional>
+
 #include "plan/logical_plan.h"
 #include "planner/workspace.h"
 
 namespace tarn::planner {
 
-// These three take a query's root, and see to its shared subplans themselves.
+// These four take a query's root, and see to its shared subplans themselves.
 
 /// Puts a copy of a shared subplan in place of its readers, where sharing it would not pay.
 LogicalPlan inlineShared(const LogicalPlan& root, Workspace& workspace);
+/// The same, where it is safe and `copiesPay` says so of a subplan and the number of its readers.
+LogicalPlan inlineSharedIf(const LogicalPlan& root, Workspace& workspace,
+                           const std::function<bool(const LogicalPlan&, size_t)>& copiesPay);
 /// Drops what is computed only for columns that nothing reads.
 LogicalPlan pruneColumns(const LogicalPlan& root, const ColumnSet& result, Workspace& workspace);
 /// Has each shared subplan drop the rows that all its readers do. It expects pushed predicates.
