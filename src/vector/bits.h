@@ -4,6 +4,7 @@
 #include <bit>
 #include <cstddef>
 #include <cstdint>
+#include <span>
 
 #include "vector/buffer.h"
 
@@ -35,6 +36,19 @@ inline Buffer allSet(size_t count) {
   return buffer;
 }
 
+/// Calls `visit` with each index below `count` whose bit is `kWanted`, in order. It branches once
+/// for a word, not for each bit.
+template <bool kWanted, typename Visit>
+void forEach(const uint64_t* words, size_t count, Visit visit) {
+  for (size_t start = 0; start < count; start += 64) {
+    uint64_t word = kWanted ? words[start / 64] : ~words[start / 64];
+    word &= count - start < 64 ? (uint64_t{1} << (count - start)) - 1 : UINT64_MAX;
+    for (; word != 0; word &= word - 1) {
+      visit(start + std::countr_zero(word));
+    }
+  }
+}
+
 /// A bitmap whose bit i is `isSet(i)`.
 template <typename Predicate>
 Buffer generate(size_t count, Predicate isSet) {
@@ -48,6 +62,10 @@ Buffer generate(size_t count, Predicate isSet) {
   }
   return buffer;
 }
+
+/// The bits at `base` plus each index, modulo 2^32. An absent bitmap stands for all ones, in the
+/// result too, so that what follows takes its fast path.
+Buffer gather(const Buffer& bitmap, std::span<const uint32_t> indices, uint32_t base = 0);
 
 /// The AND of two bitmaps. An absent one stands for all ones, in the result too.
 inline Buffer intersect(const Buffer& left, const Buffer& right, size_t count) {

@@ -100,11 +100,8 @@ ColumnPtr Column::dictionary(ColumnPtr base, size_t size, Buffer indices, Buffer
   check(base->isFlat() && base->size() > 0, "a dictionary is flat and has entries");
   auto column = std::make_shared<Column>(Private{}, base->type_, Encoding::Dictionary, size);
   if (base->mayHaveNulls()) {
-    const auto* entryValid = base->validity_.as<uint64_t>();
-    const auto* index = indices.as<uint32_t>();
-    validity = bits::intersect(
-        validity, bits::generate(size, [&](size_t i) { return bits::test(entryValid, index[i]); }),
-        size);
+    validity = bits::intersect(validity,
+                               bits::gather(base->validity_, {indices.as<uint32_t>(), size}), size);
   }
   column->physical_ = base->physical_;
   column->data_ = std::move(indices);

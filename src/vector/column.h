@@ -109,6 +109,13 @@ class Column {
   std::vector<ColumnPtr> children_;
 };
 
+template <typename Visit>
+void forEachNull(const Column& column, Visit visit) {
+  if (column.mayHaveNulls()) {
+    bits::forEach<false>(column.validity().as<uint64_t>(), column.size(), visit);
+  }
+}
+
 /// Columns of equal size. It has rows even without columns, as under COUNT(*).
 struct Batch {
   std::vector<ColumnPtr> columns;

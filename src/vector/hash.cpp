@@ -54,9 +54,7 @@ void hashColumn(const ColumnPtr& column, uint64_t* hashes) {
       }
     });
   }
-  for (size_t row = 0; column->mayHaveNulls() && row < size; ++row) {
-    hashes[row] = column->isNull(row) ? kNullHash : hashes[row];
-  }
+  forEachNull(*column, [hashes](size_t row) { hashes[row] = kNullHash; });
 }
 
 void combineColumnHash(const ColumnPtr& column, uint64_t* hashes) {

@@ -26,33 +26,6 @@ Buffer gather(const T* __restrict values, Rows rows) {
   return result;
 }
 
-Buffer gatherValidity(const Buffer& validity, Rows rows) {
-  if (!validity) {
-    return {};
-  }
-  const auto* bytes = validity.as<uint8_t>();
-  const Buffer result = bits::allSet(rows.size());
-  uint8_t* __restrict out = result.as<uint8_t>();
-  const auto nullAt = [&](size_t i) { return (~bytes[rows[i] / 8] >> (rows[i] % 8)) & 1U; };
-  unsigned anyNulls = 0;
-  size_t i = 0;
-  for (; i + 8 <= rows.size(); i += 8) {
-    unsigned nulls = 0;
-#pragma clang loop unroll(full)
-    for (size_t bit = 0; bit < 8; ++bit) {
-      nulls |= nullAt(i + bit) << bit;
-    }
-    out[i / 8] = ~nulls;
-    anyNulls |= nulls;
-  }
-  for (; i < rows.size(); ++i) {
-    out[i / 8] &= ~(nullAt(i) << (i % 8));
-    anyNulls |= nullAt(i);
-  }
-  // Without a bitmap, all that follows takes its fast path.
-  return anyNulls != 0 ? result : Buffer();
-}
-
 ColumnPtr takeNested(const Column& column, Rows rows, Buffer validity) {
   Buffer offsets;
   std::vector<uint32_t> items;
@@ -103,11 +76,7 @@ Buffer concatenateValidity(std::span<const ColumnPtr> parts, size_t size) {
   Buffer validity = bits::allSet(size);
   for (size_t start = 0; const ColumnPtr& part : parts) {
     throwIfWorkCancelled();
-    for (size_t row = 0; part->mayHaveNulls() && row < part->size(); ++row) {
-      if (part->isNull(row)) {
-        bits::clear(validity.as<uint64_t>(), start + row);
-      }
-    }
+    forEachNull(*part, [&](size_t row) { bits::clear(validity.as<uint64_t>(), start + row); });
     start += part->size();
   }
   return validity;
@@ -210,7 +179,7 @@ ColumnPtr take(const ColumnPtr& column, Rows rows) {
   if (column->isConstant()) {
     return Column::constant(column->base(), rows.size());
   }
-  Buffer validity = gatherValidity(column->validity(), rows);
+  Buffer validity = bits::gather(column->validity(), rows);
   if (column->isDictionary()) {
     return Column::dictionary(column->base(), rows.size(), gather(column->indices(), rows),
                               std::move(validity));

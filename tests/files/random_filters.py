@@ -22,6 +22,7 @@ SCAN_SWITCHES = [
     "enable_late_materialization",
     "enable_dictionary_execution",
     "enable_predicate_pushdown",
+    "enable_page_cache",
 ]
 
 

@@ -4,7 +4,6 @@ import os
 import random
 from datetime import date
 
-import duckdb
 import pyarrow as pa
 import pyarrow.parquet as pq
 import pymysql
@@ -16,6 +15,7 @@ from tests.files.random_tables import (
     random_nested_type,
     random_table,
 )
+from tools.offline_duckdb import connect_duckdb
 
 
 @pytest.fixture
@@ -81,12 +81,26 @@ def test_a_value_out_of_range_fails_only_its_row(use_dictionary, column, read, q
         f"SELECT id, {column} AS v FROM (SELECT id, if(id = 999, DATE 'infinity',"
         " DATE '2020-01-01' + (id % 5)::INT) AS day FROM range(1000) t(id))"
     )
-    with duckdb.connect(config={"autoinstall_known_extensions": False}) as peer:
+    with connect_duckdb() as peer:
         rows = peer.sql(select).to_arrow_table()
     pq.write_table(rows, tmp_path / "t.parquet", use_dictionary=use_dictionary)
     assert query(f"SELECT {read} FROM 't.parquet' WHERE id = 7") == [(date(2020, 1, 3),)]
     with pytest.raises(pymysql.MySQLError, match="out of range for date"):
         query(f"SELECT {read} FROM 't.parquet' WHERE id = 999")
+
+
+@pytest.mark.parametrize("use_dictionary", [True, False])
+def test_a_null_does_not_fail_for_a_value_out_of_range(use_dictionary, query, tmp_path):
+    """The bad value is the dictionary's first and the page's least, and lies beside the NULL."""
+    days = pa.array([-1_000_000, None, *[1, 2] * 100], pa.int32()).cast(pa.date32())
+    table = pa.table({"id": range(len(days)), "day": days})
+    pq.write_table(table, tmp_path / "t.parquet", use_dictionary=use_dictionary)
+    for cached in (False, True, True):
+        query(f"SET enable_page_cache = {cached}")
+        rows = query("SELECT day FROM 't.parquet' WHERE id IN (1, 2) ORDER BY id")
+        assert rows == [(None,), (date(1970, 1, 2),)]
+        with pytest.raises(pymysql.MySQLError, match="out of range for date"):
+            query("SELECT day FROM 't.parquet' WHERE id = 0")
 
 
 def test_two_columns_at_one_offset_do_not_share_cached_pages(query, tmp_path):

@@ -76,12 +76,10 @@ void GroupLayout::packKeys(const Batch& keys, std::span<DictionaryCache> hashes,
         const T value = canonical(values[row]);
         std::memcpy(out + (row * stride), &value, sizeof(T));
       }
-      for (size_t row = 0; column->mayHaveNulls() && row < rows; ++row) {
-        if (column->isNull(row)) {
-          std::memset(out + (row * stride), 0, sizeof(T));
-          bytes[(row * stride) + nullFlagsOffset_ + (i / 8)] |= 1U << (i % 8);
-        }
-      }
+      forEachNull(*column, [&](size_t row) {
+        std::memset(out + (row * stride), 0, sizeof(T));
+        bytes[(row * stride) + nullFlagsOffset_ + (i / 8)] |= 1U << (i % 8);
+      });
     });
     if (column->physical() == Physical::String) {
       const ColumnPtr known = hashes[i].apply(*keys.columns[i], hashesOf);

@@ -38,9 +38,8 @@ void KeyCoder::encode(const Batch& keys, uint64_t* codes) const {
     std::transform(codes, codes + keys.rows, codes, [](uint64_t hash) { return hash >> 1; });
   }
   for (size_t i = 0; i < keys.columns.size(); ++i) {
-    const Column& key = *keys.columns[i];
-    for (size_t row = 0; !nullsEqual_[i] && key.mayHaveNulls() && row < keys.rows; ++row) {
-      codes[row] = key.isNull(row) ? kNoMatch : codes[row];
+    if (!nullsEqual_[i]) {
+      forEachNull(*keys.columns[i], [codes](size_t row) { codes[row] = kNoMatch; });
     }
   }
 }

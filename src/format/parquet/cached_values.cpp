@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <bit>
 
+#include "format/parquet/encoding/dictionary.h"
 #include "format/parquet/encoding/kernels.h"
 #include "format/parquet/encoding/plain.h"
 #include "format/parquet/page_values.h"
@@ -13,6 +14,9 @@ namespace {
 
 /// Extracting one value costs about as much as unpacking this many and choosing among them.
 constexpr size_t kSparseRatio = 4;
+/// Short runs are slow to walk through, so indices are packed if that takes at most so many times
+/// the room.
+constexpr size_t kMostGrowth = 16;
 
 template <typename T>
 class PackedDecoder final : public ValueDecoder {
@@ -121,9 +125,37 @@ CachedValues indexByteArrays(const EncodedValues& page) {
           page.bytes.size() + starts.size()};
 }
 
+bool isMostlyValues(const PageNulls& nulls) {
+  return nulls.values() >= nulls.rows() / 2;
+}
+
+CachedValues asArray(const StoredValues& values, uint32_t width) {
+  return {[=] { return selectFrom(values, width); }, retainedBytes(values)};
+}
+
+/// Of values with 4 or 8 bytes.
+CachedValues prepareNumbers(Buffer values, uint32_t width, bool areIntegers, const PageNulls& nulls,
+                            MemoryReservation& memory) {
+  const bool hasEveryRow = nulls.any() && isMostlyValues(nulls);
+  const size_t count = hasEveryRow ? nulls.rows() : nulls.values();
+  if (hasEveryRow) {
+    memory.grow(count * width);
+    values = spreadValues(values, width, nulls.present(), count);
+  }
+  std::optional<CachedValues> packed;
+  if (areIntegers) {
+    packed = width == sizeof(int32_t) ? pack<int32_t>({values.as<int32_t>(), count})
+                                      : pack<int64_t>({values.as<int64_t>(), count});
+  }
+  CachedValues result = packed ? *std::move(packed) : asArray({.values = values}, width);
+  result.hasEveryRow = hasEveryRow;
+  return result;
+}
+
 }  // namespace
 
-CachedValues prepareForCache(const EncodedValues& page, PageEncoding encoding, PhysicalType type) {
+CachedValues prepareForCache(const EncodedValues& page, PageEncoding encoding, PhysicalType type,
+                             const PageNulls& nulls) {
   const bool isPlain = encoding == PageEncoding::Plain;
   if (isPlain && type == PhysicalType::ByteArray) {
     return indexByteArrays(page);
@@ -131,14 +163,22 @@ CachedValues prepareForCache(const EncodedValues& page, PageEncoding encoding, P
   const StoredValues values =
       isPlain ? readAllPlain(page, type)
               : decodeValues(page, encoding, type)->read({.offsets = sequence(0, page.count)});
-  std::optional<CachedValues> packed;
-  if (type == PhysicalType::Int32) {
-    packed = pack<int32_t>({values.values.as<int32_t>(), page.count});
-  } else if (type == PhysicalType::Int64) {
-    packed = pack<int64_t>({values.values.as<int64_t>(), page.count});
+  const bool isInteger = type == PhysicalType::Int32 || type == PhysicalType::Int64;
+  return isInteger || type == PhysicalType::Float || type == PhysicalType::Double
+             ? prepareNumbers(values.values, page.width, isInteger, nulls, page.memory)
+             : asArray(values, page.width);
+}
+
+CachedValues prepareIndicesForCache(const EncodedValues& page, uint32_t entries, size_t pageBytes,
+                                    const PageNulls& nulls) {
+  const size_t packedBytes = size_t{page.count} * std::bit_width(entries | 1U) / 8;
+  const bool hasLongRuns = page.bytes.size() * kMostGrowth < packedBytes;
+  const bool isPackedAlready = !nulls.any() && page.bytes.size() >= packedBytes - (packedBytes / 8);
+  if (hasLongRuns || isPackedAlready || !isMostlyValues(nulls)) {
+    return {[bytes = page.bytes, entries] { return decodeDictionaryIndices(bytes, entries); },
+            pageBytes};
   }
-  return packed.value_or(CachedValues{
-      [values, width = page.width] { return selectFrom(values, width); }, retainedBytes(values)});
+  return prepareNumbers(readAllIndices(page, entries), sizeof(uint32_t), true, nulls, page.memory);
 }
 
 size_t retainedBytes(const StoredValues& values) {

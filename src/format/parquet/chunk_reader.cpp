@@ -1,6 +1,7 @@
 // A request is cut at page boundaries. For each part:
 //   1. Headers are read up to the page that holds it. Pages in between stay unread.
-//   2. The definition levels turn row numbers into value positions, unless the page has no NULLs.
+//   2. The definition levels turn row numbers into value positions, unless the page has no NULLs
+//      or the cache holds it with a value for every row.
 //   3. The page's decoder gives the values at just those positions.
 //   4. They are converted, or, if they are indices, joined with the dictionary. That is read when
 //      the first page needs it, and converted once.
@@ -15,6 +16,7 @@
 #include "format/parquet/conversion.h"
 #include "format/parquet/dictionary.h"
 #include "format/parquet/encoding/dictionary.h"
+#include "format/parquet/encoding/kernels.h"
 #include "format/parquet/page_nulls.h"
 #include "format/parquet/page_reader.h"
 #include "format/parquet/page_values.h"
@@ -39,6 +41,18 @@ ColumnPtr join(const Type& type, std::span<const ColumnPtr> parts, size_t size) 
   }
   const ColumnPtr joined = concatenate(TypeKind::Int, indices);
   return Column::dictionary((*keyed)->base(), size, joined->data(), joined->validity());
+}
+
+/// Gives the values, in order, to those of `rows` rows whose bit is set.
+ColumnPtr withNullsBetween(const Column& values, const Buffer& validity, size_t rows) {
+  const size_t width = values.isDictionary() ? sizeof(uint32_t) : widthOf(values.physical());
+  const Buffer data = spreadValues(values.data(), width, validity, rows);
+  if (values.isDictionary()) {
+    return Column::dictionary(values.base(), rows, data, validity);
+  }
+  return values.physical() == values.type().physical()
+             ? Column::flat(values.type(), rows, data, validity, values.strings())
+             : Column::narrowDecimal(values.type(), rows, data, validity);
 }
 
 /// A data page as the page cache holds it.
@@ -121,14 +135,17 @@ class ParquetChunkReader final : public ChunkReader {
     if (!nulls_.any()) {
       return readValues(rows);
     }
+    if (hasEveryRow_) {
+      const Buffer validity = nulls_.validity(rows);
+      return validity ? readValues(rows)->withValidity(validity) : readValues(rows);
+    }
     const PageNulls::Located located = nulls_.locate(rows);
     if (located.values.size() == 0) {
       return nulls(rows.size());
     }
     ColumnPtr values = readValues(located.values);
-    return values->size() == rows.size()
-               ? values
-               : take(values, located.sources)->withValidity(located.validity);
+    return values->size() == rows.size() ? values
+                                         : withNullsBetween(*values, located.validity, rows.size());
   }
 
   ColumnPtr readValues(const Selection& positions) {
@@ -156,6 +173,7 @@ class ParquetChunkReader final : public ChunkReader {
     decoder_.reset();
     pageMemory_.resize(0);
     pageIsOpen_ = false;
+    hasEveryRow_ = false;
     page_ = pages_.nextDataPage();
     pageEnd_ += page_.header.values;
     if (pageEnd_ > chunk_.values) {
@@ -164,16 +182,27 @@ class ParquetChunkReader final : public ChunkReader {
   }
 
   void openPage() {
-    if (const auto cached = pages_.cache().find<CachedPage>(page_.offset)) {
+    const auto cached = pages_.cache().find<CachedPage>(page_.offset);
+    if (cached && (!cached->values.hasEveryRow || convertsZero())) {
       context_.counters.add("pages from the cache", 1);
       // It may be evicted while it is being read.
       pageMemory_.grow(cached->values.bytes);
       nulls_ = cached->nulls;
-      decoder_ = nulls_.values() > 0 ? cached->values.open() : nullptr;
+      open(cached->values);
     } else {
       loadPage();
     }
     pageIsOpen_ = true;
+  }
+
+  /// Whether the zeros that the cache puts in the place of NULLs are sure to be convertible.
+  bool convertsZero() {
+    return !isDictionary(page_.header.encoding) || dictionary().entries() != nullptr;
+  }
+
+  void open(const CachedValues& values) {
+    decoder_ = nulls_.values() > 0 ? values.open() : nullptr;
+    hasEveryRow_ = values.hasEveryRow;
   }
 
   void loadPage() {
@@ -196,7 +225,7 @@ class ParquetChunkReader final : public ChunkReader {
                                .count = nulls_.values(),
                                .width = column_.width,
                                .memory = pageMemory_};
-    if (pages_.cache().isAdmitted()) {
+    if (pages_.cache().isAdmitted() && (values.count == 0 || convertsZero())) {
       cachePage(values);
     } else if (values.count > 0) {
       decoder_ = isDictionary(header.encoding)
@@ -209,15 +238,12 @@ class ParquetChunkReader final : public ChunkReader {
     const PageHeader& header = page_.header;
     const auto page = std::make_shared<CachedPage>(nulls_);
     if (values.count > 0) {
-      // Indices are bit-packed already.
-      page->values = isDictionary(header.encoding)
-                         ? CachedValues{[bytes = values.bytes, entries = dictionary().size()] {
-                                          return decodeDictionaryIndices(bytes, entries);
-                                        },
-                                        header.uncompressedSize}
-                         : prepareForCache(values, header.encoding, column_.physical);
-      decoder_ = page->values.open();
+      page->values =
+          isDictionary(header.encoding)
+              ? prepareIndicesForCache(values, dictionary().size(), header.uncompressedSize, nulls_)
+              : prepareForCache(values, header.encoding, column_.physical, nulls_);
     }
+    open(page->values);
     pages_.cache().keep(page_.offset, page,
                         page->values.bytes + (nulls_.any() ? header.values / 8 : 0));
   }
@@ -242,6 +268,7 @@ class ParquetChunkReader final : public ChunkReader {
   MemoryReservation pageMemory_;
   PageNulls nulls_;
   ValueDecoderPtr decoder_;
+  bool hasEveryRow_ = false;
 
   MemoryReservation dictionaryMemory_;
   std::optional<Dictionary> dictionary_;

@@ -1,9 +1,7 @@
 #include "format/parquet/page_nulls.h"
 
 #include <algorithm>
-#include <array>
 #include <bit>
-#include <cstring>
 
 #include "format/parquet/encoding/rle.h"
 
@@ -12,17 +10,6 @@ namespace {
 
 constexpr uint64_t kWordBits = 64;
 constexpr uint64_t kTopBit = uint64_t{1} << (kWordBits - 1);
-
-/// For each byte, how many of its bits are set up to and with each of them.
-constexpr auto kBitsUpTo = [] {
-  std::array<std::array<int32_t, 8>, 256> table{};
-  for (unsigned byte = 0; byte < table.size(); ++byte) {
-    for (unsigned bit = 0; bit < 8; ++bit) {
-      table[byte][bit] = std::popcount(byte & ((2U << bit) - 1));
-    }
-  }
-  return table;
-}();
 
 /// Adds a run's bits up to row `end` to a bitmap whose later bits are clear, and counts them.
 uint32_t appendRun(const RleReader::Run& run, uint64_t end, uint64_t* words) {
@@ -60,7 +47,7 @@ uint32_t markHighest(RleReader& runs, uint8_t highest, uint32_t rows, uint64_t* 
 }  // namespace
 
 PageNulls::PageNulls(Bytes levels, uint8_t highest, uint32_t rows, MemoryReservation& memory)
-    : values_(rows) {
+    : rows_(rows), values_(rows) {
   RleReader runs(levels, std::bit_width(highest), "a page's list of NULLs");
   if (const RleReader::Run& first = runs.runAt(0); first.repeated == highest && first.end >= rows) {
     return;
@@ -89,44 +76,32 @@ uint32_t PageNulls::rank(uint32_t row) const {
          std::popcount(present_.as<uint64_t>()[row / kWordBits] & below);
 }
 
-PageNulls::Located PageNulls::locateRange(const Selection& rows) {
-  const size_t size = rows.size();
-  const Buffer validity = Buffer::allocate<uint64_t>(bits::wordsFor(size));
+Buffer PageNulls::validity(const Selection& rows) const {
+  if (!rows.isContiguous()) {
+    return bits::gather(present_, rows.offsets, rows.base);
+  }
+  Buffer result = Buffer::allocate<uint64_t>(bits::wordsFor(rows.size()));
   const uint64_t* words = present_.as<uint64_t>() + (rows.first() / kWordBits);
-  for (size_t word = 0; word < bits::wordsFor(size); ++word) {
-    validity.as<uint64_t>()[word] =
+  for (size_t word = 0; word < bits::wordsFor(rows.size()); ++word) {
+    result.as<uint64_t>()[word] =
         loadUnaligned<UInt128>(words + word) >> (rows.first() % kWordBits);
   }
-  // A NULL points at the value before it, or at the first.
-  sources_.resize(size + 8);
-  int32_t last = -1;
-  for (size_t i = 0; i < size; i += 8) {
-    const uint8_t byte = validity.as<uint8_t>()[i / 8];
-    std::array<uint32_t, 8> eight;
-    std::ranges::transform(kBitsUpTo[byte], eight.begin(),
-                           [last](int32_t count) { return std::max(last + count, 0); });
-    std::memcpy(&sources_[i], eight.data(), sizeof(eight));
-    last += std::popcount(byte);
-  }
-  const uint32_t before = rank(rows.first());
-  return {.values = {.base = before - rows.offsets.front(),
-                     .offsets = rows.offsets.first(rank(rows.last() + 1) - before)},
-          .sources = Rows(sources_).first(size),
-          .validity = validity};
+  return result;
 }
 
 PageNulls::Located PageNulls::locate(const Selection& rows) {
   if (rows.isContiguous()) {
-    return locateRange(rows);
+    const uint32_t before = rank(rows.first());
+    return {.values = {.base = before - rows.offsets.front(),
+                       .offsets = rows.offsets.first(rank(rows.last() + 1) - before)},
+            .validity = validity(rows)};
   }
   const size_t size = rows.size();
   positions_.resize(size);
-  sources_.resize(size);
-  const Buffer validity = bits::allSet(size);
+  const Buffer result = bits::allSet(size);
   const auto* words = present_.as<uint64_t>();
   const auto* ranks = ranks_.as<uint32_t>();
   uint32_t* __restrict positions = positions_.data();
-  uint32_t* __restrict sources = sources_.data();
   const Selection wanted = rows;
   uint32_t found = 0;
   for (size_t start = 0; start < size; start += kWordBits) {
@@ -138,13 +113,12 @@ PageNulls::Located PageNulls::locate(const Selection& rows) {
       const uint64_t upToRow = words[row / kWordBits] << (~row % kWordBits);
       const auto isPresent = static_cast<uint32_t>(upToRow >> (kWordBits - 1));
       positions[found] = ranks[row / kWordBits] + std::popcount(upToRow) - 1;
-      sources[i] = found & -isPresent;
       found += isPresent;
       valid = (valid >> 1) | (upToRow & kTopBit);
     }
-    validity.as<uint64_t>()[start / kWordBits] = valid >> (kWordBits - count);
+    result.as<uint64_t>()[start / kWordBits] = valid >> (kWordBits - count);
   }
-  return {.values = {.offsets = {positions, found}}, .sources = sources_, .validity = validity};
+  return {.values = {.offsets = {positions, found}}, .validity = result};
 }
 
 }  // namespace tarn::parquet

@@ -18,35 +18,38 @@ class PageNulls {
   struct Located {
     /// The positions of the rows that are not NULL. Its offsets may be empty.
     Selection values;
-    /// For each row, an index into `values`; for a NULL, any of them.
-    Rows sources;
     Buffer validity;
   };
 
   /// Every row has a value.
-  explicit PageNulls(uint32_t rows = 0) : values_(rows) {}
+  explicit PageNulls(uint32_t rows = 0) : rows_(rows), values_(rows) {}
   /// `levels` are runs (rle.h) in a Buffer, and a row with the `highest` has a value. It grows
   /// `memory` if there are NULLs.
   PageNulls(Bytes levels, uint8_t highest, uint32_t rows, MemoryReservation& memory);
 
   bool any() const { return static_cast<bool>(present_); }
+  uint32_t rows() const { return rows_; }
   uint32_t values() const { return values_; }
 
-  /// Only if there are NULLs. The lists in the result last until the next call, and as long as
-  /// `rows`.
+  // The rest are only for a page with NULLs.
+
+  /// A bit for each of the page's rows.
+  const Buffer& present() const { return present_; }
+  /// A bit for each of these rows; it may be absent if none is NULL.
+  Buffer validity(const Selection& rows) const;
+  /// The list in the result lasts until the next call, and as long as `rows`.
   Located locate(const Selection& rows);
 
  private:
-  Located locateRange(const Selection& rows);
   /// How many values lie before a row.
   uint32_t rank(uint32_t row) const;
 
   Buffer present_;
+  uint32_t rows_;
   uint32_t values_;
   /// For each word of `present_`, how many values lie before it.
   Buffer ranks_;
   std::vector<uint32_t> positions_;
-  std::vector<uint32_t> sources_;
 };
 
 }  // namespace tarn::parquet

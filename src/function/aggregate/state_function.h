@@ -21,11 +21,9 @@ template <typename State, typename Add>
 void forEachRow(States states, const uint32_t* __restrict groups, const Buffer& validity,
                 size_t rows, Add add) {
   if (validity) {
-    for (size_t row = 0; row < rows; ++row) {
-      if (bits::test(validity.as<uint64_t>(), row)) {
-        add(states.at<State>(groups == nullptr ? 0 : groups[row]), row);
-      }
-    }
+    bits::forEach<true>(validity.as<uint64_t>(), rows, [&](size_t row) {
+      add(states.at<State>(groups == nullptr ? 0 : groups[row]), row);
+    });
   } else if (groups == nullptr) {
     State local = states.at<State>(0);
     for (size_t row = 0; row < rows; ++row) {

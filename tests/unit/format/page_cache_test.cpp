@@ -5,6 +5,8 @@
 #include <gmock/gmock.h>
 
 #include "format/parquet/cached_values.h"
+#include "format/parquet/encoding/kernels.h"
+#include "format/test_bytes.h"
 
 namespace tarn {
 namespace {
@@ -75,7 +77,7 @@ void expectIntegersSurvive(parquet::PhysicalType type) {
                     [&] { return least + (width == 0 ? 0 : random() >> (64 - width)); });
     const parquet::CachedValues cached = parquet::prepareForCache(
         {.bytes = page, .count = count, .width = sizeof(T), .memory = memory},
-        parquet::PageEncoding::Plain, type);
+        parquet::PageEncoding::Plain, type, parquet::PageNulls(count));
     for (const uint64_t gap : {1, 2, 40}) {
       std::vector<uint32_t> rows;
       std::vector<T> expected;
@@ -92,6 +94,25 @@ void expectIntegersSurvive(parquet::PhysicalType type) {
 TEST(CachedValues, IntegersOfEveryRangeSurvivePacking) {
   expectIntegersSurvive<int32_t>(parquet::PhysicalType::Int32);
   expectIntegersSurvive<int64_t>(parquet::PhysicalType::Int64);
+}
+
+TEST(SpreadValues, GivesZerosToTheRowsWithoutABit) {
+  std::mt19937_64 random(2);
+  for (int round = 0; round < 300; ++round) {
+    const size_t width = size_t{1} << (round % 5);
+    const size_t rows = 1 + (random() % 200);
+    const uint64_t eighths = random() % 9;
+    const Buffer present = bits::generate(rows, [&](size_t) { return random() % 8 < eighths; });
+    std::string values;
+    std::string expected(rows * width, 0);
+    for (size_t byte = 0; byte < expected.size(); ++byte) {
+      if (bits::test(present.as<uint64_t>(), byte / width)) {
+        values += expected[byte] = static_cast<char>(random());
+      }
+    }
+    const Buffer spread = parquet::spreadValues(toBuffer(values), width, present, rows);
+    ASSERT_EQ(std::string_view(spread.as<char>(), spread.size()), expected);
+  }
 }
 
 }  // namespace

@@ -11,13 +11,28 @@ constexpr std::string_view kIndexPage = "a page of dictionary indices";
 /// Extracting one index costs about as much as unpacking this many.
 constexpr size_t kSparseRatio = 12;
 
+RleReader openIndices(const Buffer& page, uint32_t entries) {
+  if (entries == 0) {
+    throwData("{} refers to an empty dictionary", kIndexPage);
+  }
+  ByteReader bytes(bytesOf(page), kIndexPage);
+  const auto bitWidth = bytes.fixed<uint8_t>();
+  return {bytes.rest(), bitWidth, kIndexPage};
+}
+
+void requireEntries(const Buffer& indices, size_t count, uint32_t entries) {
+  if (!allWithin({indices.as<int32_t>(), count}, 0, static_cast<int32_t>(entries - 1))) {
+    throwData("{} points past the dictionary's {} entries", kIndexPage, entries);
+  }
+}
+
 class IndexDecoder final : public ValueDecoder {
  public:
-  IndexDecoder(const Buffer& page, uint32_t bitWidth, uint32_t entries)
+  IndexDecoder(const Buffer& page, uint32_t entries)
       : page_(page),
-        runs_(bytesOf(page).subspan(1), bitWidth, kIndexPage),
+        runs_(openIndices(page, entries)),
         entries_(entries),
-        mayExceed_((uint64_t{1} << bitWidth) > entries) {}
+        mayExceed_((uint64_t{1} << runs_.bitWidth()) > entries) {}
 
   StoredValues read(const Selection& positions) override {
     const bool sparse = positions.size() * kSparseRatio < positions.extent();
@@ -29,9 +44,8 @@ class IndexDecoder final : public ValueDecoder {
       runs_.read(positions.first(), positions.extent(), indices.as<uint32_t>());
       keepSelected(positions, indices.as<uint32_t>());
     }
-    const auto lastEntry = static_cast<int32_t>(entries_ - 1);
-    if (mayExceed_ && !allWithin({indices.as<int32_t>(), positions.size()}, 0, lastEntry)) {
-      throwData("{} points past the dictionary's {} entries", kIndexPage, entries_);
+    if (mayExceed_) {
+      requireEntries(indices, positions.size(), entries_);
     }
     return {.values = indices.slice(0, positions.size() * sizeof(uint32_t))};
   }
@@ -59,11 +73,14 @@ class IndexDecoder final : public ValueDecoder {
 }  // namespace
 
 ValueDecoderPtr decodeDictionaryIndices(const Buffer& page, uint32_t entries) {
-  if (entries == 0) {
-    throwData("{} refers to an empty dictionary", kIndexPage);
-  }
-  const auto bitWidth = ByteReader(bytesOf(page), kIndexPage).fixed<uint8_t>();
-  return std::make_unique<IndexDecoder>(page, bitWidth, entries);
+  return std::make_unique<IndexDecoder>(page, entries);
+}
+
+Buffer readAllIndices(const EncodedValues& page, uint32_t entries) {
+  Buffer indices = page.allocate(size_t{page.count} * sizeof(uint32_t));
+  openIndices(page.bytes, entries).read(0, page.count, indices.as<uint32_t>());
+  requireEntries(indices, page.count, entries);
+  return indices;
 }
 
 }  // namespace tarn::parquet

@@ -47,7 +47,8 @@ constexpr auto kRecipes = [] {
 }();
 #endif
 
-HWY_INLINE void unpackGroups(const uint8_t* packed, uint32_t width, size_t count, uint32_t* out) {
+HWY_INLINE void unpackGroups(const uint8_t* packed, uint32_t width, size_t count, uint32_t least,
+                             uint32_t* out) {
 #if HWY_TARGET == HWY_AVX2
   const hn::FixedTag<uint32_t, kGroupSize> lanes;
   const hn::Repartition<uint8_t, decltype(lanes)> bytes;
@@ -61,17 +62,20 @@ HWY_INLINE void unpackGroups(const uint8_t* packed, uint32_t width, size_t count
       const auto group =
           hn::Combine(bytes, hn::LoadU(half, packed + (width / 2)), hn::LoadU(half, packed));
       const auto spread = hn::BitCast(lanes, hn::TableLookupBytes(group, shuffle));
-      hn::StoreU(hn::And(hn::Shr(spread, shift), mask), lanes, out + i);
+      const auto distances = hn::And(hn::Shr(spread, shift), mask);
+      hn::StoreU(hn::Add(distances, hn::Set(lanes, least)), lanes, out + i);
     }
     return;
   }
 #endif
   if (width == 32) {
-    std::memcpy(out, packed, count * sizeof(uint32_t));
+    for (size_t i = 0; i < count; ++i) {
+      out[i] = least + loadUnaligned<uint32_t>(packed + (i * sizeof(uint32_t)));
+    }
     return;
   }
   for (size_t i = 0; i < count; ++i) {
-    out[i] = extractBits(packed, width, i);
+    out[i] = least + extractBits(packed, width, i);
   }
 }
 
@@ -97,19 +101,52 @@ HWY_INLINE std::pair<T, T> extremesOf(std::span<const T> values) {
   return {least, greatest};
 }
 
+template <typename T>
+HWY_INLINE void spreadAs(const Buffer& values, const uint8_t* present, size_t rows,
+                         const Buffer& result) {
+  const T* next = values.as<T>();
+  T* out = result.as<T>();
+  if constexpr (sizeof(T) == sizeof(uint32_t) || sizeof(T) == sizeof(uint64_t)) {
+    const hn::CappedTag<T, kGroupSize> lanes;
+    for (size_t row = 0; row < rows; row += hn::Lanes(lanes)) {
+      const uint64_t set = (present[row / 8] >> (row % 8)) & ((1U << hn::Lanes(lanes)) - 1);
+      const auto mask = hn::LoadMaskBits(lanes, reinterpret_cast<const uint8_t*>(&set));
+      hn::StoreU(hn::LoadExpand(mask, lanes, next), lanes, out + row);
+      next += std::popcount(set);
+    }
+  } else {
+    for (size_t row = 0; row < rows; ++row) {
+      const T set = (present[row / 8] >> (row % 8)) & 1;
+      out[row] = loadUnaligned<T>(next) & -set;
+      next += static_cast<size_t>(set);
+    }
+  }
+}
+
 }  // namespace
 
-void unpackRun(const uint8_t* packed, uint32_t width, uint64_t first, size_t count, uint32_t* out) {
-  for (; first % kGroupSize != 0 && count > 0; --count) {
-    *out++ = extractBits(packed, width, first++);
+void spreadAny(const Buffer& values, size_t width, const uint8_t* present, size_t rows,
+               const Buffer& result) {
+  switch (width) {
+    case 1:
+      return spreadAs<uint8_t>(values, present, rows, result);
+    case 2:
+      return spreadAs<uint16_t>(values, present, rows, result);
+    case 4:
+      return spreadAs<uint32_t>(values, present, rows, result);
+    case 8:
+      return spreadAs<uint64_t>(values, present, rows, result);
+    default:
+      return spreadAs<UInt128>(values, present, rows, result);
   }
-  unpackGroups(packed + (first / kGroupSize * width), width, count, out);
 }
 
 void unpackAbove32(const uint8_t* packed, uint32_t width, uint64_t first, size_t count,
                    uint32_t least, uint32_t* out) {
-  unpackRun(packed, width, first, count, out);
-  std::transform(out, out + count, out, [least](uint32_t distance) { return least + distance; });
+  for (; first % kGroupSize != 0 && count > 0; --count) {
+    *out++ = least + extractBits(packed, width, first++);
+  }
+  unpackGroups(packed + (first / kGroupSize * width), width, count, least, out);
 }
 
 void unpackAbove64(const uint8_t* packed, uint32_t width, uint64_t first, size_t count,
@@ -118,7 +155,7 @@ void unpackAbove64(const uint8_t* packed, uint32_t width, uint64_t first, size_t
   std::array<uint32_t, kStretch + kGroupSize> distances;
   for (size_t done = 0; done < count; done += kStretch) {
     const size_t size = std::min(kStretch, count - done);
-    unpackRun(packed, width, first + done, size, distances.data());
+    unpackAbove32(packed, width, first + done, size, 0, distances.data());
     for (size_t i = 0; i < size; ++i) {
       out[done + i] = least + distances[i];
     }
@@ -155,9 +192,9 @@ HWY_AFTER_NAMESPACE();
 #if HWY_ONCE
 namespace tarn::parquet {
 
-HWY_EXPORT(unpackRun);
 HWY_EXPORT(unpackAbove32);
 HWY_EXPORT(unpackAbove64);
+HWY_EXPORT(spreadAny);
 HWY_EXPORT(extremes32);
 HWY_EXPORT(extremes64);
 HWY_EXPORT(allWithin32);
@@ -166,7 +203,7 @@ HWY_EXPORT(widenNumbers);
 
 void unpackBits(const uint8_t* packed, uint32_t width, uint64_t first, size_t count,
                 uint32_t* out) {
-  HWY_DYNAMIC_DISPATCH(unpackRun)(packed, width, first, count, out);
+  HWY_DYNAMIC_DISPATCH(unpackAbove32)(packed, width, first, count, 0, out);
 }
 
 void unpackAbove(const uint8_t* packed, uint32_t width, uint64_t first, size_t count,
@@ -177,6 +214,12 @@ void unpackAbove(const uint8_t* packed, uint32_t width, uint64_t first, size_t c
 void unpackAbove(const uint8_t* packed, uint32_t width, uint64_t first, size_t count,
                  uint64_t least, uint64_t* out) {
   HWY_DYNAMIC_DISPATCH(unpackAbove64)(packed, width, first, count, least, out);
+}
+
+Buffer spreadValues(const Buffer& values, size_t width, const Buffer& present, size_t rows) {
+  Buffer result = Buffer::allocate(rows * width);
+  HWY_DYNAMIC_DISPATCH(spreadAny)(values, width, present.as<uint8_t>(), rows, result);
+  return result;
 }
 
 std::pair<int32_t, int32_t> leastAndGreatest(std::span<const int32_t> values) {

@@ -30,6 +30,10 @@ void unpackAbove(const uint8_t* packed, uint32_t width, uint64_t first, size_t c
 void unpackAbove(const uint8_t* packed, uint32_t width, uint64_t first, size_t count,
                  uint64_t least, uint64_t* out);
 
+/// Gives the next of `values` to each of `rows` rows whose bit is set, and zeros to the others.
+/// Values have 1, 2, 4, 8 or 16 bytes.
+Buffer spreadValues(const Buffer& values, size_t width, const Buffer& present, size_t rows);
+
 /// Of at least one value.
 std::pair<int32_t, int32_t> leastAndGreatest(std::span<const int32_t> values);
 std::pair<int64_t, int64_t> leastAndGreatest(std::span<const int64_t> values);

@@ -27,6 +27,8 @@ class RleReader {
   /// `subject` is a literal that errors quote.
   RleReader(Bytes bytes, uint32_t bitWidth, std::string_view subject);
 
+  uint32_t bitWidth() const { return bitWidth_; }
+
   const Run& runAt(uint64_t position) {
     while (position >= run_.end) {
       nextRun();
