@@ -14,6 +14,8 @@ namespace tarn {
 namespace {
 
 constexpr uint64_t kWindowsBetweenReorders = 8;
+/// A filter's column of this many batches still fits in the second-level cache.
+constexpr size_t kMostBatchesInWindow = 8;
 
 }  // namespace
 
@@ -50,6 +52,9 @@ class FilterChain::State {
     return found == requiredValues_.end() ? std::span<const Value>() : found->second;
   }
 
+  /// The rows of the last window for each that passed.
+  size_t lastThinning() const { return lastWindowRows_ / (alive_.size() + 1); }
+
   Batch read(ColumnLoader& loader, size_t windowRows, std::span<const ColumnId> output) {
     beginWindow(windowRows, output);
     if (!lateMaterialization_) {
@@ -61,6 +66,7 @@ class FilterChain::State {
       release(filter->columns());
       if (passed == 0) {
         std::ranges::fill(loaded_.columns, nullptr);
+        alive_ = {};
         return {};
       }
       keep({selected_.as<uint32_t>(), passed});
@@ -94,7 +100,7 @@ class FilterChain::State {
       selected_ = Buffer::allocate<uint32_t>(rows);
     }
     alive_ = Rows(allRows_).first(rows);
-    loaded_.rows = rows;
+    loaded_.rows = lastWindowRows_ = rows;
 
     std::ranges::fill(uses_, 0);
     retain(output);
@@ -163,6 +169,7 @@ class FilterChain::State {
   std::vector<ScanFilter*> active_;
   Batch loaded_;
   std::vector<uint32_t> uses_;
+  size_t lastWindowRows_ = 0;
   Rows alive_;
   std::vector<uint32_t> allRows_;
   std::vector<uint32_t> survivors_;
@@ -216,6 +223,11 @@ std::vector<ExprPtr> FilterChain::arrivedFilters(const Schema& schema) const {
     }
   }
   return predicates;
+}
+
+size_t FilterChain::windowFor(size_t batchRows) const {
+  // Half a batch is the aim, which leaves room for the next rows to pass more often.
+  return batchRows * std::clamp<size_t>(state_->lastThinning() / 2, 1, kMostBatchesInWindow);
 }
 
 Batch FilterChain::read(ColumnLoader& loader, size_t windowRows, std::span<const ColumnId> output) {

@@ -1,6 +1,6 @@
 // A scan's filters, and the late materialization that every columnar reader shares.
 //
-// A reader cuts its rows into windows of at most a batch. For each window, the chain asks it for
+// A reader cuts its rows into windows. For each window, the chain asks it for
 // the columns of one filter at a time, only at the rows that are still alive, and for the other
 // columns last. It measures what each filter costs and rejects, and moves the best to the front.
 // Runtime filters join when they arrive, and leave when they reject too little.
@@ -71,6 +71,10 @@ class FilterChain {
   /// For a source that passes filters on to another server: comparisons and IN lists that follow
   /// from the joins' filters that have arrived. A row that fails one is not needed.
   std::vector<ExprPtr> arrivedFilters(const Schema& schema) const;
+
+  /// How many rows the next window should have, to give about a batch at most. It is more than a
+  /// batch where few rows pass, since every batch has a fixed cost in each operator.
+  size_t windowFor(size_t batchRows) const;
 
   /// The `output` columns at the rows of one window that pass. With no such rows it has no columns.
   Batch read(ColumnLoader& loader, size_t windowRows, std::span<const ColumnId> output);

@@ -4,7 +4,6 @@ import random
 import re
 from datetime import datetime, time, timedelta
 
-import duckdb
 import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
@@ -17,6 +16,7 @@ from tests.files.random_tables import (
     random_nested_type,
     random_table,
 )
+from tools.offline_duckdb import connect_duckdb
 
 
 def encodings_of(kind):
@@ -63,7 +63,7 @@ def write_with_duckdb(rng, table, path):
         f"PARQUET_VERSION {rng.choice(['V1', 'V2'])}",
         f"ROW_GROUP_SIZE {rng.choice([2048, 100000])}",
     ]
-    with duckdb.connect(config={"autoinstall_known_extensions": False}) as peer:
+    with connect_duckdb() as peer:
         peer.register("source", table)
         peer.execute(f"COPY source TO '{path}' (FORMAT parquet, {', '.join(options)})")
 
@@ -78,7 +78,9 @@ def test_every_value_and_filter(write, seed, query, tmp_path):
     rows = rng.choice([1, 65, 1500, 1500, 5000])
     write(rng, random_table(rng, rng.sample(FLAT_TYPES, 12), rows), tmp_path / "t.parquet")
     table = pq.read_table(tmp_path / "t.parquet")
-    assert_rows_equal(query("SELECT * FROM 't.parquet' ORDER BY id"), table)
+    for cached in (False, True):
+        query(f"SET enable_page_cache = {cached}")
+        assert_rows_equal(query("SELECT * FROM 't.parquet' ORDER BY id"), table)
 
     check_random_filters(rng, query, "t.parquet", table)
 
@@ -141,6 +143,18 @@ def test_one_large_row_group_is_shared_among_workers(query, tmp_path):
     ]
     assert query("SELECT n FROM 't.parquet' WHERE s = '999' ORDER BY n") == [
         (n,) for n in range(999, rows, 3000)
+    ]
+
+
+@pytest.mark.parametrize("batch_size", [1, 33, 1000])
+def test_rows_that_pass_in_bursts_all_arrive(batch_size, query, tmp_path):
+    """A scan reads further ahead while nothing passes, and then finds more than a batch."""
+    passes = [row % 12_000 >= 7000 for row in range(36_000)]
+    table = pa.table({"id": range(len(passes)), "passes": passes})
+    pq.write_table(table, tmp_path / "t.parquet", row_group_size=20_000)
+    query(f"SET batch_size = {batch_size}")
+    assert query("SELECT id FROM 't.parquet' WHERE passes ORDER BY id") == [
+        (row,) for row, kept in enumerate(passes) if kept
     ]
 
 

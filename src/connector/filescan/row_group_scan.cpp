@@ -2,6 +2,9 @@
 
 #include <algorithm>
 #include <set>
+#include <utility>
+
+#include "vector/reshape.h"
 
 namespace tarn {
 namespace {
@@ -85,10 +88,10 @@ std::vector<ByteRange> RowGroupScan::indexExtents(ColumnId column) const {
 
 std::vector<ByteRange> RowGroupScan::missingBytes() const {
   std::vector<ByteRange> missing;
-  for (const ChunkId chunk : done() ? std::vector<ChunkId>() : chunks()) {
+  for (const ChunkId chunk : isRead() ? std::vector<ChunkId>() : chunks()) {
     missing.push_back(file_.metadata->extent(chunk));
   }
-  for (const ColumnId column : done() ? std::span<const ColumnId>() : filters_.columns()) {
+  for (const ColumnId column : isRead() ? std::span<const ColumnId>() : filters_.columns()) {
     missing.append_range(indexExtents(column));
   }
   std::erase_if(missing, [this](ByteRange extent) { return context_.file.isAtHand(extent); });
@@ -98,7 +101,7 @@ std::vector<ByteRange> RowGroupScan::missingBytes() const {
 void RowGroupScan::begin() {
   openIndexes();
   skipStretches();
-  if (done()) {
+  if (isRead()) {
     return;
   }
   if (dictionariesMayMatch()) {
@@ -108,12 +111,25 @@ void RowGroupScan::begin() {
   }
 }
 
-Batch RowGroupScan::read(uint64_t rows) {
-  if (next_ == first_ && !done()) {
+Batch RowGroupScan::read(uint64_t mostRows) {
+  if (given_ == passed_.rows) {
+    passed_ = readWindow(mostRows);
+    given_ = 0;
+    if (passed_.rows <= mostRows) {
+      return std::exchange(passed_, {});
+    }
+  }
+  const size_t count = std::min(mostRows, passed_.rows - given_);
+  return slice(passed_, std::exchange(given_, given_ + count), count);
+}
+
+Batch RowGroupScan::readWindow(uint64_t batchRows) {
+  if (next_ == first_ && !isRead()) {
     begin();
   }
   skipStretches();
-  const uint64_t window = done() ? 0 : std::min({rows, windowRows_, stretchEnd_ - next_});
+  const uint64_t window =
+      isRead() ? 0 : std::min({filters_.windowFor(batchRows), windowRows_, stretchEnd_ - next_});
   Batch batch = window == 0 ? Batch() : filters_.read(*this, window, output_);
   next_ += window;
   return batch;
@@ -169,7 +185,7 @@ void RowGroupScan::openIndexes() {
 }
 
 void RowGroupScan::skipStretches() {
-  while (!done() && next_ == stretchEnd_) {
+  while (!isRead() && next_ == stretchEnd_) {
     const IndexPruning::Stretch stretch = pruning_->enter(next_);
     stretchEnd_ = std::min(stretch.end, end_);
     if (!stretch.mayMatch) {

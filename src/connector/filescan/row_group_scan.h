@@ -53,11 +53,13 @@ class RowGroupScan final : private ColumnLoader {
   /// What should be fetched before the first read().
   std::vector<ByteRange> missingBytes() const;
 
-  bool done() const { return next_ == end_; }
-  /// Those of the next `rows` rows, or of fewer if they are wide, that pass the filters.
-  Batch read(uint64_t rows);
+  bool done() const { return isRead() && given_ == passed_.rows; }
+  /// The next rows that pass the filters, if there are any nearby. It gives at most `mostRows`.
+  Batch read(uint64_t mostRows);
 
  private:
+  bool isRead() const { return next_ == end_; }
+  Batch readWindow(uint64_t batchRows);
   ColumnPtr load(const ColumnRequest& request) override;
   /// Null for a column that the file lacks.
   ChunkReader* readerOf(ColumnId column);
@@ -86,6 +88,9 @@ class RowGroupScan final : private ColumnLoader {
   std::optional<IndexPruning> pruning_;
   /// The filters have been told the bounds of the rows up to here.
   uint64_t stretchEnd_;
+  /// Those of a window that make more than one batch, and how many of them have been given.
+  Batch passed_;
+  size_t given_ = 0;
   /// By column id.
   std::vector<std::unique_ptr<ChunkReader>> readers_;
 };
