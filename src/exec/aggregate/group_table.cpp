@@ -151,7 +151,7 @@ void GroupTable::probe(KeyRows keys, uint32_t* __restrict groups, StringArena* a
   const auto stringsOf = [=](const uint64_t* row) {
     return std::span(reinterpret_cast<const StringView*>(row + fixedWords), strings);
   };
-  const auto equals = [&](const uint64_t* key, const uint64_t* row) {
+  const auto equals = [=](const uint64_t* key, const uint64_t* row) {
     uint64_t difference = 0;
     for (size_t word = 0; word < fixedWords; ++word) {
       difference |= key[word] ^ row[word];
@@ -187,7 +187,7 @@ void GroupTable::probe(KeyRows keys, uint32_t* __restrict groups, StringArena* a
     __builtin_prefetch(std::bit_cast<void*>(stringsOf(table + (groups[i] * rowWords))[0].tail()));
   }
   std::array<uint32_t, kPassRows> missed;
-  const size_t misses = selectRows(keys.count, missed.data(), [&, isEmpty = size == 0](size_t i) {
+  const size_t misses = selectRows(keys.count, missed.data(), [=, isEmpty = size == 0](size_t i) {
     return isEmpty || !equals(keys[i], table + (groups[i] * rowWords));
   });
 

@@ -29,9 +29,15 @@ PairFinder::PairFinder(const PhysicalNode& node, const JoinTable& table, const S
     : table_(table),
       leftWidth_(node.inputs[0]->schema.size()),
       width_(leftWidth_ + node.inputs[1]->schema.size()),
-      batchSize_(settings.batchSize) {
+      batchSize_(settings.batchSize),
+      standIns_(sequence(0, width_)) {
   for (const physical::JoinKey& key : std::get<physical::Join>(node.operation).keys) {
     keys_.push_back(key.left);
+    // Packed keys are integers, and match only where they are the same.
+    if (table.coder().packedCodes() &&
+        node.inputs[0]->schema[key.left].type == node.inputs[1]->schema[key.right].type) {
+      standIns_[leftWidth_ + key.right] = key.left;
+    }
   }
   std::vector<ExprPtr> conditions = pairConditions(node, !table.coder().packedCodes());
   if (!conditions.empty()) {
@@ -104,6 +110,7 @@ std::optional<Pairs> PairFinder::next() {
 }
 
 ColumnPtr PairFinder::gather(ColumnId column, const Pairs& pairs) const {
+  column = standIns_[column];
   if (column >= leftWidth_) {
     return table_.gather(column - leftWidth_, pairs.right);
   }

@@ -71,6 +71,9 @@ class PairFinder {
   size_t width_;
   size_t batchSize_;
   std::vector<ColumnId> keys_;
+  /// For each column, itself or a left key that equals it in every pair. That is far cheaper to
+  /// gather, as its rows are in order.
+  std::vector<ColumnId> standIns_;
   /// What a candidate pair must still pass: equality of hashed keys, and the residual.
   std::optional<RowFilter> condition_;
   std::vector<ColumnId> conditionColumns_;
