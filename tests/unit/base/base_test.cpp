@@ -6,6 +6,7 @@
 #include "base/memory_budget.h"
 #include "base/names.h"
 #include "base/serialization.h"
+#include "base/value_cache.h"
 
 namespace tarn {
 namespace {
@@ -13,6 +14,19 @@ namespace {
 using testing::AllOf;
 using testing::HasSubstr;
 using testing::ThrowsMessage;
+
+TEST(ValueCache, DropsWhatWasUsedLongestAgo) {
+  MemoryBudget memory("a test", MemoryBudget::kUnlimited);
+  ValueCache cache(25'000, memory);
+  cache.insert("a", std::make_shared<int>(1), 10'000);
+  cache.insert("b", std::make_shared<int>(2), 10'000);
+  EXPECT_EQ(*cache.find<int>("a"), 1);
+  cache.insert("c", std::make_shared<int>(3), 10'000);
+  cache.insert("too large", std::make_shared<int>(4), 30'000);
+  EXPECT_TRUE(cache.find<int>("a") && cache.find<int>("c"));
+  EXPECT_FALSE(cache.find<int>("b") || cache.find<int>("too large"));
+  EXPECT_THAT(memory.reserved(), testing::AllOf(testing::Ge(20'000), testing::Le(25'000)));
+}
 
 TEST(MemoryBudget, ARefusalNamesTheLimitAndTakesNothing) {
   MemoryBudget node("--memory-limit", 100);

@@ -3,7 +3,6 @@
 
 #include <gmock/gmock.h>
 
-#include "base/value_cache.h"
 #include "connector/filescan/distinct_estimate.h"
 #include "connector/filescan/row_ranges.h"
 #include "connector/filescan/schema_merge.h"
@@ -64,19 +63,6 @@ TEST(SchemaMerge, RefusesToGuessBetweenNamesakes) {
   merger.add(Schema{{"a", TypeKind::Int}, {"A", TypeKind::Int}}, "1");
   const auto addOne = [&] { merger.add(Schema{{"a", TypeKind::Int}}, "2"); };
   EXPECT_THAT(messageOf(addOne), HasSubstr("several are named 'a'"));
-}
-
-TEST(ValueCache, DropsWhatWasUsedLongestAgo) {
-  MemoryBudget memory("a test", MemoryBudget::kUnlimited);
-  ValueCache cache(25'000, memory);
-  cache.insert("a", std::make_shared<int>(1), 10'000);
-  cache.insert("b", std::make_shared<int>(2), 10'000);
-  EXPECT_EQ(*cache.find<int>("a"), 1);
-  cache.insert("c", std::make_shared<int>(3), 10'000);
-  cache.insert("too large", std::make_shared<int>(4), 30'000);
-  EXPECT_TRUE(cache.find<int>("a") && cache.find<int>("c"));
-  EXPECT_FALSE(cache.find<int>("b") || cache.find<int>("too large"));
-  EXPECT_THAT(memory.reserved(), testing::AllOf(testing::Ge(20'000), testing::Le(25'000)));
 }
 
 TEST(DistinctEstimate, IsNearTheTruthForSortedAndShuffledColumns) {
