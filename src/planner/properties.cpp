@@ -92,7 +92,7 @@ bool isRepeatable(const LogicalPlan& plan) {
   const auto* aggregate = plan->as<logical::Aggregate>();
   const auto* sort = plan->as<logical::Sort>();
   if (plan->as<logical::Limit>() != nullptr || plan->as<logical::Window>() != nullptr ||
-      (sort != nullptr && sort->limit) ||
+      plan->as<logical::Recursion>() != nullptr || (sort != nullptr && sort->limit) ||
       (aggregate != nullptr && std::ranges::any_of(aggregate->calls, dependsOnRowOrder))) {
     return false;
   }

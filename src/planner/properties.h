@@ -18,7 +18,8 @@ size_t countNodes(const LogicalPlan& plan);
 bool canFail(const LogicalPlan& plan);
 
 /// Whether running it twice gives the same rows. Random numbers, limits, ties in a window,
-/// any_value and sums of floating-point numbers all break that.
+/// any_value and sums of floating-point numbers all break that. So may a recursion, which runs
+/// again the shared subplans that read its rounds.
 bool isRepeatable(const LogicalPlan& plan);
 
 bool hasExactlyOneRow(const LogicalPlan& plan);

@@ -103,11 +103,14 @@ def test_a_count_of_all_rows_reads_none(explain):
 
 def test_calls_that_choose_among_one_value_share_its_partial_result(explain, query):
     sql = (
-        "SELECT sum(CASE WHEN region = 1 THEN x END), sum(CASE WHEN region < 3 THEN x ELSE 0 END), "
-        "sum(x) FROM sales JOIN shops ON sales.shop = shops.id"
+        "SELECT max(CASE WHEN region = 1 THEN s.id END), max(CASE WHEN region < 3 THEN s.id END), "
+        "max(s.id) FROM sales s JOIN shops ON s.shop = shops.id GROUP BY region ORDER BY region"
     )
-    assert re.search(r"Aggregate by shop.*\n.*calls: sum\(x\)\n", explain(sql))
-    assert query(sql) == [(1000, 3000, 10_000)]
+    assert re.search(r"Aggregate by shop.*\n.*calls: max\(id\)\n", explain(sql))
+    assert query(sql) == [
+        (last if region == 1 else None, last if region < 3 else None, last)
+        for region, last in enumerate(range(9990, 10_000))
+    ]
 
 
 def test_a_costly_common_table_runs_once(explain):

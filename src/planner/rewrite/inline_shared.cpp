@@ -1,6 +1,7 @@
 // Every common table starts out shared. A copy in place of each reader lets predicates and runtime
 // filters in, so only subplans that are read twice stay shared: those that are costly, and those
-// that might give different rows the second time.
+// that might give different rows the second time. Once there are estimates,
+// optimize/copy_bulky_subplans.cpp thinks again about the costly ones.
 #include <algorithm>
 #include <map>
 
@@ -29,7 +30,7 @@ void countReaders(const LogicalPlan& plan, std::map<uint32_t, size_t>& readers,
 
 bool isCostly(const LogicalPlan& plan) {
   return plan->as<logical::Join>() != nullptr || plan->as<logical::Aggregate>() != nullptr ||
-         plan->as<logical::Recursion>() != nullptr || std::ranges::any_of(plan->inputs, isCostly);
+         std::ranges::any_of(plan->inputs, isCostly);
 }
 
 }  // namespace
