@@ -20,6 +20,16 @@ def test_a_second_scan_reads_nothing(query, tmp_path):
     assert "bytes read" in counters(query, sql)
 
 
+def test_preparing_large_pages_takes_little_of_a_querys_memory(query, tmp_path):
+    rows, names = 1_000_000, [f"c{i}" for i in range(20)]
+    values = pa.array([0, 1, 1, None] * (rows // 4), pa.int32())
+    table = pa.table(dict.fromkeys(names, values))
+    pq.write_table(table, tmp_path / "t.parquet", max_rows_per_page=rows)
+    query("SET exec_mem_limit = '32MB'")
+    sums = ", ".join(f"sum({name})" for name in names)
+    assert query(f"SELECT {sums} FROM 't.parquet'") == [(rows // 2,) * len(names)]
+
+
 def test_a_replaced_file_is_read_anew(query, tmp_path):
     for value in (1, 2):
         pq.write_table(pa.table({"n": [value]}), tmp_path / "t.parquet")

@@ -70,18 +70,8 @@ std::optional<CachedValues> pack(std::span<const T> values) {
     return std::nullopt;
   }
   const Buffer bits = Buffer::allocate(((values.size() * width) + 7) / 8);
-  auto* out = bits.as<uint8_t>();
-  uint64_t pending = 0;
-  uint32_t filled = 0;
-  for (const T value : values) {
-    pending |= uint64_t{static_cast<Unsigned>(static_cast<Unsigned>(value) - least)} << filled;
-    filled += width;
-    std::memcpy(out, &pending, sizeof(pending));
-    out += filled / 8;
-    pending >>= filled & ~7U;
-    filled %= 8;
-  }
-  // Each store is of a whole word, so the last holds the bits that are left.
+  packAbove({reinterpret_cast<const Unsigned*>(values.data()), values.size()}, least, width,
+            bits.as<uint8_t>());
   return CachedValues{[=] { return std::make_unique<PackedDecoder<T>>(bits, width, least); },
                       bits.size()};
 }
@@ -136,10 +126,10 @@ CachedValues asArray(const StoredValues& values, uint32_t width) {
 /// Of values with 4 or 8 bytes.
 CachedValues prepareNumbers(Buffer values, uint32_t width, bool areIntegers, const PageNulls& nulls,
                             MemoryReservation& memory) {
-  const bool hasEveryRow = nulls.any() && isMostlyValues(nulls);
+  const bool hasEveryRow = nulls.any() && isMostlyValues(nulls) &&
+                           memory.tryResize(memory.bytes() + (size_t{nulls.rows()} * width));
   const size_t count = hasEveryRow ? nulls.rows() : nulls.values();
   if (hasEveryRow) {
-    memory.grow(count * width);
     values = spreadValues(values, width, nulls.present(), count);
   }
   std::optional<CachedValues> packed;
@@ -174,11 +164,13 @@ CachedValues prepareIndicesForCache(const EncodedValues& page, uint32_t entries,
   const size_t packedBytes = size_t{page.count} * std::bit_width(entries | 1U) / 8;
   const bool hasLongRuns = page.bytes.size() * kMostGrowth < packedBytes;
   const bool isPackedAlready = !nulls.any() && page.bytes.size() >= packedBytes - (packedBytes / 8);
-  if (hasLongRuns || isPackedAlready || !isMostlyValues(nulls)) {
+  if (hasLongRuns || isPackedAlready || !isMostlyValues(nulls) ||
+      !page.memory.tryResize(page.memory.bytes() + (size_t{page.count} * sizeof(uint32_t)))) {
     return {[bytes = page.bytes, entries] { return decodeDictionaryIndices(bytes, entries); },
             pageBytes};
   }
-  return prepareNumbers(readAllIndices(page, entries), sizeof(uint32_t), true, nulls, page.memory);
+  return prepareNumbers(readAllIndices(page.bytes, page.count, entries), sizeof(uint32_t), true,
+                        nulls, page.memory);
 }
 
 size_t retainedBytes(const StoredValues& values) {

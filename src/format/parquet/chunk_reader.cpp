@@ -60,6 +60,8 @@ struct CachedPage {
   PageNulls nulls;
   /// Nothing if every row is NULL.
   CachedValues values;
+
+  size_t bytes() const { return values.bytes + nulls.bytes(); }
 };
 
 class ParquetChunkReader final : public ChunkReader {
@@ -186,7 +188,7 @@ class ParquetChunkReader final : public ChunkReader {
     if (cached && (!cached->values.hasEveryRow || convertsZero())) {
       context_.counters.add("pages from the cache", 1);
       // It may be evicted while it is being read.
-      pageMemory_.grow(cached->values.bytes);
+      pageMemory_.grow(cached->bytes());
       nulls_ = cached->nulls;
       open(cached->values);
     } else {
@@ -244,8 +246,9 @@ class ParquetChunkReader final : public ChunkReader {
               : prepareForCache(values, header.encoding, column_.physical, nulls_);
     }
     open(page->values);
-    pages_.cache().keep(page_.offset, page,
-                        page->values.bytes + (nulls_.any() ? header.values / 8 : 0));
+    // What it took to prepare them is free again.
+    pageMemory_.resize(page->bytes());
+    pages_.cache().keep(page_.offset, page, page->bytes());
   }
 
   const Dictionary& dictionary() {

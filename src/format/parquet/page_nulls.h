@@ -30,6 +30,7 @@ class PageNulls {
   bool any() const { return static_cast<bool>(present_); }
   uint32_t rows() const { return rows_; }
   uint32_t values() const { return values_; }
+  size_t bytes() const { return present_.size() + ranks_.size(); }
 
   // The rest are only for a page with NULLs.
 

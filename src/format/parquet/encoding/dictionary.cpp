@@ -76,10 +76,10 @@ ValueDecoderPtr decodeDictionaryIndices(const Buffer& page, uint32_t entries) {
   return std::make_unique<IndexDecoder>(page, entries);
 }
 
-Buffer readAllIndices(const EncodedValues& page, uint32_t entries) {
-  Buffer indices = page.allocate(size_t{page.count} * sizeof(uint32_t));
-  openIndices(page.bytes, entries).read(0, page.count, indices.as<uint32_t>());
-  requireEntries(indices, page.count, entries);
+Buffer readAllIndices(const Buffer& page, size_t count, uint32_t entries) {
+  Buffer indices = Buffer::allocate<uint32_t>(count);
+  openIndices(page, entries).read(0, count, indices.as<uint32_t>());
+  requireEntries(indices, count, entries);
   return indices;
 }
 

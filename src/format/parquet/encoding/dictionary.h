@@ -7,7 +7,7 @@ namespace tarn::parquet {
 
 /// Its values are uint32_t indices, checked to be below `entries`.
 ValueDecoderPtr decodeDictionaryIndices(const Buffer& page, uint32_t entries);
-/// All of them at once.
-Buffer readAllIndices(const EncodedValues& page, uint32_t entries);
+/// All `count` of them at once.
+Buffer readAllIndices(const Buffer& page, size_t count, uint32_t entries);
 
 }  // namespace tarn::parquet

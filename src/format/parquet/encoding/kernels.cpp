@@ -101,6 +101,42 @@ HWY_INLINE std::pair<T, T> extremesOf(std::span<const T> values) {
   return {least, greatest};
 }
 
+/// Each store waits for the one before, so `kTogether` values are joined for it.
+template <size_t kTogether, typename T>
+HWY_INLINE void packInSteps(std::span<const T> values, T least, uint32_t width, uint8_t* packed) {
+  uint64_t pending = 0;
+  uint32_t filled = 0;
+  for (const T* next = values.data(); next < values.data() + values.size(); next += kTogether) {
+    uint64_t joined = 0;
+#pragma clang loop unroll(full)
+    for (size_t i = kTogether; i > 0; --i) {
+      joined = (joined << width) | static_cast<T>(next[i - 1] - least);
+    }
+    pending |= joined << filled;
+    filled += kTogether * width;
+    // Each store is of a whole word, so the last holds the bits that are left.
+    std::memcpy(packed, &pending, sizeof(pending));
+    packed += filled / 8;
+    pending >>= filled & ~7U;
+    filled %= 8;
+  }
+}
+
+template <typename T>
+HWY_INLINE void packAs(std::span<const T> values, T least, uint32_t width, uint8_t* packed) {
+  // Beside the 7 that may be pending.
+  constexpr uint32_t kFreeBits = 56;
+  if (8 * width <= kFreeBits) {
+    packInSteps<8>(values, least, width, packed);
+  } else if (4 * width <= kFreeBits) {
+    packInSteps<4>(values, least, width, packed);
+  } else if (2 * width <= kFreeBits) {
+    packInSteps<2>(values, least, width, packed);
+  } else {
+    packInSteps<1>(values, least, width, packed);
+  }
+}
+
 template <typename T>
 HWY_INLINE void spreadAs(const Buffer& values, const uint8_t* present, size_t rows,
                          const Buffer& result) {
@@ -124,6 +160,16 @@ HWY_INLINE void spreadAs(const Buffer& values, const uint8_t* present, size_t ro
 }
 
 }  // namespace
+
+void packAbove32(std::span<const uint32_t> values, uint32_t least, uint32_t width,
+                 uint8_t* packed) {
+  packAs(values, least, width, packed);
+}
+
+void packAbove64(std::span<const uint64_t> values, uint64_t least, uint32_t width,
+                 uint8_t* packed) {
+  packAs(values, least, width, packed);
+}
 
 void spreadAny(const Buffer& values, size_t width, const uint8_t* present, size_t rows,
                const Buffer& result) {
@@ -194,6 +240,8 @@ namespace tarn::parquet {
 
 HWY_EXPORT(unpackAbove32);
 HWY_EXPORT(unpackAbove64);
+HWY_EXPORT(packAbove32);
+HWY_EXPORT(packAbove64);
 HWY_EXPORT(spreadAny);
 HWY_EXPORT(extremes32);
 HWY_EXPORT(extremes64);
@@ -214,6 +262,14 @@ void unpackAbove(const uint8_t* packed, uint32_t width, uint64_t first, size_t c
 void unpackAbove(const uint8_t* packed, uint32_t width, uint64_t first, size_t count,
                  uint64_t least, uint64_t* out) {
   HWY_DYNAMIC_DISPATCH(unpackAbove64)(packed, width, first, count, least, out);
+}
+
+void packAbove(std::span<const uint32_t> values, uint32_t least, uint32_t width, uint8_t* packed) {
+  HWY_DYNAMIC_DISPATCH(packAbove32)(values, least, width, packed);
+}
+
+void packAbove(std::span<const uint64_t> values, uint64_t least, uint32_t width, uint8_t* packed) {
+  HWY_DYNAMIC_DISPATCH(packAbove64)(values, least, width, packed);
 }
 
 Buffer spreadValues(const Buffer& values, size_t width, const Buffer& present, size_t rows) {

@@ -30,6 +30,10 @@ void unpackAbove(const uint8_t* packed, uint32_t width, uint64_t first, size_t c
 void unpackAbove(const uint8_t* packed, uint32_t width, uint64_t first, size_t count,
                  uint64_t least, uint64_t* out);
 
+/// The inverse, for a whole run. No value is `2^width` or more above `least`.
+void packAbove(std::span<const uint32_t> values, uint32_t least, uint32_t width, uint8_t* packed);
+void packAbove(std::span<const uint64_t> values, uint64_t least, uint32_t width, uint8_t* packed);
+
 /// Gives the next of `values` to each of `rows` rows whose bit is set, and zeros to the others.
 /// Values have 1, 2, 4, 8 or 16 bytes.
 Buffer spreadValues(const Buffer& values, size_t width, const Buffer& present, size_t rows);
