@@ -187,11 +187,17 @@ TEST_F(Encodings, NullsAreLocatedAmongTheValues) {
     ASSERT_EQ(nulls.values(), valuesBefore.back());
     forSelections(present.size(), [&](const Selection& rows) {
       const PageNulls::Located located = nulls.locate(rows);
+      const Buffer validity = nulls.validity(rows);
+      size_t found = 0;
       for (size_t i = 0; i < rows.size(); ++i) {
-        ASSERT_EQ(bits::test(located.validity.as<uint64_t>(), i), present[rows[i]] == 1);
-        ASSERT_TRUE(present[rows[i]] == 0 ||
-                    located.values[located.sources[i]] == valuesBefore[rows[i]]);
+        const bool isPresent = present[rows[i]] == 1;
+        ASSERT_EQ(bits::test(located.validity.as<uint64_t>(), i), isPresent);
+        ASSERT_EQ(!validity || bits::test(validity.as<uint64_t>(), i), isPresent);
+        if (isPresent) {
+          ASSERT_EQ(located.values[found++], valuesBefore[rows[i]]);
+        }
       }
+      ASSERT_EQ(located.values.size(), found);
     });
   }
 }
