@@ -159,6 +159,11 @@ CachedValues prepareForCache(const EncodedValues& page, PageEncoding encoding, P
              : asArray(values, page.width);
 }
 
+CachedValues indicesAsStored(const EncodedValues& page, uint32_t entries, size_t pageBytes) {
+  return {[bytes = page.bytes, entries] { return decodeDictionaryIndices(bytes, entries); },
+          pageBytes};
+}
+
 CachedValues prepareIndicesForCache(const EncodedValues& page, uint32_t entries, size_t pageBytes,
                                     const PageNulls& nulls) {
   const size_t packedBytes = size_t{page.count} * std::bit_width(entries | 1U) / 8;
@@ -166,8 +171,7 @@ CachedValues prepareIndicesForCache(const EncodedValues& page, uint32_t entries,
   const bool isPackedAlready = !nulls.any() && page.bytes.size() >= packedBytes - (packedBytes / 8);
   if (hasLongRuns || isPackedAlready || !isMostlyValues(nulls) ||
       !page.memory.tryResize(page.memory.bytes() + (size_t{page.count} * sizeof(uint32_t)))) {
-    return {[bytes = page.bytes, entries] { return decodeDictionaryIndices(bytes, entries); },
-            pageBytes};
+    return indicesAsStored(page, entries, pageBytes);
   }
   return prepareNumbers(readAllIndices(page.bytes, page.count, entries), sizeof(uint32_t), true,
                         nulls, page.memory);

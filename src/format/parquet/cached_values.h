@@ -30,6 +30,8 @@ struct CachedValues {
 CachedValues prepareForCache(const EncodedValues& page, PageEncoding encoding, PhysicalType type,
                              const PageNulls& nulls);
 /// For indices into a dictionary of so many entries. The page keeps `pageBytes` alive.
+CachedValues indicesAsStored(const EncodedValues& page, uint32_t entries, size_t pageBytes);
+/// The same, in the form that is read fastest.
 CachedValues prepareIndicesForCache(const EncodedValues& page, uint32_t entries, size_t pageBytes,
                                     const PageNulls& nulls);
 

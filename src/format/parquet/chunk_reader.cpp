@@ -227,7 +227,7 @@ class ParquetChunkReader final : public ChunkReader {
                                .count = nulls_.values(),
                                .width = column_.width,
                                .memory = pageMemory_};
-    if (pages_.cache().isAdmitted() && (values.count == 0 || convertsZero())) {
+    if (pages_.cache().isAdmitted()) {
       cachePage(values);
     } else if (values.count > 0) {
       decoder_ = isDictionary(header.encoding)
@@ -236,14 +236,20 @@ class ParquetChunkReader final : public ChunkReader {
     }
   }
 
-  void cachePage(const EncodedValues& values) {
+  CachedValues prepare(const EncodedValues& values) {
     const PageHeader& header = page_.header;
+    if (!isDictionary(header.encoding)) {
+      return prepareForCache(values, header.encoding, column_.physical, nulls_);
+    }
+    const size_t entries = dictionary().size();
+    return convertsZero() ? prepareIndicesForCache(values, entries, header.uncompressedSize, nulls_)
+                          : indicesAsStored(values, entries, header.uncompressedSize);
+  }
+
+  void cachePage(const EncodedValues& values) {
     const auto page = std::make_shared<CachedPage>(nulls_);
     if (values.count > 0) {
-      page->values =
-          isDictionary(header.encoding)
-              ? prepareIndicesForCache(values, dictionary().size(), header.uncompressedSize, nulls_)
-              : prepareForCache(values, header.encoding, column_.physical, nulls_);
+      page->values = prepare(values);
     }
     open(page->values);
     // What it took to prepare them is free again.

@@ -80,6 +80,9 @@ Buffer PageNulls::validity(const Selection& rows) const {
   if (!rows.isContiguous()) {
     return bits::gather(present_, rows.offsets, rows.base);
   }
+  if (rank(rows.last() + 1) - rank(rows.first()) == rows.size()) {
+    return {};
+  }
   Buffer result = Buffer::allocate<uint64_t>(bits::wordsFor(rows.size()));
   const uint64_t* words = present_.as<uint64_t>() + (rows.first() / kWordBits);
   for (size_t word = 0; word < bits::wordsFor(rows.size()); ++word) {

@@ -18,6 +18,7 @@ class PageNulls {
   struct Located {
     /// The positions of the rows that are not NULL. Its offsets may be empty.
     Selection values;
+    /// May be absent if no row is NULL.
     Buffer validity;
   };
 
@@ -36,7 +37,7 @@ class PageNulls {
 
   /// A bit for each of the page's rows.
   const Buffer& present() const { return present_; }
-  /// A bit for each of these rows; it may be absent if none is NULL.
+  /// A bit for each of these rows; absent if none is NULL.
   Buffer validity(const Selection& rows) const;
   /// The list in the result lasts until the next call, and as long as `rows`.
   Located locate(const Selection& rows);

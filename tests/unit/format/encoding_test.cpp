@@ -188,11 +188,13 @@ TEST_F(Encodings, NullsAreLocatedAmongTheValues) {
     forSelections(present.size(), [&](const Selection& rows) {
       const PageNulls::Located located = nulls.locate(rows);
       const Buffer validity = nulls.validity(rows);
+      ASSERT_EQ(!validity, located.values.size() == rows.size());
       size_t found = 0;
       for (size_t i = 0; i < rows.size(); ++i) {
         const bool isPresent = present[rows[i]] == 1;
-        ASSERT_EQ(bits::test(located.validity.as<uint64_t>(), i), isPresent);
-        ASSERT_EQ(!validity || bits::test(validity.as<uint64_t>(), i), isPresent);
+        for (const Buffer& bitmap : {validity, located.validity}) {
+          ASSERT_EQ(!bitmap || bits::test(bitmap.as<uint64_t>(), i), isPresent);
+        }
         if (isPresent) {
           ASSERT_EQ(located.values[found++], valuesBefore[rows[i]]);
         }
