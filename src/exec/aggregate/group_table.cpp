@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 #include <bit>
+#include <cstring>
 
 #include "base/error.h"
 #include "vector/selection.h"
@@ -39,6 +40,37 @@ uint64_t hashKey(const uint64_t* key, size_t words) {
   return static_cast<uint64_t>(product) ^ static_cast<uint64_t>(product >> 64);
 }
 
+std::span<const StringView> stringsOf(const uint64_t* key, size_t fixedWords, size_t strings) {
+  return {reinterpret_cast<const StringView*>(key + fixedWords), strings};
+}
+
+[[gnu::always_inline]] inline bool areEqual(const uint64_t* key, const uint64_t* other,
+                                            size_t fixedWords, size_t strings) {
+  uint64_t difference = 0;
+  for (size_t word = 0; word < fixedWords; ++word) {
+    difference |= key[word] ^ other[word];
+  }
+  return difference == 0 &&
+         (strings == 0 || std::ranges::equal(stringsOf(key, fixedWords, strings),
+                                             stringsOf(other, fixedWords, strings)));
+}
+
+template <size_t kFixedWords, bool kHasStrings>
+size_t collapse(const GroupLayout& layout, KeyRows keys, uint32_t* __restrict runs) {
+  const size_t fixedWords = kFixedWords != 0 ? kFixedWords : layout.fixedWords();
+  const size_t strings = kHasStrings ? layout.stringCount() : 0;
+  const size_t words = fixedWords + (2 * strings);
+  size_t last = 0;
+  runs[0] = 0;
+  for (size_t row = 1; row < keys.count; ++row) {
+    // The row before still has its key, as no key moves forward.
+    last += static_cast<size_t>(!areEqual(keys[row], keys[row - 1], fixedWords, strings));
+    std::memmove(keys.first + (last * keys.stride), keys[row], words * sizeof(uint64_t));
+    runs[row] = last;
+  }
+  return last + 1;
+}
+
 }  // namespace
 
 void hashKeys(const GroupLayout& layout, KeyRows keys, uint64_t* __restrict hashes) {
@@ -49,6 +81,25 @@ void hashKeys(const GroupLayout& layout, KeyRows keys, uint64_t* __restrict hash
       hashes[row] = hashKey(keys[row], words);
     }
   });
+}
+
+bool comeInRuns(const GroupLayout& layout, KeyRows keys) {
+  constexpr size_t kSampleRows = 48;
+  constexpr size_t kFewestRepeats = 28;
+  const KeyRows sample = keys.slice(0, kSampleRows);
+  size_t repeats = 0;
+  for (size_t row = 1; row < sample.count; ++row) {
+    repeats += static_cast<size_t>(areEqual(sample[row], sample[row - 1], layout.fixedWords(), 0));
+  }
+  return repeats >= kFewestRepeats;
+}
+
+KeyRows collapseRuns(const GroupLayout& layout, KeyRows keys, uint32_t* runs) {
+  dispatchFixedWords(layout, [&](auto known) {
+    keys.count = layout.stringCount() > 0 ? collapse<known, true>(layout, keys, runs)
+                                          : collapse<known, false>(layout, keys, runs);
+  });
+  return keys;
 }
 
 GroupTable::GroupTable(const GroupLayout& layout, MemoryBudget& memory)
@@ -148,15 +199,8 @@ void GroupTable::probe(KeyRows keys, uint32_t* __restrict groups, StringArena* a
   uint64_t* table = rows();
   size_t size = size_;
 
-  const auto stringsOf = [=](const uint64_t* row) {
-    return std::span(reinterpret_cast<const StringView*>(row + fixedWords), strings);
-  };
   const auto equals = [=](const uint64_t* key, const uint64_t* row) {
-    uint64_t difference = 0;
-    for (size_t word = 0; word < fixedWords; ++word) {
-      difference |= key[word] ^ row[word];
-    }
-    return difference == 0 && (!kHasStrings || std::ranges::equal(stringsOf(key), stringsOf(row)));
+    return areEqual(key, row, fixedWords, strings);
   };
   const auto add = [&](const uint64_t* key) {
     uint64_t* row = table + (size * rowWords);
@@ -164,7 +208,7 @@ void GroupTable::probe(KeyRows keys, uint32_t* __restrict groups, StringArena* a
       row[word] = key[word];
     }
     for (size_t i = 0; i < strings; ++i) {
-      const StringView& text = stringsOf(key)[i];
+      const StringView& text = stringsOf(key, fixedWords, strings)[i];
       reinterpret_cast<StringView*>(row + fixedWords)[i] =
           arena != nullptr ? arena->store(text) : text;
     }
@@ -184,7 +228,8 @@ void GroupTable::probe(KeyRows keys, uint32_t* __restrict groups, StringArena* a
     __builtin_prefetch(table + (groups[i] * rowWords));
   }
   for (size_t i = 0; kHasStrings && i < keys.count; ++i) {
-    __builtin_prefetch(std::bit_cast<void*>(stringsOf(table + (groups[i] * rowWords))[0].tail()));
+    const uint64_t* row = table + (groups[i] * rowWords);
+    __builtin_prefetch(std::bit_cast<void*>(stringsOf(row, fixedWords, strings)[0].tail()));
   }
   std::array<uint32_t, kPassRows> missed;
   const size_t misses = selectRows(keys.count, missed.data(), [=, isEmpty = size == 0](size_t i) {

@@ -27,6 +27,12 @@ struct KeyRows {
 /// Writes the hash of each row's key. A table uses its low bits, and partitions its high bits.
 void hashKeys(const GroupLayout& layout, KeyRows keys, uint64_t* hashes);
 
+/// Whether most of the first keys seem to equal the one before them.
+bool comeInRuns(const GroupLayout& layout, KeyRows keys);
+/// Keeps only the first of each run of equal keys, and writes the number of each row's run. There
+/// is at least one row.
+KeyRows collapseRuns(const GroupLayout& layout, KeyRows keys, uint32_t* runs);
+
 /// Numbers groups in the order in which they appear, and keeps their rows side by side. One
 /// thread's.
 ///

@@ -77,7 +77,17 @@ KeyRows Grouper::pack(Batch& keys) {
 }
 
 void Grouper::groupByValue(Batch keys, uint32_t* groups, StringArena& arena) {
-  table_.findOrAdd(pack(keys), groups, &arena);
+  const KeyRows packed = pack(keys);
+  if (!comeInRuns(layout_, packed)) {
+    table_.findOrAdd(packed, groups, &arena);
+    return;
+  }
+  const KeyRows runs = collapseRuns(layout_, packed, groups);
+  groupsOfRuns_.resize(std::max(groupsOfRuns_.size(), runs.count));
+  table_.findOrAdd(runs, groupsOfRuns_.data(), &arena);
+  for (uint32_t& group : std::span(groups, packed.count)) {
+    group = groupsOfRuns_[group];
+  }
 }
 
 bool Grouper::adoptDictionaries(const Batch& keys) {

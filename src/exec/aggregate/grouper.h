@@ -10,7 +10,8 @@ namespace tarn {
 /// Finds the group of each row of a batch. One thread's.
 ///
 /// When all keys are dictionaries with few entries between them, their indices address an array of
-/// group numbers, and only the first row with each combination is packed and hashed.
+/// group numbers, and only the first row with each combination is packed and hashed. Where equal
+/// keys come together, as in a file that is sorted by them, each run is looked up once.
 class Grouper {
  public:
   Grouper(const GroupLayout& layout, MemoryBudget& memory, bool useDictionaries);
@@ -46,6 +47,7 @@ class Grouper {
   /// What the groups of keepApart() point into.
   Batch apart_;
   std::vector<uint32_t> groups_;
+  std::vector<uint32_t> groupsOfRuns_;
 
   std::vector<ColumnPtr> dictionaries_;
   /// For each combination of their entries, its group if it has been seen.

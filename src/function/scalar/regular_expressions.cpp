@@ -1,10 +1,12 @@
 // Regular expressions in RE2's syntax, which match in time linear in the text.
 #include <memory>
+#include <utility>
 
 #include <re2/re2.h>
 #include <simdutf.h>
 
 #include "function/families.h"
+#include "function/repeats.h"
 #include "function/result_limits.h"
 #include "function/utf8.h"
 
@@ -51,8 +53,8 @@ class Pattern {
     return *compiled_;
   }
 
-  /// Compiles all that any use may need, so that the copies do not.
-  void assignForAll(Text text) {
+  /// Also compiles what forEachMatch() may need, so that the copies do not.
+  void assignForMatches(Text text) {
     assign(text);
     head();
   }
@@ -97,15 +99,29 @@ class Pattern {
   std::vector<Text> groups_;
 };
 
-/// `make` gets the pattern, compiled already if it is a literal, and gives the function.
+ScalarBinding bindRegexp(Call call) {
+  Pattern pattern;
+  if (const std::optional<std::string> text = literalText(call[1])) {
+    pattern.assign(*text);
+  }
+  const auto matches = [pattern](Text text, Text expression) mutable {
+    return RE2::PartialMatch(text, pattern.assign(expression));
+  };
+  return rowwise(matches).with({.canFail = !call[1].constant}).bind();
+}
+
+/// For the functions that find where a pattern matches, which is far slower than finding whether it
+/// does. `make` gets the pattern, compiled already if it is a literal, and gives the function.
 template <typename Make>
 Binder withPattern(Make make) {
   return [make](Call call) {
     Pattern pattern;
     if (const std::optional<std::string> text = literalText(call[1])) {
-      pattern.assignForAll(*text);
+      pattern.assignForMatches(*text);
     }
-    return make(pattern).with({.canFail = !call[1].constant}).bind(call.size());
+    ScalarBinding binding = make(pattern).with({.canFail = !call[1].constant}).bind(call.size());
+    binding.kernel = oncePerText(std::move(binding.kernel));
+    return binding;
   };
 }
 
@@ -158,11 +174,7 @@ void addRegularExpressions(Registry& registry) {
   registry.add({"regexp rlike", "(text, pattern) -> BOOLEAN",
                 "The REGEXP operator: whether the pattern matches anywhere.",
                 "regexp('billie', '^b.l+')", "1"},
-               {2, 2}, withPattern([](Pattern pattern) {
-                 return rowwise([=](Text text, Text expression) mutable {
-                   return RE2::PartialMatch(text, pattern.assign(expression));
-                 });
-               }));
+               {2, 2}, bindRegexp);
   registry.add({"regexp_extract", "(text, pattern, group) -> STRING",
                 "A group of the first match, where 0 is all of it. Empty if there is none.",
                 "regexp_extract('AbCdE', '([a-z]+)C([a-z]+)', 2)", "d"},
