@@ -15,13 +15,13 @@ import tarfile
 import tempfile
 import time
 from collections.abc import Iterable
-from dataclasses import dataclass
 from pathlib import Path
 
+from tools.conda_packages import TOOLCHAIN, owners_of
+from tools.notices import add_notices
 from tools.places import BUILD, ROOT, TARN
 
 OUTPUT = ROOT / "build" / "package"
-TOOLCHAIN = Path(sys.base_prefix)
 PROGRAM = Path("libexec/tarn/tarn")
 LIBRARY_PATH = "$ORIGIN/../../lib:$ORIGIN/../../lib/mariadb"
 # What the toolchain's system root is.
@@ -36,33 +36,6 @@ SYSTEM_PATHS = {
     "/share/terminfo": "/usr/share/terminfo:/lib/terminfo",
 }
 NOWHERE = "/nonexistent"
-
-
-@dataclass(frozen=True)
-class CondaPackage:
-    """One that is installed in the toolchain."""
-
-    name: str
-    version: str
-    build: str
-    license: str
-    files: frozenset[Path]
-    unpacked: Path
-
-    @classmethod
-    def read(cls, file: Path) -> "CondaPackage":
-        record = json.loads(file.read_text())
-        facts = (record[key] for key in ("name", "version", "build", "license"))
-        name, version, build, license = facts
-        files = frozenset(map(Path, record["files"]))
-        return cls(name, version, build, license, files, Path(record["extracted_package_dir"]))
-
-
-def owners_of(files: Iterable[Path], names: Iterable[str] = ()) -> list[CondaPackage]:
-    """And the packages of those names."""
-    files, names = set(files), set(names)
-    installed = map(CondaPackage.read, sorted((TOOLCHAIN / "conda-meta").glob("*.json")))
-    return [package for package in installed if package.files & files or package.name in names]
 
 
 def needed_files() -> list[Path]:
@@ -105,22 +78,6 @@ def add_program(folder: Path) -> None:
         print("Without a JDK and Maven, the packages have no Java module", file=sys.stderr)
 
 
-def add_notices(folder: Path, packages: Iterable[CondaPackage]) -> None:
-    """Each jar has its own inside."""
-    folder.mkdir(parents=True)
-    shutil.copy(ROOT / "LICENSE", folder)
-    defines = (BUILD / "generated" / "console_files.h").read_text()
-    shutil.copy(re.findall(r'LICENSES "(.*)"', defines)[0], folder / "console.txt")
-    lines = []
-    for package in packages:
-        lines.append(f"{package.name} {package.version}: {package.license}\n")
-        if not package.unpacked.exists():
-            sys.exit(f"The licence of {package.name} was in {package.unpacked}, which is gone")
-        if (texts := package.unpacked / "info" / "licenses").exists():
-            shutil.copytree(texts, folder / package.name)
-    (folder / "libraries.txt").write_text("".join(lines))
-
-
 def pack(entries: Iterable[Path], base: Path, tar: tarfile.TarFile) -> None:
     def without_owner(member: tarfile.TarInfo) -> tarfile.TarInfo:
         return member.replace(uid=0, gid=0, uname="", gname="", deep=False)
@@ -138,7 +95,7 @@ def make_archive(version: str, scratch: Path) -> Path:
         (folder / file).write_bytes(without_toolchain((TOOLCHAIN / file).read_bytes()))
     add_notices(folder / "licenses", owners_of(needed, compiled_in()))
     shutil.copytree(ROOT / "docs", folder / "docs")
-    for page in ("README.md", "LICENSE"):
+    for page in ("README.md", "CONTRIBUTING.md", "LICENSE"):
         shutil.copy(ROOT / page, folder)
     archive = OUTPUT / f"tarn-{version}-linux-x86_64.tar.gz"
     with tarfile.open(archive, "w:gz", compresslevel=6) as tar:

@@ -10,7 +10,7 @@ from typing import Any
 import pymysql
 
 from tools.flight import FlightSession
-from tools.server import Server, ask, login_of
+from tools.server import REPLY_SECONDS, Server, ask, login_of
 
 CANCELLED = 1317
 KEYS, ACCOUNTS, FILE_ROWS = 2000, 20, 200_000
@@ -73,7 +73,9 @@ class Client:
                 self.counts[step.__name__] += 1
 
     def connect(self) -> Any:
-        return self.server.connect(user=self.name, password="pw", database=self.name)
+        return self.server.connect(
+            user=self.name, password="pw", database=self.name, read_timeout=REPLY_SECONDS
+        )
 
     def ask(self, sql: str) -> list[tuple[Any, ...]]:
         return ask(self.connection, sql)

@@ -6,6 +6,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
+from tests.docs.pages import examples_of
 from tools.minio import sql_properties
 from tools.places import ROOT
 
@@ -105,3 +106,8 @@ def test_java_keeps_out_of_the_output_and_leaves_no_file(tarn, drivers, tmp_path
 def test_the_manual_shows_the_class_that_is_tested():
     source = (ROOT / "tests/bridge/scanners/Squares.java").read_text()
     assert source[source.index("public class") :] in (ROOT / "docs/java-bridge.md").read_text()
+
+
+def test_the_example_of_the_manual_runs(query):
+    (select,) = examples_of("java-bridge.md", {"squares.jar": "scanners.jar"})
+    assert query(select) == [(sum(n * n for n in range(1000)),)]

@@ -1,7 +1,7 @@
 """The `sql` blocks of the other pages, and the README's commands.
 
 All must parse. Those that need no other server also run, page by page, on the fixtures below.
-Other suites check answers; this one checks that the manual's statements are Tarn's.
+The others run in the suites of their servers, in tests that call examples_of().
 """
 
 import re
@@ -12,13 +12,13 @@ import pyarrow.parquet as pq
 import pymysql
 import pytest
 
-from tests.docs.pages import PAGES, TUTORIAL, blocks_of
+from tests.docs.pages import PAGES, TUTORIAL, blocks_of, statements_of
 from tools.places import ROOT
 
 # A statement with one of these names another server or a jar, and must never run.
 OUTSIDE = re.compile(r"://|java_scanner\(")
 # Their examples read from the catalogs that such statements create.
-ONLY_PARSED = {
+ON_OTHER_SERVERS = {
     "catalogs.md",
     "elasticsearch.md",
     "hdfs.md",
@@ -63,13 +63,8 @@ GIVEN = {
 NEEDING_MORE = re.compile(r"hive\.shop\.|FOR TIME AS OF|\.metadata\.json")
 
 
-def statements_of(page):
-    blocks = [block for block in blocks_of(page) if block.language == "sql"]
-    return [statement for block in blocks for statement in block.statements]
-
-
 def runnable(page):
-    if page.name in ONLY_PARSED:
+    if page.name in ON_OTHER_SERVERS:
         return []
     return [s for s in statements_of(page) if not OUTSIDE.search(s) and not NEEDING_MORE.search(s)]
 

@@ -9,10 +9,11 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
 
+from tools.conda_packages import TOOLCHAIN
 from tools.java_host import missing_programs
 from tools.minio import sql_properties
 from tools.mysql import Mysql
-from tools.package import OUTPUT, TOOLCHAIN
+from tools.package import OUTPUT
 from tools.places import ROOT, cache_folder
 from tools.server import HOST, Server
 
@@ -102,6 +103,10 @@ def test_the_archive_has_its_notices_and_no_path_of_the_toolchain(tmp_path):
     assert len(libraries) > 100
     assert [file.name for file in libraries if bytes(TOOLCHAIN) in file.read_bytes()] == []
     assert b"/etc/ssl/certs/ca-certificates.crt\0" in (home / "lib" / "libcurl.so.4").read_bytes()
-    for name in ("libarrow", "openssl", "cli11"):
-        assert list((home / "licenses" / name).iterdir())
-    assert "@codemirror" in (home / "licenses" / "console.txt").read_text()
+    licenses = home / "licenses"
+    listed = [line.split()[0] for line in (licenses / "libraries.txt").read_text().splitlines()]
+    assert {"libarrow", "openssl", "cli11", "libgcc"} <= set(listed)
+    jars = [f"java/{jar.stem}" for jar in home.rglob("*.jar") if jar.name != "tarn-bridge.jar"]
+    for name in listed + jars:
+        assert any(file.is_file() for file in (licenses / name).rglob("*")), name
+    assert "@codemirror" in (licenses / "console.txt").read_text()

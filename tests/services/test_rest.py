@@ -10,10 +10,11 @@ import pymysql
 import pytest
 from pyiceberg.catalog.rest import RestCatalog
 
+from tests.docs.pages import examples_of
 from tests.lake.rows import rows_of
 from tests.lake.sample_rows import SCALARS, random_rows
 from tests.services.gateway import Gateway
-from tools.minio import ACCESS_KEY, REGION, SECRET_KEY
+from tools.minio import ACCESS_KEY, REGION, SECRET_KEY, sql_properties
 from tools.seaweed import BUCKET, Seaweed
 
 REST = {"type": "iceberg", "iceberg.catalog.type": "rest"}
@@ -307,3 +308,22 @@ def test_bad_properties(create_catalog, tmp_path):
     ):
         with pytest.raises(pymysql.MySQLError, match=message):
             create_catalog("c", properties)
+
+
+def test_the_example_of_the_manual_runs(spark, seaweed, gateway, other, query):
+    spark.run(
+        "CREATE DATABASE spark_catalog.manual",
+        "CREATE TABLE spark_catalog.manual.orders STORED AS PARQUET AS SELECT 2 AS item_id",
+    )
+    other.create_namespace("manual")
+    items = pa.table({"item_id": [1, 2], "name": ["ink", "pen"]})
+    other.create_table("manual.items", items.schema).append(items)
+    # Most catalogs tell their clients these, but SeaweedFS does not.
+    more = sql_properties({"iceberg.rest.prefix": BUCKET} | seaweed.store_properties())
+    own = {
+        "thrift://metastore:9083": spark.uri,
+        "'http://catalog:8181'": f"'{gateway.uri}', {more}",
+        ".shop.": ".manual.",
+    }
+    results = [query(statement) for statement in examples_of("catalogs.md", own)]
+    assert results[-1] == [(2, "pen")]
