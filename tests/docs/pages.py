@@ -3,7 +3,6 @@
 import re
 from dataclasses import dataclass
 
-from tools.loopback import HOST
 from tools.places import ROOT
 
 PAGES = [*sorted(ROOT.glob("*.md")), *sorted(ROOT.glob("docs/*.md"))]
@@ -39,6 +38,6 @@ def examples_of(name, own, count=None):
     for printed, replacement in own.items():
         assert any(printed in statement for statement in statements), printed
         statements = [statement.replace(printed, replacement) for statement in statements]
-    allowed = {address for address in ADDRESS.findall(" ".join(own.values())) if HOST in address}
+    allowed = set(ADDRESS.findall(" ".join(own.values())))
     assert set(ADDRESS.findall(" ".join(statements))) <= allowed, "it would reach another server"
     return statements

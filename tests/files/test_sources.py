@@ -100,6 +100,15 @@ def test_the_files_catalog_shows_what_the_folder_holds_now(query, create_lake, w
         query("SELECT * FROM lake.shop.`../hr/staff`")
 
 
+def test_a_tables_folder_is_rivalled_only_by_a_parquet_file(query, create_lake, warehouse):
+    query(create_lake)
+    (warehouse / "hr/staff.csv").write_text("id\n8\n")
+    assert query("SELECT id FROM lake.hr.staff") == [(7,)]
+    write(warehouse / "hr/staff.parquet", id=[9])
+    with pytest.raises(pymysql.MySQLError, match="rename one of them"):
+        query("SELECT id FROM lake.hr.staff")
+
+
 def test_the_server_touches_only_allowed_folders(tmp_path):
     write(tmp_path / "open/t.parquet", n=[1])
     write(tmp_path / "opening/t.parquet", n=[2])

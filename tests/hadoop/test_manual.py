@@ -3,9 +3,8 @@
 import pyarrow as pa
 
 from tests.docs.pages import examples_of
-from tools.hadoop import USER
+from tools.hadoop import HOST, USER
 from tools.kdc import REALM
-from tools.loopback import HOST
 
 
 def test_the_examples_run(kerberized, trusting, query):

@@ -1,6 +1,7 @@
 #include "connector/files/files_catalog.h"
 
 #include <set>
+#include <span>
 #include <utility>
 
 #include "base/error.h"
@@ -24,6 +25,14 @@ TablePtr nullIfMissing(auto open) {
     }
     return nullptr;
   }
+}
+
+/// The first with which `bare` names a file or a folder.
+std::optional<std::string> extensionIn(const FolderTree& tree, const std::string& bare,
+                                       std::span<const std::string> extensions) {
+  const auto found = std::ranges::find_if(
+      extensions, [&](const auto& end) { return tree.status(bare + end).has_value(); });
+  return found == extensions.end() ? std::nullopt : std::optional(*found);
 }
 
 class FilesCatalog final : public Catalog {
@@ -75,15 +84,18 @@ class FilesCatalog final : public Catalog {
       // Most tables are folders, and this way those take one round trip.
       waitInParallel(2, [&](size_t job) {
         if (job == 0) {
-          extension = extensionIn(*fileSystem()->survey(SurveyOf::Prefix, bare + '.'), bare);
+          extension =
+              extensionIn(*fileSystem()->survey(SurveyOf::Prefix, bare + '.'), bare, extensions_);
         } else {
           folder = nullIfMissing([&] { return open(bare + '/'); });
         }
       });
       hasBare = folder || (!extension && isFolder(*fileSystem(), bare));
     } else {
-      extension = extensionIn(*fileSystem(), bare);
+      // There are dozens of extensions, and trying them all takes longer than a short query.
       hasBare = isFolder(*fileSystem(), bare);
+      const std::span<const std::string> all = extensions_;
+      extension = extensionIn(*fileSystem(), bare, hasBare ? all.first(1) : all);
     }
     // Only the first format's file rivals a folder. Another's gives way to both.
     if (hasBare && extension == extensions_.front()) {
@@ -99,13 +111,6 @@ class FilesCatalog final : public Catalog {
 
  private:
   std::shared_ptr<const FileSystem> fileSystem() const { return location_.reach(*store_); }
-
-  /// The first with which `bare` names a file or a folder.
-  std::optional<std::string> extensionIn(const FolderTree& tree, const std::string& bare) const {
-    const auto found = std::ranges::find_if(
-        extensions_, [&](const auto& end) { return tree.status(bare + end).has_value(); });
-    return found == extensions_.end() ? std::nullopt : std::optional(*found);
-  }
 
   FileStorePtr store_;
   std::string name_;
