@@ -38,7 +38,8 @@ def add_conda_notices(folder: Path, package: CondaPackage) -> None:
 
 def add_jar_notices(folder: Path, jar: Path) -> None:
     with zipfile.ZipFile(jar) as archive:
-        archive.extractall(folder / jar.stem, filter(NOTICE.search, archive.namelist()))
+        notices = [name for name in archive.namelist() if NOTICE.search(name)]
+        archive.extractall(folder / jar.stem, notices)
     complete(folder / jar.stem, re.sub(r"-\d.*", "", jar.stem))
 
 
