@@ -1,7 +1,7 @@
 """The `sql` blocks of the other pages, and the README's commands.
 
 All must parse. Those that need no other server also run, page by page, on the fixtures below.
-The others run in the suites of their servers, in tests that call examples_of().
+The pages about other servers run in those servers' suites, in tests that call examples_of().
 """
 
 import re
