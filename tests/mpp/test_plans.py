@@ -91,6 +91,24 @@ def test_cost_chooses(profile, right, strategy):
     assert (join.strategy, join.rows) == (strategy, 10**6)
 
 
+@pytest.mark.parametrize(
+    ("key", "groups", "strategy", "phases"),
+    [("a.number", ROWS, "shuffle", 1), ("a.number DIV 2", ROWS // 2, "broadcast", 2)],
+)
+def test_a_join_is_shuffled_if_that_brings_many_groups_together(
+    profile, query, key, groups, strategy, phases
+):
+    sql = (
+        f"SELECT {key}, sum(a.number + ifnull(b.number, 0)) AS total FROM {numbers(ROWS)} a "
+        f"LEFT JOIN {numbers(100)} b ON a.number = b.number GROUP BY 1"
+    )
+    root = profile(sql)
+    assert [join.strategy for join in root.find("LeftJoin")] == [strategy]
+    assert len(root.find("PartialAggregate")) == phases - 1
+    totals = query(f"SELECT count(*), sum(total) FROM ({sql}) t")
+    assert totals == [(groups, TOTAL + sum(range(100)))]
+
+
 def test_a_join_that_keeps_unmatched_right_rows_is_never_broadcast(query):
     sql = (
         f"SELECT count(*) FROM {numbers(50)} a FULL JOIN [broadcast] {numbers(80)} b USING (number)"

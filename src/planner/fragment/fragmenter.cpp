@@ -124,10 +124,12 @@ class Fragmenter {
 
   Placed place(const physical::Join& /*join*/, const PhysicalPlan& node) {
     Placed left = place(node->inputs[0]);
-    return placeJoin(*node, std::move(left), place(node->inputs[1]), builder_);
+    return placeJoin(*node, std::move(left), place(node->inputs[1]), groupings_[node.get()],
+                     builder_);
   }
 
   Placed place(const physical::Aggregate& aggregate, const PhysicalPlan& node) {
+    noteGrouping(*node->inputs[0], {.keys = aggregate.keys, .aggregate = node.get()});
     Placed input = place(node->inputs[0]);
     if (dropsFewRows(aggregate, *node)) {
       input = builder_.together(input, aggregate.keys);
@@ -135,6 +137,21 @@ class Fragmenter {
       return inPhases(aggregate, *node, input);
     }
     return on(node, input, input.rows.through(aggregate.keys));
+  }
+
+  /// For the join that gives `rows`, with or without a Project in between.
+  void noteGrouping(const PhysicalNode& rows, GroupingAbove grouping) {
+    const auto* project = rows.as<physical::Project>();
+    if (project == nullptr) {
+      groupings_[&rows] = std::move(grouping);
+      return;
+    }
+    for (const ColumnId key : std::exchange(grouping.keys, {})) {
+      if (const Expr& expr = *project->expressions[key]; expr.is(ExprKind::Column)) {
+        grouping.keys.push_back(expr.column);
+      }
+    }
+    noteGrouping(*rows.inputs[0], std::move(grouping));
   }
 
   Placed inPhases(const physical::Aggregate& aggregate, const PhysicalNode& node,
@@ -262,6 +279,7 @@ class Fragmenter {
   const ScanShares& scans_;
   FragmentBuilder builder_;
   std::map<uint32_t, Distribution> sharedRows_;
+  std::map<const PhysicalNode*, GroupingAbove> groupings_;
 };
 
 }  // namespace

@@ -38,11 +38,13 @@ bool tracksRightRows(JoinKind kind) {
 
 class JoinPlacer {
  public:
-  JoinPlacer(const PhysicalNode& node, Placed left, Placed right, FragmentBuilder& builder)
+  JoinPlacer(const PhysicalNode& node, Placed left, Placed right, const GroupingAbove& grouping,
+             FragmentBuilder& builder)
       : node_(node),
         join_(*node.as<physical::Join>()),
         left_(std::move(left)),
         right_(std::move(right)),
+        grouping_(grouping),
         builder_(builder),
         choices_(builder.context().choices) {}
 
@@ -51,7 +53,7 @@ class JoinPlacer {
     PhysicalNode node = node_;
     std::get<physical::Join>(node.operation).strategy = strategy;
     return {FragmentBuilder::withInputs(std::move(node), {left_.plan, right_.plan}),
-            joinedRows(strategy).through(join_.output)};
+            joinedRows(strategy)};
   }
 
  private:
@@ -167,41 +169,60 @@ class JoinPlacer {
     const double imbalance = std::max(1.0, join_.leftSkew * builder_.backends());
     const double shuffle = (leftRows * imbalance * rowBytesOf(*left_.plan)) +
                            (rightBytes() * (rightWouldRest ? 1 : 2));
-    return rightBytes() <= kMostBroadcastBytes && 2 * rightBytes() * builder_.backends() <= shuffle;
+    const double broadcast = 2 * ((rightBytes() * builder_.backends()) + bytesGroupedTwice());
+    return rightBytes() <= kMostBroadcastBytes && broadcast <= shuffle;
   }
 
-  /// Over the left columns followed by the right ones. NULLs that pad a side lie anywhere.
+  /// Of the groups that an aggregation would send on after a broadcast, and not after a shuffle.
+  double bytesGroupedTwice() const {
+    const Distribution shuffled = Distribution::byHashOf(columnsOf(join_.keys, kLeft));
+    if (!followingLeft(shuffled).keepsTogether(grouping_.keys) ||
+        followingLeft(left_.rows).keepsTogether(grouping_.keys)) {
+      return 0;
+    }
+    const PhysicalNode& aggregate = *grouping_.aggregate;
+    return std::min(node_.estimatedRows, aggregate.estimatedRows * builder_.backends()) *
+           rowBytesOf(aggregate);
+  }
+
+  /// Where the join's rows lie. NULLs that pad a side lie anywhere.
   Distribution joinedRows(JoinStrategy strategy) const {
     if (strategy == JoinStrategy::Any || join_.kind == JoinKind::Full) {
       return {.site = left_.rows.site};
     }
-    const auto leftColumns = static_cast<ColumnId>(left_.plan->schema.size());
-    if (tracksRightRows(join_.kind)) {
-      std::vector<std::optional<ColumnId>> sources(leftColumns);
-      sources.append_range(sequence(0, right_.plan->schema.size()));
-      return right_.rows.through(sources);
+    if (!tracksRightRows(join_.kind)) {
+      return followingLeft(left_.rows);
     }
-    Distribution rows = left_.rows;
+    std::vector<std::optional<ColumnId>> sources(left_.plan->schema.size());
+    sources.append_range(sequence(0, right_.plan->schema.size()));
+    return right_.rows.through(sources).through(join_.output);
+  }
+
+  /// The same if each stays with its left row, and those lie as `rows` says.
+  Distribution followingLeft(Distribution rows) const {
+    const auto leftColumns = static_cast<ColumnId>(left_.plan->schema.size());
     for (const auto& [equal, key] : std::views::cartesian_product(rows.keys, join_.keys)) {
       if (join_.kind == JoinKind::Inner && equal.contains(key.left)) {
         equal.insert(leftColumns + key.right);
       }
     }
-    return rows;
+    return rows.through(join_.output);
   }
 
   const PhysicalNode& node_;
   const physical::Join& join_;
   Placed left_;
   Placed right_;
+  const GroupingAbove& grouping_;
   FragmentBuilder& builder_;
   const FragmentSettings& choices_;
 };
 
 }  // namespace
 
-Placed placeJoin(const PhysicalNode& join, Placed left, Placed right, FragmentBuilder& builder) {
-  return JoinPlacer(join, std::move(left), std::move(right), builder).place();
+Placed placeJoin(const PhysicalNode& join, Placed left, Placed right, const GroupingAbove& grouping,
+                 FragmentBuilder& builder) {
+  return JoinPlacer(join, std::move(left), std::move(right), grouping, builder).place();
 }
 
 }  // namespace tarn::planner

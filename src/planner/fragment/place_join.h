@@ -5,7 +5,15 @@
 
 namespace tarn::planner {
 
+/// An aggregation of a join's rows. It is spared a phase if they lie by its keys.
+struct GroupingAbove {
+  /// Those of its keys that are columns of the join.
+  std::vector<ColumnId> keys;
+  const PhysicalNode* aggregate = nullptr;
+};
+
 /// A hint that cannot be followed is ignored.
-Placed placeJoin(const PhysicalNode& join, Placed left, Placed right, FragmentBuilder& builder);
+Placed placeJoin(const PhysicalNode& join, Placed left, Placed right, const GroupingAbove& grouping,
+                 FragmentBuilder& builder);
 
 }  // namespace tarn::planner
