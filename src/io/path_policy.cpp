@@ -12,9 +12,12 @@ namespace fs = std::filesystem;
 
 /// The absolute path without links, dots or a trailing slash.
 fs::path resolve(const fs::path& path) {
-  // Past a missing name, weakly_canonical() drops "missing/.." by its letters, which can uncover a
-  // link that it has not followed. The second pass meets no "..".
-  const fs::path resolved = fs::weakly_canonical(fs::weakly_canonical(fs::absolute(path)));
+  fs::path resolved = fs::weakly_canonical(fs::absolute(path));
+  // Past a missing name, that drops "missing/.." by its letters, which can uncover a link that it
+  // has not followed. A second pass meets no "..".
+  if (std::ranges::contains(path, fs::path(".."))) {
+    resolved = fs::weakly_canonical(resolved);
+  }
   return resolved.has_filename() ? resolved : resolved.parent_path();
 }
 
