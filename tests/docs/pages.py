@@ -7,7 +7,8 @@ from tools.places import ROOT
 
 PAGES = [*sorted(ROOT.glob("*.md")), *sorted(ROOT.glob("docs/*.md"))]
 TUTORIAL = ROOT / "docs" / "tutorial.md"
-ADDRESS = re.compile(r"[\w.-]+:\d{4,5}\b")
+# With a port, or in a URL. A bucket is on the server that the environment names.
+ADDRESS = re.compile(r"[\w.-]+:\d{4,5}\b|(?<=//)(?<!s3://)[\w.-]+")
 
 
 @dataclass(frozen=True)

@@ -1,5 +1,6 @@
 """The project's own checks fail when they should."""
 
+import zipfile
 from decimal import Decimal
 
 import pytest
@@ -7,6 +8,7 @@ import pytest
 from bench.tpc import answers
 from tools import sql_test
 from tools.includes import files_read_by, layering_faults
+from tools.notices import add_jar_notices
 from tools.places import ROOT
 from tools.type_names import name_faults
 
@@ -101,3 +103,15 @@ def test_the_sql_runner_reports_a_wrong_record_with_its_line(server, record, com
         runner = sql_test.Runner(connection.cursor())
         with pytest.raises(sql_test.SqlTestError, match=f"(?s)^3: .*{complaint}"):
             runner.run(*sql_test.parse(f"\n# A comment\n{record}\n"))
+
+
+def test_a_library_without_a_licence_text_stops_the_packaging(tmp_path):
+    jar = tmp_path / "unheard-of-1.0.jar"
+    with zipfile.ZipFile(jar, "w") as archive:
+        archive.writestr("org/LicenseChecker.class", "")
+    with pytest.raises(SystemExit, match="unheard-of brings no licence text"):
+        add_jar_notices(tmp_path / "notices", jar)
+    with zipfile.ZipFile(jar, "a") as archive:
+        archive.writestr("META-INF/LICENSE.txt", "Terms")
+    add_jar_notices(tmp_path / "notices", jar)
+    assert (tmp_path / "notices" / jar.stem / "META-INF/LICENSE.txt").read_text() == "Terms"
