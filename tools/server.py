@@ -140,6 +140,12 @@ class Server:
         path = f"/api/{database}/_stream_load_2pc"
         return self.http("PUT", path, headers={"txn_operation": operation, **headers}).json()
 
+    def reserved_bytes(self) -> int:
+        """What its queries and caches hold."""
+        metrics = self.http("GET", "/metrics").body
+        (reserved,) = re.findall(rb"^tarn_memory_reserved_bytes (\d+)$", metrics, re.MULTILINE)
+        return int(reserved)
+
     def stop(self) -> int:
         """Sends SIGTERM, and returns the exit status."""
         self.process.terminate()

@@ -17,10 +17,9 @@ from tools.server import Server, ask
 # Short, so that clean-up keeps pace.
 FLAGS = ("--data-dir=state", "--retention=60")
 # The caches grow to a share of it. Only once they are full does growth mean a leak.
-MEMORY_LIMIT = "192MB"
+MEMORY_LIMIT = "1GB"
 PERIODS = 10
 GAUGES = ("resident MB", "threads", "descriptors")
-RESERVED = re.compile(rb"^tarn_memory_reserved_bytes (\d+)", re.MULTILINE)
 # Of the last period's median over that of the one in the middle.
 MOST_GROWTH = 1.15
 
@@ -29,12 +28,6 @@ def gauges_of(process: int) -> tuple[int, int, int]:
     status = dict(re.findall(r"(\w+):\s+(\d+)", Path(f"/proc/{process}/status").read_text()))
     descriptors = len(list(Path(f"/proc/{process}/fd").iterdir()))
     return int(status["VmRSS"]) >> 10, int(status["Threads"]), descriptors
-
-
-def reserved_megabytes(server: Server) -> int:
-    """What queries and caches hold. If memory grows and this does not, the caches are not why."""
-    (reserved,) = RESERVED.findall(server.http("GET", "/metrics").body)
-    return int(reserved) >> 20
 
 
 def print_row(*cells: object) -> None:
@@ -56,7 +49,7 @@ def soak(server: Server, clients: list[Client], seconds: float) -> list[list[int
                     samples.append(gauges_of(server.process.pid))
                 periods.append([statistics.median_low(one) for one in zip(*samples, strict=True)])
                 steps = sum(client.counts.total() for client in clients)
-                print_row(period, steps, *periods[-1], reserved_megabytes(server))
+                print_row(period, steps, *periods[-1], server.reserved_bytes() >> 20)
         finally:
             stop.set()
     for client in running:

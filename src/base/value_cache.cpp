@@ -34,12 +34,23 @@ void ValueCache::insert(std::string key, std::shared_ptr<const void> value, size
     if (entries_.empty()) {
       return;
     }
-    memory_.resize(memory_.bytes() - entries_.back().bytes);
-    byKey_.erase(entries_.back().key);
-    entries_.pop_back();
+    evict(std::prev(entries_.end()));
   }
   entries_.push_front({.key = std::move(key), .value = std::move(value), .bytes = bytes});
   byKey_.emplace(entries_.front().key, entries_.begin());
+}
+
+void ValueCache::erase(std::string_view key) {
+  const std::scoped_lock lock(mutex_);
+  if (const auto found = byKey_.find(key); found != byKey_.end()) {
+    evict(found->second);
+  }
+}
+
+void ValueCache::evict(std::list<Entry>::iterator entry) {
+  memory_.shrink(entry->bytes);
+  byKey_.erase(entry->key);
+  entries_.erase(entry);
 }
 
 }  // namespace tarn

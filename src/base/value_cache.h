@@ -30,6 +30,8 @@ class ValueCache {
 
   /// Does nothing if the key is there, or if there is no room for the value alone.
   void insert(std::string key, std::shared_ptr<const void> value, size_t bytes);
+  /// For what will hardly be wanted again. The key need not be there.
+  void erase(std::string_view key);
 
   /// The cached value, or else `make()`, which is a T and runs without the lock.
   template <typename T, typename Make>
@@ -67,6 +69,7 @@ class ValueCache {
   };
 
   std::shared_ptr<const void> findAny(std::string_view key);
+  void evict(std::list<Entry>::iterator entry);
   std::shared_ptr<Making> join(const std::string& key);
 
   std::mutex mutex_;

@@ -19,6 +19,7 @@ constexpr size_t kExpansion = 4;
 
 struct PageCache::Entry {
   std::string key;
+  PathIndex::iterator inPathIndex;
   uint64_t lastUse = 0;
   size_t bytes = 0;
   bool isEvicted = false;
@@ -44,18 +45,27 @@ PageCache::Chunk PageCache::open(const FileVersion& file, size_t column, ByteRan
     entries_.splice(entries_.begin(), entries_, found->second);
   } else if (hasRoom(extent.size * kExpansion) ||
              (noteMiss(key) > (entries_.empty() ? clock_ : entries_.back()->lastUse))) {
-    const size_t bytes = key.size() + kOverheadBytes;
+    const size_t bytes = key.size() + file.path.size() + kOverheadBytes;
     if (!memory_.tryResize(memory_.bytes() + bytes)) {
       return chunk;
     }
     entries_.push_front(std::make_shared<Entry>(Entry{.key = std::move(key), .bytes = bytes}));
     byKey_.emplace(entries_.front()->key, entries_.begin());
+    entries_.front()->inPathIndex = byPath_.emplace(file.path, entries_.begin());
   } else {
     return chunk;
   }
   chunk.entry_ = entries_.front();
   chunk.entry_->lastUse = clock_;
   return chunk;
+}
+
+void PageCache::forget(std::string_view path) {
+  Entries evicted;
+  const std::scoped_lock lock(mutex_);
+  for (auto [next, end] = byPath_.equal_range(path); next != end;) {
+    evict((next++)->second, evicted);
+  }
 }
 
 bool PageCache::hasRoom(size_t bytes) const {
@@ -69,12 +79,13 @@ uint64_t PageCache::noteMiss(const std::string& key) {
   return lastHash == hash ? time : 0;
 }
 
-void PageCache::evictInto(Entries& evicted) {
-  Entry& entry = *entries_.back();
+void PageCache::evict(Entries::iterator place, Entries& evicted) {
+  Entry& entry = **place;
   entry.isEvicted = true;
   memory_.shrink(entry.bytes);
   byKey_.erase(entry.key);
-  evicted.splice(evicted.end(), entries_, std::prev(entries_.end()));
+  byPath_.erase(entry.inPathIndex);
+  evicted.splice(evicted.end(), entries_, place);
 }
 
 bool PageCache::giveBack(size_t bytes) {
@@ -82,7 +93,7 @@ bool PageCache::giveBack(size_t bytes) {
   const std::scoped_lock lock(mutex_);
   for (const size_t before = memory_.bytes();
        !entries_.empty() && before - memory_.bytes() < bytes;) {
-    evictInto(evicted);
+    evictOldest(evicted);
   }
   return !evicted.empty();
 }
@@ -109,7 +120,7 @@ void PageCache::Chunk::keep(uint64_t key, std::shared_ptr<const void> page, size
       entry_->pages.emplace(key, page);
       entry_->bytes += bytes;
     } else {
-      cache_->evictInto(evicted);
+      cache_->evictOldest(evicted);
     }
   }
   if (entry_->isEvicted) {

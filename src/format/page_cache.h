@@ -55,14 +55,18 @@ class PageCache final : private Reclaimable {
   /// `extent` is where the chunk lies in the file. A damaged file may put two columns there, and
   /// `column` keeps one from getting the other's pages.
   Chunk open(const FileVersion& file, size_t column, ByteRange extent);
+  /// Evicts all that was opened by this path. Its readers go on without the cache.
+  void forget(std::string_view path);
 
  private:
   using Entries = std::list<std::shared_ptr<Entry>>;
+  using PathIndex = std::multimap<std::string, Entries::iterator, std::less<>>;
 
   bool giveBack(size_t bytes) override;
   bool hasRoom(size_t bytes) const;
-  /// Moves the entry that is next to go into `evicted`, to be freed outside the lock.
-  void evictInto(Entries& evicted);
+  /// Moves an entry into `evicted`, to be freed outside the lock.
+  void evict(Entries::iterator place, Entries& evicted);
+  void evictOldest(Entries& evicted) { evict(std::prev(entries_.end()), evicted); }
   /// Notes that a chunk was wanted, and returns when it last was, or zero.
   uint64_t noteMiss(const std::string& key);
 
@@ -75,6 +79,7 @@ class PageCache final : private Reclaimable {
   /// The most recently used comes first.
   Entries entries_;
   std::unordered_map<std::string_view, Entries::iterator> byKey_;
+  PathIndex byPath_;
   /// When chunks that are not kept were last wanted, by their keys' hashes. A collision forgets
   /// one.
   std::vector<std::pair<size_t, uint64_t>> misses_;

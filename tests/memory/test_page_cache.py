@@ -1,9 +1,18 @@
 """The page cache serves a second read, and never an old or a converted value."""
 
 from datetime import UTC, datetime
+from functools import partial
 
 import pyarrow as pa
 import pyarrow.parquet as pq
+import pytest
+
+from tools.server import Server, ask
+
+# Random doubles, which no encoding shrinks. They are many enough to dwarf the footers.
+ROWS = 500_000
+LOAD = f"CREATE TABLE d.t AS SELECT number k, rand() v FROM numbers('number' = '{ROWS}')"
+SCAN = "SELECT count(*) FROM d.t WHERE v + k >= 0"
 
 
 def counters(query, sql):
@@ -41,3 +50,26 @@ def test_it_holds_instants_before_their_zone(query, tmp_path):
     for hours in (0, 8):
         query(f"SET time_zone = '+0{hours}:00'")
         assert query("SELECT hour(t) FROM 't.parquet'") == [(hours,)]
+
+
+@pytest.mark.parametrize("flags", [[], ["--data-dir=state"]], ids=["scratch", "lasting"])
+def test_what_a_compaction_replaces_leaves_the_cache(tmp_path, flags, eventually):
+    with Server(tmp_path, *flags) as server, server.connect() as connection:
+        query = partial(ask, connection)
+        for sql in ("CREATE DATABASE d", LOAD, SCAN, "DELETE FROM d.t WHERE k = 0", SCAN):
+            query(sql)
+        assert "bytes read" not in counters(query, SCAN)
+        assert server.reserved_bytes() > 8 * ROWS
+        query("ADMIN COMPACT TABLE d.t")
+        eventually(lambda: server.reserved_bytes() < ROWS)
+        (first, *_), *_ = query("SHOW VERSIONS FROM d.t")
+        assert query(SCAN.replace("d.t", f"d.t FOR VERSION AS OF {first}")) == [(ROWS,)]
+        assert query(SCAN) == [(ROWS - 1,)]
+
+
+def test_a_dropped_table_leaves_the_cache_with_its_files(server, query, eventually):
+    for sql in ("CREATE DATABASE d", LOAD, SCAN):
+        query(sql)
+    assert server.reserved_bytes() > 8 * ROWS
+    query("DROP TABLE d.t FORCE")
+    eventually(lambda: server.reserved_bytes() < ROWS)

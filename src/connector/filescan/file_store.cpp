@@ -190,4 +190,14 @@ FileMetadataPtr FileStore::cachedMetadata(const PinnedFiles& table, size_t file)
   });
 }
 
+void FileStore::forgetFooter(const FileVersion& file) {
+  for (const auto& format : formats_) {
+    cache_.erase(footerKey(format->name(), file));
+  }
+}
+
+void FileStore::forgetDeletedRows(const FileVersion& file) {
+  cache_.erase(deletesKey(file));
+}
+
 }  // namespace tarn

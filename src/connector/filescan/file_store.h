@@ -110,6 +110,10 @@ class FileStore {
   /// Like metadata(), but null where that would block.
   FileMetadataPtr cachedMetadata(const PinnedFiles& table, size_t file);
 
+  /// These free what the caches hold of a file that will hardly be read again. They do no I/O.
+  void forgetFooter(const FileVersion& file);
+  void forgetDeletedRows(const FileVersion& file);
+
  private:
   FileMetadataPtr cachedFooter(const PinnedFiles& table, size_t file);
   /// `load` may block, and `cached` gives the same or null.

@@ -197,6 +197,20 @@ bool RegisteredWrite::applyTo(std::vector<FileRecord>& files) {
   return true;
 }
 
+void RegisteredWrite::uncacheReplaced() const {
+  std::set<std::string_view> kept;
+  for (const FileRecord& file : record_.added) {
+    kept.insert({file.data.path, file.deletes.path});
+  }
+  for (const FileRecord& file : record_.removed) {
+    for (const WarehouseFile* part : {&file.data, &file.deletes}) {
+      if (!part->path.empty() && !kept.contains(part->path)) {
+        warehouse_->uncache(*part);
+      }
+    }
+  }
+}
+
 Publication RegisteredWrite::publish(std::span<RegisteredWrite* const> writes) {
   std::vector<WriteRecord> records;
   for (RegisteredWrite* write : writes) {
@@ -209,6 +223,7 @@ Publication RegisteredWrite::publish(std::span<RegisteredWrite* const> writes) {
     if (outcome == Publication::Done) {
       write->isSettled_ = true;
       write->rowIdLease_.reset();
+      write->uncacheReplaced();
     }
   }
   return outcome;

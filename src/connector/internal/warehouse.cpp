@@ -42,17 +42,24 @@ PinnedFiles Warehouse::pin(const TableDefinition& definition,
     pinned.declared->fieldIds.push_back(column.id);
     pinned.declared->initialValues.push_back(column.initialValue);
   }
-  const std::string root = files_->fileSystem().absolute("");
   for (const FileRecord& file : files) {
     if (file.deletes.rows > 0) {
       pinned.declared->deletes.emplace(pinned.files.size(), versionOf(file.deletes));
     }
-    // Scans tell by its path that a file is remote, and then read ahead.
-    pinned.files.push_back(isRemotePath(root)
-                               ? unchangingObject(root + file.data.path, file.data.bytes)
-                               : versionOf(file.data));
+    pinned.files.push_back(scannedVersionOf(file.data));
   }
   return pinned;
+}
+
+FileVersion Warehouse::scannedVersionOf(const WarehouseFile& file) const {
+  const std::string location = files_->fileSystem().absolute(file.path);
+  return isRemotePath(location) ? unchangingObject(location, file.bytes) : versionOf(file);
+}
+
+void Warehouse::uncache(const WarehouseFile& file) const {
+  files_->forgetDeletedRows(versionOf(file));
+  files_->forgetFooter(scannedVersionOf(file));
+  files_->pageCache().forget(files_->fileSystem().absolute(file.path));
 }
 
 void Warehouse::throwGone() {
@@ -128,6 +135,7 @@ void Warehouse::cleanUp(int64_t table) const {
     if (write && !std::ranges::contains(needed.writes, *write) &&
         !std::ranges::binary_search(needed.paths, path)) {
       fileSystem.remove(path);
+      uncache({.path = path});
       ++removed;
     }
   }

@@ -59,6 +59,8 @@ class Warehouse {
   std::shared_ptr<const DeletedRows> deletedRows(const FileRecord& file) const {
     return files_->deletedRows(versionOf(file.deletes));
   }
+  /// Frees what this node's caches hold of a file of either kind. It can still be read.
+  void uncache(const WarehouseFile& file) const;
 
   /// The same one for as long as anyone keeps it or has taken it. This must outlive both.
   std::shared_ptr<TableTurn> turn(int64_t table) const;
@@ -78,6 +80,8 @@ class Warehouse {
  private:
   struct Shared;
 
+  /// Of a file of rows. Scans tell by its path that a file is remote, and then read ahead.
+  FileVersion scannedVersionOf(const WarehouseFile& file) const;
   std::shared_ptr<Shared> sharedBy(int64_t table) const;
 
   TableStore& tables_;

@@ -28,6 +28,19 @@ TEST(ValueCache, DropsWhatWasUsedLongestAgo) {
   EXPECT_THAT(memory.reserved(), testing::AllOf(testing::Ge(20'000), testing::Le(25'000)));
 }
 
+TEST(ValueCache, ErasingGivesBackTheMemory) {
+  MemoryBudget memory("a test", MemoryBudget::kUnlimited);
+  ValueCache cache(25'000, memory);
+  cache.insert("a", std::make_shared<int>(1), 10'000);
+  const size_t before = memory.reserved();
+  cache.insert("b", std::make_shared<int>(2), 10'000);
+  cache.erase("b");
+  cache.erase("never there");
+  EXPECT_TRUE(cache.find<int>("a"));
+  EXPECT_FALSE(cache.find<int>("b"));
+  EXPECT_EQ(memory.reserved(), before);
+}
+
 TEST(MemoryBudget, ARefusalNamesTheLimitAndTakesNothing) {
   MemoryBudget node("--memory-limit", 100);
   MemoryBudget query("exec_mem_limit", 80, &node);

@@ -20,7 +20,7 @@ class PageCacheTest : public testing::Test {
     int hits = 0;
     for (uint64_t offset = 0; offset < chunks; ++offset) {
       PageCache::Chunk chunk =
-          cache.open({.tag = file}, 0, {.offset = offset, .size = kPageBytes / 4});
+          cache.open({.path = file, .tag = file}, 0, {.offset = offset, .size = kPageBytes / 4});
       if (const auto page = chunk.find<std::string>(0)) {
         EXPECT_EQ(*page, file);
         ++hits;
@@ -62,6 +62,18 @@ TEST_F(PageCacheTest, GivesWayToAQuery) {
   EXPECT_EQ(scan("hot", 10), 4);
   query.resize(21 * kPageBytes);
   EXPECT_EQ(scan("hot", 10), 0);
+}
+
+TEST_F(PageCacheTest, ForgetsOneFileAndGivesBackItsMemory) {
+  scan("kept", 3);
+  const size_t before = budget.reserved();
+  scan("kep", 4);
+  PageCache::Chunk reader = cache.open({.path = "kep", .tag = "kep"}, 0, {});
+  cache.forget("kep");
+  reader.keep(1, std::make_shared<std::string>("late"), kPageBytes);
+  EXPECT_EQ(budget.reserved(), before);
+  EXPECT_EQ(scan("kept", 3), 3);
+  EXPECT_EQ(scan("kep", 4), 0);
 }
 
 template <typename T>
