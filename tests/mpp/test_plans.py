@@ -109,6 +109,15 @@ def test_a_join_is_shuffled_if_that_brings_many_groups_together(
     assert totals == [(groups, TOTAL + sum(range(100)))]
 
 
+def test_groups_do_not_have_a_join_shuffled_by_a_key_of_few_values(profile, query):
+    query(f"CREATE TABLE facts AS SELECT number AS id, number % 5 AS status FROM {numbers(ROWS)}")
+    root = profile(
+        f"SELECT status, id, max(s.number) FROM facts LEFT JOIN {numbers(5)} s "
+        "ON status = s.number GROUP BY status, id"
+    )
+    assert [join.strategy for join in root.find("LeftJoin")] == ["broadcast"]
+
+
 def test_a_join_that_keeps_unmatched_right_rows_is_never_broadcast(query):
     sql = (
         f"SELECT count(*) FROM {numbers(50)} a FULL JOIN [broadcast] {numbers(80)} b USING (number)"

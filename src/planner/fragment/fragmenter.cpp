@@ -146,9 +146,10 @@ class Fragmenter {
       groupings_[&rows] = std::move(grouping);
       return;
     }
+    const auto sources = columnsRepeatedBy(project->expressions);
     for (const ColumnId key : std::exchange(grouping.keys, {})) {
-      if (const Expr& expr = *project->expressions[key]; expr.is(ExprKind::Column)) {
-        grouping.keys.push_back(expr.column);
+      if (const std::optional<ColumnId> source = sources[key]) {
+        grouping.keys.push_back(*source);
       }
     }
     noteGrouping(*rows.inputs[0], std::move(grouping));

@@ -20,6 +20,8 @@ constexpr double kVariableBytes = 24;
 constexpr double kMostBroadcastBytes = 1 << 30;
 /// With no more on its right, a join stays on the frontend that has its left rows.
 constexpr double kMostGatheredBytes = 16 << 20;
+/// An aggregation relies on a join's shuffle only if no key has more of an even share of the rows.
+constexpr double kMostSkewForGrouping = 0.1;
 
 double rowBytesOf(const PhysicalNode& node) {
   double bytes = kBytesPerRow;
@@ -176,8 +178,11 @@ class JoinPlacer {
   /// Of the groups that an aggregation would send on after a broadcast, and not after a shuffle.
   double bytesGroupedTwice() const {
     const Distribution shuffled = Distribution::byHashOf(columnsOf(join_.keys, kLeft));
-    if (!followingLeft(shuffled).keepsTogether(grouping_.keys) ||
-        followingLeft(left_.rows).keepsTogether(grouping_.keys)) {
+    const auto spares = [&](const Distribution& left) {
+      return builder_.isBalanced(left) && followingLeft(left).keepsTogether(grouping_.keys);
+    };
+    if (!spares(shuffled) || spares(left_.rows) ||
+        join_.leftSkew * builder_.backends() > kMostSkewForGrouping) {
       return 0;
     }
     const PhysicalNode& aggregate = *grouping_.aggregate;

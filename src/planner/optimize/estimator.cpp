@@ -168,9 +168,10 @@ double Estimator::leftSkew(const logical::Join& join, const LogicalPlan& left) {
   double share = join.keys.empty() ? 0 : 1;
   for (const physical::JoinKey& key : join.keys) {
     const ColumnGuess guess = column(left, key.left);
+    const double evenShare = presentShare(guess) / std::max(1.0, guess.distinct);
     // NULLs hash alike too, unless a runtime filter has dropped them.
-    share =
-        std::min(share, std::max(topShare(guess), key.runtimeFilter ? 0 : 1 - presentShare(guess)));
+    const double nullShare = key.runtimeFilter ? 0 : 1 - presentShare(guess);
+    share = std::min(share, std::max({topShare(guess), evenShare, nullShare}));
   }
   return share;
 }
