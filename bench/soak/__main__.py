@@ -16,7 +16,7 @@ from tools.server import Server, ask
 
 # Short, so that clean-up keeps pace.
 FLAGS = ("--data-dir=state", "--retention=60")
-# The caches grow to a share of it. Only once they are full does growth mean a leak.
+# The caches of results and samples grow to a share of it, and must be full within the first half.
 MEMORY_LIMIT = "1GB"
 PERIODS = 10
 GAUGES = ("resident MB", "threads", "descriptors")

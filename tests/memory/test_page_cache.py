@@ -9,7 +9,7 @@ import pytest
 
 from tools.server import Server, ask
 
-# Random doubles, which no encoding shrinks. They are many enough to dwarf the footers.
+# Random doubles, which no encoding shrinks.
 ROWS = 500_000
 LOAD = f"CREATE TABLE d.t AS SELECT number k, rand() v FROM numbers('number' = '{ROWS}')"
 SCAN = "SELECT count(*) FROM d.t WHERE v + k >= 0"
@@ -56,7 +56,7 @@ def test_it_holds_instants_before_their_zone(query, tmp_path):
 def test_what_a_compaction_replaces_leaves_the_cache(tmp_path, flags, eventually):
     with Server(tmp_path, *flags) as server, server.connect() as connection:
         query = partial(ask, connection)
-        for sql in ("CREATE DATABASE d", LOAD, SCAN, "DELETE FROM d.t WHERE k = 0", SCAN):
+        for sql in ("CREATE DATABASE d", LOAD, SCAN, "DELETE FROM d.t WHERE k = 0"):
             query(sql)
         assert "bytes read" not in counters(query, SCAN)
         assert server.reserved_bytes() > 8 * ROWS
@@ -73,3 +73,18 @@ def test_a_dropped_table_leaves_the_cache_with_its_files(server, query, eventual
     assert server.reserved_bytes() > 8 * ROWS
     query("DROP TABLE d.t FORCE")
     eventually(lambda: server.reserved_bytes() < ROWS)
+
+
+def test_the_footers_of_deleted_files_leave_the_cache(server, query, eventually):
+    """A wide table of one row a file has far more in its footers than in its schema."""
+    columns = ", ".join(f"1 AS c{i}" for i in range(300))
+    query("CREATE DATABASE d")
+    query("SET enable_page_cache = false")
+    query(
+        "CREATE TABLE d.t AUTO PARTITION BY LIST (k) () AS "
+        f"SELECT number AS k, {columns} FROM numbers('number' = '20')"
+    )
+    assert query("SELECT sum(c0) FROM d.t") == [(20,)]
+    before = server.reserved_bytes()
+    query("DROP TABLE d.t FORCE")
+    eventually(lambda: server.reserved_bytes() < before / 2)

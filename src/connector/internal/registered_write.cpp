@@ -219,12 +219,12 @@ Publication RegisteredWrite::publish(std::span<RegisteredWrite* const> writes) {
   }
   const Publication outcome =
       writes.front()->warehouse_->tables().publish(records, Warehouse::now());
-  for (RegisteredWrite* write : writes) {
-    if (outcome == Publication::Done) {
+  if (outcome == Publication::Done) {
+    for (RegisteredWrite* write : writes) {
       write->isSettled_ = true;
       write->rowIdLease_.reset();
-      write->uncacheReplaced();
     }
+    std::ranges::for_each(writes, &RegisteredWrite::uncacheReplaced);
   }
   return outcome;
 }

@@ -63,7 +63,7 @@ class RegisteredWrite final : public PendingWrite {
   bool enter(const WriteRequest& request, const TableDefinition& definition, WritePurpose purpose);
   /// Turns the ids of the rows that its writers deleted into files and records.
   void writeDeletes();
-  /// Once it is published, only a query of the table's history would read what it has replaced.
+  /// Once it is published. A query that still reads those files caches them again, until they go.
   void uncacheReplaced() const;
 
   WarehousePtr warehouse_;
