@@ -10,8 +10,10 @@
 #include <arrow/array/array_primitive.h>
 #include <arrow/array/util.h>
 #include <arrow/c/bridge.h>
+#include <arrow/memory_pool.h>
 #include <arrow/record_batch.h>
 #include <arrow/type.h>
+#include <arrow/util/align_util.h>
 #include <arrow/util/bitmap_ops.h>
 
 #include "base/error.h"
@@ -459,7 +461,10 @@ Batch importBatch(const arrow::RecordBatch& rows, const Schema& schema) {
                   array->type()->ToString());
       }
       require(array->ValidateFull());
-      return importColumn(*array, field.type);
+      // Flight leaves the buffers wherever they lie in gRPC's message.
+      const auto aligned = valueOf(arrow::util::EnsureAlignment(array, arrow::util::kValueAlignment,
+                                                                arrow::default_memory_pool()));
+      return importColumn(*aligned, field.type);
     }));
   }
   return batch;
