@@ -28,7 +28,8 @@ std::vector<uint32_t> findDistinct(const ColumnPtr& column, uint32_t* places) {
   std::vector<uint32_t> firsts;
   for (uint32_t row = 0; row < rows; ++row) {
     const auto equals = [&](uint32_t other) {
-      return values[other] == values[row] && column->isNull(other) == column->isNull(row);
+      return column->isNull(other) == column->isNull(row) &&
+             (column->isNull(row) || values[other] == values[row]);
     };
     size_t slot = hashes.as<uint64_t>()[row] & (slots.size() - 1);
     while (slots[slot] != 0 && !equals(firsts[slots[slot] - 1])) {
@@ -54,15 +55,16 @@ class DistinctCallNode final : public EvalNode {
       arguments.push_back(frame.evaluate(*argument));
     }
     const size_t rows = frame.size();
-    resting_ -= resting_ > 0 ? 1 : 0;
-    if (rows < kFewestRows || resting_ > 0 || nanosecondsPerRow_ < 2 * kFindNanoseconds) {
+    uint32_t& resting = arguments[varying_]->isDictionary() ? dictionaryResting_ : flatResting_;
+    resting -= resting > 0 ? 1 : 0;
+    if (rows < kFewestRows || resting > 0 || nanosecondsPerRow_ < 2 * kFindNanoseconds) {
       return call(arguments, rows);
     }
     arguments[varying_] = decode(arguments[varying_]);
     const Buffer places = Buffer::allocate<uint32_t>(rows);
     const std::vector<uint32_t> firsts = findDistinct(arguments[varying_], places.as<uint32_t>());
     const double repeats = 1 - (static_cast<double>(firsts.size()) / static_cast<double>(rows));
-    resting_ = repeats * nanosecondsPerRow_ < kFindNanoseconds ? kRestingBatches : 0;
+    resting = repeats * nanosecondsPerRow_ < kFindNanoseconds ? kRestingBatches : 0;
     const Batch distinct = take(Batch{.columns = arguments, .rows = rows}, firsts);
     return Column::dictionary(decode(call(distinct.columns, distinct.rows)), rows, places);
   }
@@ -85,7 +87,10 @@ class DistinctCallNode final : public EvalNode {
   EvalNodes arguments_;
   size_t varying_;
   double nanosecondsPerRow_ = 0;
-  uint32_t resting_ = 0;
+  /// A dictionary's entries come here as flat columns, between batches of its rows. That the
+  /// entries never repeat says nothing of the rows.
+  uint32_t flatResting_ = 0;
+  uint32_t dictionaryResting_ = 0;
 };
 
 }  // namespace

@@ -6,7 +6,6 @@
 #include <simdutf.h>
 
 #include "function/families.h"
-#include "function/repeats.h"
 #include "function/result_limits.h"
 #include "function/utf8.h"
 
@@ -110,8 +109,8 @@ ScalarBinding bindRegexp(Call call) {
   return rowwise(matches).with({.canFail = !call[1].constant}).bind();
 }
 
-/// For the functions that find where a pattern matches, which is far slower than finding whether it
-/// does. `make` gets the pattern, compiled already if it is a literal, and gives the function.
+/// For the functions that find where a pattern matches. `make` gets the pattern, compiled already
+/// if it is a literal, and gives the function.
 template <typename Make>
 Binder withPattern(Make make) {
   return [make](Call call) {
@@ -119,9 +118,7 @@ Binder withPattern(Make make) {
     if (const std::optional<std::string> text = literalText(call[1])) {
       pattern.assignForMatches(*text);
     }
-    ScalarBinding binding = make(pattern).with({.canFail = !call[1].constant}).bind(call.size());
-    binding.kernel = oncePerText(std::move(binding.kernel));
-    return binding;
+    return make(pattern).with({.canFail = !call[1].constant}).bind(call.size());
   };
 }
 
