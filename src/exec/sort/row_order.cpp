@@ -124,23 +124,29 @@ std::vector<uint64_t> RowOrder::prefixes(const Batch& batch, size_t position) co
 
 size_t RowOrder::selectPreceding(const Batch& batch, const SortedRun& bound,
                                  uint32_t* selected) const {
-  const std::vector<uint64_t> first = prefixes(batch);
-  const uint64_t cutoff = bound.prefixes.front();
-  const size_t count =
-      selectRows(batch.rows, selected, [&](size_t row) { return first[row] <= cutoff; });
-  // Many rows tie on a count or a date. If equal prefixes mean equal keys, the next key can tell.
-  const auto isExact = [&](const Batch& rows) {
-    const Column& key = *rows.columns[keys_.front().plan.column];
+  std::vector<uint64_t> current = prefixes(batch);
+  uint64_t cutoff = bound.prefixes.front();
+  size_t count =
+      selectRows(batch.rows, selected, [&](size_t row) { return current[row] <= cutoff; });
+  // Many rows tie on a count or a date. While equal prefixes mean equal keys, the next can tell.
+  const auto isExact = [&](const Batch& rows, size_t position) {
+    const Column& key = *rows.columns[keys_[position].plan.column];
     return key.type().physical() <= Physical::Int64 && !key.mayHaveNulls();
   };
-  if (keys_.size() < 2 || count < batch.rows / kFewTiesPart || !isExact(batch) ||
-      !isExact(bound.rows)) {
-    return count;
+  std::vector<uint8_t> isAhead;
+  for (size_t next = 1; next < keys_.size() && count >= batch.rows / kFewTiesPart &&
+                        isExact(batch, next - 1) && isExact(bound.rows, next - 1);
+       ++next) {
+    isAhead.resize(batch.rows);
+    for (const uint32_t row : Rows(selected, count)) {
+      isAhead[row] |= static_cast<uint8_t>(current[row] < cutoff);
+    }
+    current = prefixes(batch, next);
+    cutoff = prefixes(bound.rows, next).front();
+    count = keepRows(count, selected,
+                     [&](size_t row) { return isAhead[row] != 0 || current[row] <= cutoff; });
   }
-  const std::vector<uint64_t> second = prefixes(batch, 1);
-  const uint64_t secondCutoff = prefixes(bound.rows, 1).front();
-  return keepRows(count, selected,
-                  [&](size_t row) { return first[row] < cutoff || second[row] <= secondCutoff; });
+  return count;
 }
 
 bool RowOrder::precedes(const Batch& left, uint32_t leftRow, const Batch& right,
