@@ -17,13 +17,24 @@ constexpr bool startsCharacter(char byte) {
 
 inline size_t countCharacters(std::string_view text) {
   constexpr uint64_t kHighBits = 0x8080'8080'8080'8080;
-  size_t count = 0;
-  for (uint64_t word = 0; text.size() >= sizeof(word); text.remove_prefix(sizeof(word))) {
-    std::memcpy(&word, text.data(), sizeof(word));
-    // A byte starts a character unless its top two bits are 10.
-    count += std::popcount((~word | (word << 1)) & kHighBits);
+  constexpr size_t kWordBytes = sizeof(uint64_t);
+  if (text.size() < kWordBytes) {
+    return std::ranges::count_if(text, startsCharacter);
   }
-  return count + std::ranges::count_if(text, startsCharacter);
+  const auto startsAt = [&](size_t offset) {
+    uint64_t word = 0;
+    std::memcpy(&word, text.data() + offset, kWordBytes);
+    // A byte starts a character unless its top two bits are 10.
+    return (~word | (word << 1)) & kHighBits;
+  };
+  // The last word overlaps the one before it, which spares a loop of unforeseeable length.
+  const size_t last = text.size() - kWordBytes;
+  size_t count = 0;
+  size_t offset = 0;
+  for (; offset < last; offset += kWordBytes) {
+    count += std::popcount(startsAt(offset));
+  }
+  return count + std::popcount(startsAt(last) >> (8 * (offset - last)));
 }
 
 /// The offset that lies `count` characters after `offset`, or the end.
