@@ -229,7 +229,9 @@ void GroupTable::probe(KeyRows keys, uint32_t* __restrict groups, StringArena* a
   }
   for (size_t i = 0; kHasStrings && i < keys.count; ++i) {
     const uint64_t* row = table + (groups[i] * rowWords);
-    __builtin_prefetch(std::bit_cast<void*>(stringsOf(row, fixedWords, strings)[0].tail()));
+    const StringView& text = stringsOf(row, fixedWords, strings)[0];
+    __builtin_prefetch(text.data());
+    __builtin_prefetch(text.data() + text.size());
   }
   std::array<uint32_t, kPassRows> missed;
   const size_t misses = selectRows(keys.count, missed.data(), [=, isEmpty = size == 0](size_t i) {
