@@ -15,6 +15,7 @@ constexpr bool startsCharacter(char byte) {
   return (static_cast<unsigned char>(byte) & 0xc0) != 0x80;
 }
 
+/// simdutf's count is not defined for stray bytes, on which this must agree with advance().
 inline size_t countCharacters(std::string_view text) {
   constexpr uint64_t kHighBits = 0x8080'8080'8080'8080;
   constexpr size_t kWordBytes = sizeof(uint64_t);

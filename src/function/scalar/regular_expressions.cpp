@@ -98,19 +98,7 @@ class Pattern {
   std::vector<Text> groups_;
 };
 
-ScalarBinding bindRegexp(Call call) {
-  Pattern pattern;
-  if (const std::optional<std::string> text = literalText(call[1])) {
-    pattern.assign(*text);
-  }
-  const auto matches = [pattern](Text text, Text expression) mutable {
-    return RE2::PartialMatch(text, pattern.assign(expression));
-  };
-  return rowwise(matches).with({.canFail = !call[1].constant}).bind();
-}
-
-/// For the functions that find where a pattern matches. `make` gets the pattern, compiled already
-/// if it is a literal, and gives the function.
+/// `make` gets the pattern, compiled already if it is a literal, and gives the function.
 template <typename Make>
 Binder withPattern(Make make) {
   return [make](Call call) {
@@ -120,6 +108,12 @@ Binder withPattern(Make make) {
     }
     return make(pattern).with({.canFail = !call[1].constant}).bind(call.size());
   };
+}
+
+Overload matcher(Pattern pattern) {
+  return rowwise([pattern](Text text, Text expression) mutable {
+    return RE2::PartialMatch(text, pattern.assign(expression));
+  });
 }
 
 std::optional<Text> extractGroup(Pattern& pattern, Text text, Text expression, int64_t group) {
@@ -171,7 +165,7 @@ void addRegularExpressions(Registry& registry) {
   registry.add({"regexp rlike", "(text, pattern) -> BOOLEAN",
                 "The REGEXP operator: whether the pattern matches anywhere.",
                 "regexp('billie', '^b.l+')", "1"},
-               {2, 2}, bindRegexp);
+               {2, 2}, withPattern(matcher));
   registry.add({"regexp_extract", "(text, pattern, group) -> STRING",
                 "A group of the first match, where 0 is all of it. Empty if there is none.",
                 "regexp_extract('AbCdE', '([a-z]+)C([a-z]+)', 2)", "d"},
