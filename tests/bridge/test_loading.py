@@ -1,8 +1,10 @@
 """Finding Java, and where code may come from."""
 
 import hashlib
+import os
 import shutil
 import subprocess
+from pathlib import Path
 
 import pytest
 
@@ -107,6 +109,35 @@ def test_each_jar_has_its_own_classes(query, drivers, create_catalog):
     query(create_catalog("other_jar", {**H2, "jdbc_url": url, "driver_url": "twin"}))
     assert ("S",) in query("SHOW DATABASES FROM same_jar")
     assert ("S",) not in query("SHOW DATABASES FROM other_jar")
+
+
+def test_a_replaced_jar_serves_its_connections_and_is_then_closed(
+    query, server, drivers, create_catalog, eventually
+):
+    def replace():
+        Path(shutil.copy(drivers / "h2.jar", drivers / "draft")).replace(jar)
+
+    def old_jar_is_open():
+        links = Path(f"/proc/{server.process.pid}/fd").iterdir()
+        return f"{jar} (deleted)" in map(os.path.realpath, links)
+
+    jar = drivers / "changing.jar"
+    url = "jdbc:h2:mem:static;DB_CLOSE_DELAY=-1"
+    replace()
+    properties = {**H2, "jdbc_url": url, "driver_url": jar.name}
+    table = "INIT=CREATE TABLE IF NOT EXISTS t AS SELECT 7 n"
+    query(create_catalog("old", {**properties, "jdbc_url": f"{url};{table}"}))
+    # That leaves a connection in the pool. What it runs next needs classes that are not yet loaded.
+    assert query("SHOW TABLES FROM old.PUBLIC") == [("T",)]
+    replace()
+    query(create_catalog("new", properties))
+    assert query("SELECT * FROM old.PUBLIC.T WHERE N > 0") == [(7,)]
+    assert query("SHOW TABLES FROM new.PUBLIC") == []
+    assert old_jar_is_open()
+    query("DROP CATALOG old")
+    # A server lets go of a catalog at the next statement.
+    query("SELECT 1")
+    eventually(lambda: not old_jar_is_open())
 
 
 def test_sql_cannot_write_into_the_folder_even_if_it_is_allowed(failure, drivers):

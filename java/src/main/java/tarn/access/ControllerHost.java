@@ -10,6 +10,8 @@ import tarn.bridge.Jar;
 /** Calls one {@link AccessController} for {@code src/access}. It is not for users. */
 public final class ControllerHost {
   private final AccessController controller;
+  /** Null for Ranger. */
+  private Jar jar;
 
   /** For Ranger. */
   public ControllerHost(boolean isHive, String folder, Map<String, String> properties)
@@ -18,11 +20,16 @@ public final class ControllerHost {
     controller.open(properties);
   }
 
-  public ControllerHost(String jar, String checksum, String name, Map<String, String> properties)
+  public ControllerHost(String path, String checksum, String name, Map<String, String> properties)
       throws Exception {
-    ClassLoader module = AccessController.class.getClassLoader();
-    controller = Jar.open(jar, checksum, module).create(name, AccessController.class);
-    controller.open(properties);
+    jar = Jar.open(path, checksum, AccessController.class.getClassLoader());
+    try {
+      controller = jar.create(name, AccessController.class);
+      controller.open(properties);
+    } catch (Exception | LinkageError failure) {
+      jar.release();
+      throw failure;
+    }
   }
 
   public boolean allows(List<String> user, String privilege, List<String> path) throws Exception {
@@ -50,7 +57,13 @@ public final class ControllerHost {
   }
 
   public void close() throws Exception {
-    enter().close();
+    try {
+      enter().close();
+    } finally {
+      if (jar != null) {
+        jar.release();
+      }
+    }
   }
 
   private AccessController enter() {

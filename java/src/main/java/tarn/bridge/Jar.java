@@ -16,7 +16,11 @@ import java.util.HashMap;
 import java.util.HexFormat;
 import java.util.Map;
 
-/** A jar in the drivers folder, with a class loader of its own. */
+/**
+ * A jar in the drivers folder, with a class loader of its own. The loader is closed once the file
+ * has been replaced and its last user has left. The garbage collector would never do that, since
+ * the JDK keeps every JDBC driver that has registered itself.
+ */
 public final class Jar {
   private record Use(Path file, ClassLoader parent) {}
 
@@ -25,7 +29,9 @@ public final class Jar {
   private final Path file;
   private final FileTime modified;
   private final String md5;
-  private final ClassLoader loader;
+  private final URLClassLoader loader;
+  /** {@code LOADED} counts as one. Guarded by the class's lock. */
+  private int users = 1;
 
   private Jar(Use use, FileTime modified) throws IOException, NoSuchAlgorithmException {
     this.file = use.file;
@@ -39,7 +45,7 @@ public final class Jar {
   }
 
   /**
-   * Loads a jar once, and again when its file changes.
+   * Loads a jar once, and again when its file changes. Each call needs a {@link #release}.
    *
    * @param checksum the file's MD5, or empty
    * @param parent has the classes that the jar may use besides its own
@@ -48,6 +54,7 @@ public final class Jar {
       throws IOException, NoSuchAlgorithmException {
     Jar jar = current(new Use(Path.of(path), parent));
     if (!checksum.isEmpty() && !checksum.equalsIgnoreCase(jar.md5)) {
+      jar.release();
       throw new Refusal("The MD5 of '%s' is %s, and 'checksum' says %s".formatted(
           jar.file.getFileName(), jar.md5, checksum));
     }
@@ -59,9 +66,22 @@ public final class Jar {
     Jar jar = LOADED.get(use);
     if (jar == null || !jar.modified.equals(modified)) {
       jar = new Jar(use, modified);
-      LOADED.put(use, jar);
+      Jar replaced = LOADED.put(use, jar);
+      if (replaced != null) {
+        replaced.release();
+      }
     }
+    jar.users++;
     return jar;
+  }
+
+  /** For a user that has closed all that it made of the jar's classes. */
+  public void release() {
+    synchronized (Jar.class) {
+      if (--users == 0) {
+        Worker.attempt(loader::close);
+      }
+    }
   }
 
   /** Runs none of a class's code unless it is a {@code kind}. The thread becomes this jar's. */

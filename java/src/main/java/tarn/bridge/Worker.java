@@ -2,6 +2,10 @@ package tarn.bridge;
 
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
 
+import java.io.IOException;
+import java.security.NoSuchAlgorithmException;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.concurrent.Callable;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutorService;
@@ -28,6 +32,16 @@ public final class Worker {
 
   private final ExecutorService executor = Executors.newSingleThreadExecutor(Worker::daemon);
   private volatile Future<?> latest = CompletableFuture.completedFuture(null);
+  /** Only the worker's thread uses it. */
+  private final List<Jar> jars = new ArrayList<>();
+
+  /** Within a job, {@link Jar#open} for as long as the worker lives. */
+  public Jar open(String path, String checksum, ClassLoader parent)
+      throws IOException, NoSuchAlgorithmException {
+    Jar jar = Jar.open(path, checksum, parent);
+    jars.add(jar);
+    return jar;
+  }
 
   public Pending call(Callable<?> job) {
     latest = executor.submit(job);
@@ -58,6 +72,7 @@ public final class Worker {
     }
     long patience = latest.isDone() ? IDLE_PATIENCE_MILLIS : BUSY_PATIENCE_MILLIS;
     executor.execute(() -> attempt(release));
+    executor.execute(() -> jars.forEach(Jar::release));
     executor.shutdown();
     daemon(() -> attempt(() -> hasten(stop, abandon))).start();
     executor.awaitTermination(patience, MILLISECONDS);

@@ -10,7 +10,6 @@ import java.util.Map;
 import java.util.Properties;
 import org.apache.arrow.vector.VectorSchemaRoot;
 import org.apache.arrow.vector.types.pojo.Schema;
-import tarn.bridge.Jar;
 import tarn.bridge.Pending;
 import tarn.bridge.Refusal;
 import tarn.bridge.Worker;
@@ -38,7 +37,7 @@ public final class Session {
     return worker.call(() -> {
       // A driver sees only the JDK, so its libraries cannot clash with the module's.
       ClassLoader jdk = ClassLoader.getPlatformClassLoader();
-      Driver driver = Jar.open(jar, checksum, jdk).create(driverClass, Driver.class);
+      Driver driver = worker.open(jar, checksum, jdk).create(driverClass, Driver.class);
       Properties login = new Properties();
       login.putAll(properties);
       connection = driver.connect(url, login);

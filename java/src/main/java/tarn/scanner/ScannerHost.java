@@ -7,7 +7,6 @@ import java.util.TreeMap;
 import org.apache.arrow.vector.VectorSchemaRoot;
 import org.apache.arrow.vector.types.pojo.Schema;
 import tarn.bridge.Batches;
-import tarn.bridge.Jar;
 import tarn.bridge.Pending;
 import tarn.bridge.Refusal;
 import tarn.bridge.Worker;
@@ -24,7 +23,7 @@ public final class ScannerHost {
   public Pending start(String jar, String checksum, String name, Map<String, String> properties) {
     return worker.call(() -> {
       ClassLoader module = JavaScanner.class.getClassLoader();
-      scanner = Jar.open(jar, checksum, module).create(name, JavaScanner.class);
+      scanner = worker.open(jar, checksum, module).create(name, JavaScanner.class);
       schema = Objects.requireNonNull(scanner.describe(properties), "describe() returned null");
       return schema;
     });
