@@ -23,4 +23,9 @@ void logError(std::string_view message) {
   logger().log(spdlog::level::err, message);
 }
 
+void logError(std::string_view consequence, const std::exception& cause) noexcept {
+  // spdlog formats a short line on the stack, and catches its own failures.
+  logger().error("{}: {}", consequence, cause.what());
+}
+
 }  // namespace tarn

@@ -35,12 +35,8 @@ void Membership::announceStop() {
 
 void Membership::leave() {
   thread_ = {};
-  try {
-    if (self_.id != 0) {
-      store_.remove(self_.id);
-    }
-  } catch (...) {
-    logError(fmt::format("This node stays on the cluster's list: {}", Error::current().what()));
+  if (self_.id != 0) {
+    runOrLog("This node stays on the cluster's list", [this] { store_.remove(self_.id); });
   }
 }
 

@@ -94,13 +94,8 @@ std::unique_ptr<RegisteredWrite> RegisteredWrite::resume(WarehousePtr warehouse,
 }
 
 RegisteredWrite::~RegisteredWrite() {
-  try {
-    if (!isSettled_) {
-      abort();
-    }
-  } catch (...) {
-    logError(fmt::format("The files of a failed write stay until a later clean-up: {}",
-                         Error::current().what()));
+  if (!isSettled_) {
+    runOrLog("The files of a failed write stay until a later clean-up", [this] { abort(); });
   }
 }
 
@@ -224,7 +219,8 @@ Publication RegisteredWrite::publish(std::span<RegisteredWrite* const> writes) {
       write->isSettled_ = true;
       write->rowIdLease_.reset();
     }
-    std::ranges::for_each(writes, &RegisteredWrite::uncacheReplaced);
+    runOrLog("Replaced files stay in the caches",
+             [&] { std::ranges::for_each(writes, &RegisteredWrite::uncacheReplaced); });
   }
   return outcome;
 }

@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "base/error.h"
+#include "base/log.h"
 #include "catalog/catalog_set.h"
 #include "connector/internal/cluster_watch.h"
 #include "connector/internal/definition_records.h"
@@ -133,7 +134,8 @@ class StoredCatalog final : public InternalCatalog {
     }
     if (maintenance_) {
       for (const RegisteredWrite* write : writes) {
-        maintenance_->noteCommit(write->record().table);
+        runOrLog("Compaction waits for the table's next write",
+                 [&] { maintenance_->noteCommit(write->record().table); });
       }
     }
     return outcome == Publication::Done;

@@ -27,13 +27,11 @@ const std::string& requireAbsolute(const std::string& location) {
 }
 
 void cleanUp(const std::function<void()>& work) noexcept {
-  try {
+  runOrLog("A clean-up failed", [&] {
     Cancellation never;
     const WorkScope scope(never);
     work();
-  } catch (...) {
-    logError(fmt::format("A clean-up failed: {}", Error::current().what()));
-  }
+  });
 }
 
 }  // namespace tarn

@@ -34,11 +34,7 @@ JobScheduler::~JobScheduler() {
     runner.cancel("The server was stopped");
   }
   std::ranges::for_each(runners_, &JobRunner::awaitEnd);
-  try {
-    recordOutcomes();
-  } catch (const Error& error) {
-    logError(fmt::format("The end of a job's run is not recorded: {}", error.what()));
-  }
+  runOrLog("The end of a job's run is not recorded", [this] { recordOutcomes(); });
 }
 
 void JobScheduler::start() {
