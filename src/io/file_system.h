@@ -110,6 +110,13 @@ class FolderTree {
   virtual std::optional<FileStatus> status(std::string_view path) const = 0;
   /// What a folder holds, sorted by name.
   virtual std::vector<FolderEntry> list(std::string_view folder) const = 0;
+  /// The first of `extensions` with which `stem` names a file or a folder. None has a slash.
+  virtual std::optional<std::string> findExtension(const std::string& stem,
+                                                   std::span<const std::string> extensions) const {
+    const auto found = std::ranges::find_if(
+        extensions, [&](const std::string& end) { return status(stem + end).has_value(); });
+    return found == extensions.end() ? std::nullopt : std::optional(*found);
+  }
 };
 
 /// Which paths a survey covers.

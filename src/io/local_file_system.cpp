@@ -1,6 +1,7 @@
 #include "io/local_file_system.h"
 
 #include <algorithm>
+#include <ranges>
 #include <system_error>
 #include <utility>
 
@@ -66,6 +67,20 @@ class LocalFileSystem final : public FileSystem, public DraftAdopter {
     return entries;
   }
 
+  /// The policy takes dozens of system calls for a path, so it judges the folder once, and then
+  /// only the names that are there.
+  std::optional<std::string> findExtension(const std::string& stem,
+                                           std::span<const std::string> extensions) const override {
+    const fs::path start = locateEntry(stem);
+    const auto isThere = [&](const std::string& end) {
+      std::error_code leftToStatus;
+      return fs::symlink_status(start.native() + end, leftToStatus).type() !=
+             fs::file_type::not_found;
+    };
+    return FileSystem::findExtension(
+        stem, std::ranges::to<std::vector>(extensions | std::views::filter(isThere)));
+  }
+
   std::shared_ptr<const InputFile> open(const FileVersion& file) const override {
     return openLocalFile(locate(file.path), file);
   }
@@ -82,9 +97,8 @@ class LocalFileSystem final : public FileSystem, public DraftAdopter {
 
   void remove(std::string_view path) const override {
     std::error_code error;
-    // The last name is not followed: to remove a link must not remove what it leads to.
-    const fs::path entry = toLocalPath(path);
-    fs::remove(locate(entry.parent_path().native()) / entry.filename(), error);
+    // To remove a link must not remove what it leads to.
+    fs::remove(locateEntry(path), error);
     if (error) {
       throwFileError("remove", path, error.value());
     }
@@ -92,6 +106,12 @@ class LocalFileSystem final : public FileSystem, public DraftAdopter {
 
  private:
   fs::path locate(std::string_view path) const { return policy_.admit(toLocalPath(path)); }
+
+  /// Like locate(), but the last name is neither followed nor judged.
+  fs::path locateEntry(std::string_view path) const {
+    const fs::path entry = toLocalPath(path);
+    return locate(entry.parent_path().native()) / entry.filename();
+  }
 
   PathPolicy policy_;
 };

@@ -27,14 +27,6 @@ TablePtr nullIfMissing(auto open) {
   }
 }
 
-/// The first with which `bare` names a file or a folder.
-std::optional<std::string> extensionIn(const FolderTree& tree, const std::string& bare,
-                                       std::span<const std::string> extensions) {
-  const auto found = std::ranges::find_if(
-      extensions, [&](const auto& end) { return tree.status(bare + end).has_value(); });
-  return found == extensions.end() ? std::nullopt : std::optional(*found);
-}
-
 class FilesCatalog final : public Catalog {
  public:
   FilesCatalog(FileStorePtr store, std::string name, WarehouseLocation location)
@@ -85,17 +77,16 @@ class FilesCatalog final : public Catalog {
       waitInParallel(2, [&](size_t job) {
         if (job == 0) {
           extension =
-              extensionIn(*fileSystem()->survey(SurveyOf::Prefix, bare + '.'), bare, extensions_);
+              fileSystem()->survey(SurveyOf::Prefix, bare + '.')->findExtension(bare, extensions_);
         } else {
           folder = nullIfMissing([&] { return open(bare + '/'); });
         }
       });
       hasBare = folder || (!extension && isFolder(*fileSystem(), bare));
     } else {
-      // There are dozens of extensions, and trying them all takes longer than a short query.
       hasBare = isFolder(*fileSystem(), bare);
       const std::span<const std::string> all = extensions_;
-      extension = extensionIn(*fileSystem(), bare, hasBare ? all.first(1) : all);
+      extension = fileSystem()->findExtension(bare, hasBare ? all.first(1) : all);
     }
     // Only the first format's file rivals a folder. Another's gives way to both.
     if (hasBare && extension == extensions_.front()) {

@@ -104,6 +104,25 @@ TEST_F(LocalFiles, ThePolicyJudgesWhereAPathLeads) {
   }
 }
 
+TEST_F(LocalFiles, AnExtensionIsFoundOnlyWhereThePolicyAllows) {
+  for (const char* name : {"open/t.c", "open/t.d/part", "open/kept.a", "shut/t.a"}) {
+    write(name);
+  }
+  fs::create_symlink(root / "open/nowhere", root / "open/t.b");
+  fs::create_symlink(root / "shut/t.a", root / "open/out.b");
+  files = makeLocalFileSystem({std::vector{root / "open"}, {root / "open/kept.a"}});
+  const std::vector<std::string> extensions = {".a", ".b", ".d", ".c"};
+  const auto extensionOf = [&](const char* stem) {
+    return files->findExtension(root / stem, extensions);
+  };
+  EXPECT_EQ(extensionOf("open/t"), ".d");
+  EXPECT_EQ(extensionOf("open/absent"), std::nullopt);
+  EXPECT_EQ(extensionOf("open/absent/t"), std::nullopt);
+  for (const char* stem : {"open/out", "open/kept", "shut/t", "shut/absent"}) {
+    EXPECT_THAT(messageOf([&] { extensionOf(stem); }), HasSubstr("is denied")) << stem;
+  }
+}
+
 TEST_F(LocalFiles, AReadGivesItsVersionOrFails) {
   write("a", "first");
   const FileVersion version = files->status((root / "a").native())->version;
