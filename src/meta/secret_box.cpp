@@ -89,29 +89,35 @@ constexpr auto kSecretColumns = std::to_array<SecretColumn>({
     {"grantees", "challenge_key", "challenge_key", ""},
 });
 
-/// Gives each value to `rewrite(place, telltale, value)`, which may give another for it. Says
-/// whether it did.
-bool rewriteSecrets(SqlConnection& database, auto rewrite) {
-  bool hasChanged = false;
+struct StoredValue {
+  const SecretColumn* place;
+  std::string telltale;
+  std::string text;
+
+  bool isSealed() const { return text.starts_with(kMark); }
+  bool isPlainSecret() const { return !text.empty() && !isSealed() && mentionsSecret(telltale); }
+
+  void replace(SqlConnection& database, std::string_view other) const {
+    database.run(fmt::format("UPDATE {0} SET {1} = ? WHERE {2} = ? AND {1} = ?", place->table,
+                             place->column, place->telltale),
+                 {other, telltale, text});
+  }
+};
+
+/// The plain secrets, and the sealed ones whose key has been given up.
+std::vector<StoredValue> valuesToMend(SqlConnection& database) {
+  const bool hasKey = !storedKey(database).empty();
+  std::vector<StoredValue> values;
   for (const SecretColumn& place : kSecretColumns) {
     for (const SqlRow& row : database.run(fmt::format("SELECT DISTINCT {}, {} FROM {}",
                                                       place.telltale, place.column, place.table))) {
-      if (const std::optional<std::string> value = rewrite(place, row.text(0), row.text(1))) {
-        database.run(fmt::format("UPDATE {0} SET {1} = ? WHERE {2} = ? AND {1} = ?", place.table,
-                                 place.column, place.telltale),
-                     {*value, row.text(0), row.text(1)});
-        hasChanged = true;
+      StoredValue value{&place, row.text(0), row.text(1)};
+      if (value.isPlainSecret() || (value.isSealed() && !hasKey)) {
+        values.push_back(std::move(value));
       }
     }
   }
-  return hasChanged;
-}
-
-bool forgetLostSecrets(SqlConnection& database) {
-  return storedKey(database).empty() &&
-         rewriteSecrets(database, [](const SecretColumn& place, auto&, const std::string& value) {
-           return value.starts_with(kMark) ? std::optional(std::string(place.lost)) : std::nullopt;
-         });
+  return values;
 }
 
 }  // namespace
@@ -167,27 +173,25 @@ std::string SecretBox::bareKey(SqlConnection& database) const {
 }
 
 bool SecretBox::bringUpToDate(SqlDatabase& store) const {
-  return store.change([&](SqlConnection& database) {
-    const bool hasMendedKey = forgetLostSecrets(database) || closeKey(database);
-    return sealPlainSecrets(database) || hasMendedKey;
+  const bool isDue = store.read([this](SqlConnection& database) {
+    return mustCloseKey(database) || !valuesToMend(database).empty();
+  });
+  return isDue && store.change([this](SqlConnection& database) {
+    if (mustCloseKey(database)) {
+      database.run("UPDATE store_key SET value = ?",
+                   {encrypt(keys_.front().reveal(), bareKey(database))});
+    }
+    for (const StoredValue& value : valuesToMend(database)) {
+      value.replace(database, value.isSealed() ? sealIfSecret(database, value.place->lost)
+                                               : seal(database, value.text));
+    }
+    return true;
   });
 }
 
-bool SecretBox::closeKey(SqlConnection& database) const {
-  const std::string bare = bareKey(database);
-  if (bare.empty() || keys_.empty() || decrypt(keys_.front().reveal(), storedKey(database))) {
-    return false;
-  }
-  database.run("UPDATE store_key SET value = ?", {encrypt(keys_.front().reveal(), bare)});
-  return true;
-}
-
-bool SecretBox::sealPlainSecrets(SqlConnection& database) const {
-  return rewriteSecrets(database, [&](auto&, const std::string& telltale,
-                                      const std::string& value) {
-    const bool isPlain = !value.empty() && !value.starts_with(kMark) && mentionsSecret(telltale);
-    return isPlain ? std::optional(seal(database, value)) : std::nullopt;
-  });
+bool SecretBox::mustCloseKey(SqlConnection& database) const {
+  return !bareKey(database).empty() && !keys_.empty() &&
+         !decrypt(keys_.front().reveal(), storedKey(database));
 }
 
 }  // namespace tarn

@@ -34,14 +34,15 @@ class SecretBox {
   std::string open(SqlConnection& database, std::string stored) const;
 
   /// Puts the store's key under the first key, and seals what an earlier release left plain. Says
-  /// whether it changed anything.
+  /// whether it changed anything. It is for every start, since a node of that release may have run
+  /// in between, and it holds up no writer unless there is something to do.
   bool bringUpToDate(SqlDatabase& store) const;
   /// The row of `store_key` as it is without a key, for a store that is handed to other nodes.
   std::string bareKey(SqlConnection& database) const;
 
  private:
-  bool closeKey(SqlConnection& database) const;
-  bool sealPlainSecrets(SqlConnection& database) const;
+  /// Whether the store has a key that is not yet under the first of these.
+  bool mustCloseKey(SqlConnection& database) const;
 
   std::vector<Secret> keys_;
 };
