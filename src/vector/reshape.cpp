@@ -61,12 +61,7 @@ ColumnPtr takeFlat(const Column& column, Rows rows, Buffer validity) {
   }
   Buffer values = dispatchScalar(column.physical(),
                                  [&]<typename T> { return gather(column.values<T>(), rows); });
-  if (column.physical() != column.type().physical()) {
-    return Column::narrowDecimal(column.type(), rows.size(), std::move(values),
-                                 std::move(validity));
-  }
-  return Column::flat(column.type(), rows.size(), std::move(values), std::move(validity),
-                      column.strings());
+  return heldLike(column, rows.size(), std::move(values), std::move(validity));
 }
 
 Buffer concatenateValidity(std::span<const ColumnPtr> parts, size_t size) {
@@ -175,14 +170,23 @@ Buffer wideValues(const Column& column) {
   return wide;
 }
 
+ColumnPtr heldLike(const Column& model, size_t size, Buffer data, Buffer validity) {
+  if (model.isDictionary()) {
+    return Column::dictionary(model.base(), size, std::move(data), std::move(validity));
+  }
+  if (model.physical() != model.type().physical()) {
+    return Column::narrowDecimal(model.type(), size, std::move(data), std::move(validity));
+  }
+  return Column::flat(model.type(), size, std::move(data), std::move(validity), model.strings());
+}
+
 ColumnPtr take(const ColumnPtr& column, Rows rows) {
   if (column->isConstant()) {
     return Column::constant(column->base(), rows.size());
   }
   Buffer validity = bits::gather(column->validity(), rows);
   if (column->isDictionary()) {
-    return Column::dictionary(column->base(), rows.size(), gather(column->indices(), rows),
-                              std::move(validity));
+    return heldLike(*column, rows.size(), gather(column->indices(), rows), std::move(validity));
   }
   return takeFlat(*column, rows, std::move(validity));
 }
@@ -235,10 +239,9 @@ ColumnPtr stretchOf(const ColumnPtr& column, size_t begin, size_t end) {
   }
   const size_t width = widthOf(column->physical());
   const Buffer& validity = column->validity();
-  return Column::flat(
-      column->type(), count, column->data().slice(begin * width, count * width),
-      validity ? validity.slice(begin / 8, bits::wordsFor(count) * sizeof(uint64_t)) : Buffer(),
-      column->strings());
+  return heldLike(
+      *column, count, column->data().slice(begin * width, count * width),
+      validity ? validity.slice(begin / 8, bits::wordsFor(count) * sizeof(uint64_t)) : Buffer());
 }
 
 Batch pick(const Batch& batch, std::span<const uint32_t> positions) {

@@ -19,6 +19,10 @@ ColumnPtr decode(const ColumnPtr& column);
 /// The values of a flat column that is held as integers of any width, as Int128.
 Buffer wideValues(const Column& column);
 
+/// Other rows that are held as those of `model` are: indices into its dictionary, or flat values of
+/// its width that point into its strings. It is neither constant nor flat and nested.
+ColumnPtr heldLike(const Column& model, size_t size, Buffer data, Buffer validity);
+
 /// The given rows, in the given order, which may repeat. The encoding is kept.
 ColumnPtr take(const ColumnPtr& column, Rows rows);
 Batch take(const Batch& batch, Rows rows);

@@ -46,13 +46,7 @@ ColumnPtr join(const Type& type, std::span<const ColumnPtr> parts, size_t size) 
 /// Gives the values, in order, to those of `rows` rows whose bit is set.
 ColumnPtr withNullsBetween(const Column& values, const Buffer& validity, size_t rows) {
   const size_t width = values.isDictionary() ? sizeof(uint32_t) : widthOf(values.physical());
-  const Buffer data = spreadValues(values.data(), width, validity, rows);
-  if (values.isDictionary()) {
-    return Column::dictionary(values.base(), rows, data, validity);
-  }
-  return values.physical() == values.type().physical()
-             ? Column::flat(values.type(), rows, data, validity, values.strings())
-             : Column::narrowDecimal(values.type(), rows, data, validity);
+  return heldLike(values, rows, spreadValues(values.data(), width, validity, rows), validity);
 }
 
 /// A data page as the page cache holds it.
@@ -227,34 +221,29 @@ class ParquetChunkReader final : public ChunkReader {
                                .count = nulls_.values(),
                                .width = column_.width,
                                .memory = pageMemory_};
-    if (pages_.cache().isAdmitted()) {
-      cachePage(values);
-    } else if (values.count > 0) {
-      decoder_ = isDictionary(header.encoding)
-                     ? decodeDictionaryIndices(values.bytes, dictionary().size())
-                     : decodeValues(values, header.encoding, column_.physical);
+    const bool isForCache = pages_.cache().isAdmitted();
+    const CachedPage page{nulls_, values.count > 0 ? prepare(values, isForCache) : CachedValues()};
+    open(page.values);
+    if (isForCache) {
+      // What it took to prepare the values is free again.
+      pageMemory_.resize(page.bytes());
+      pages_.cache().keep(page_.offset, std::make_shared<CachedPage>(page), page.bytes());
     }
   }
 
-  CachedValues prepare(const EncodedValues& values) {
+  /// Values that are read only once stay as they are stored, and are for this reader alone.
+  CachedValues prepare(const EncodedValues& values, bool isForCache) {
     const PageHeader& header = page_.header;
-    if (!isDictionary(header.encoding)) {
+    if (isDictionary(header.encoding)) {
+      const size_t entries = dictionary().size();
+      return isForCache && convertsZero()
+                 ? prepareIndicesForCache(values, entries, header.uncompressedSize, nulls_)
+                 : indicesAsStored(values, entries, header.uncompressedSize);
+    }
+    if (isForCache) {
       return prepareForCache(values, header.encoding, column_.physical, nulls_);
     }
-    const size_t entries = dictionary().size();
-    return convertsZero() ? prepareIndicesForCache(values, entries, header.uncompressedSize, nulls_)
-                          : indicesAsStored(values, entries, header.uncompressedSize);
-  }
-
-  void cachePage(const EncodedValues& values) {
-    const auto page = std::make_shared<CachedPage>(nulls_);
-    if (values.count > 0) {
-      page->values = prepare(values);
-    }
-    open(page->values);
-    // What it took to prepare them is free again.
-    pageMemory_.resize(page->bytes());
-    pages_.cache().keep(page_.offset, page, page->bytes());
+    return {[&] { return decodeValues(values, page_.header.encoding, column_.physical); }};
   }
 
   const Dictionary& dictionary() {

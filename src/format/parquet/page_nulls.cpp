@@ -76,28 +76,30 @@ uint32_t PageNulls::rank(uint32_t row) const {
          std::popcount(present_.as<uint64_t>()[row / kWordBits] & below);
 }
 
-Buffer PageNulls::validity(const Selection& rows) const {
-  if (!rows.isContiguous()) {
-    return bits::gather(present_, rows.offsets, rows.base);
+PageNulls::Located PageNulls::locateRun(const Selection& rows) const {
+  const uint32_t before = rank(rows.first());
+  const Selection values{.base = before - rows.offsets.front(),
+                         .offsets = rows.offsets.first(rank(rows.last() + 1) - before)};
+  if (values.size() == rows.size()) {
+    return {.values = values};
   }
-  if (rank(rows.last() + 1) - rank(rows.first()) == rows.size()) {
-    return {};
-  }
-  Buffer result = Buffer::allocate<uint64_t>(bits::wordsFor(rows.size()));
+  const Buffer result = Buffer::allocate<uint64_t>(bits::wordsFor(rows.size()));
   const uint64_t* words = present_.as<uint64_t>() + (rows.first() / kWordBits);
   for (size_t word = 0; word < bits::wordsFor(rows.size()); ++word) {
     result.as<uint64_t>()[word] =
         loadUnaligned<UInt128>(words + word) >> (rows.first() % kWordBits);
   }
-  return result;
+  return {.values = values, .validity = result};
+}
+
+Buffer PageNulls::validity(const Selection& rows) const {
+  return rows.isContiguous() ? locateRun(rows).validity
+                             : bits::gather(present_, rows.offsets, rows.base);
 }
 
 PageNulls::Located PageNulls::locate(const Selection& rows) {
   if (rows.isContiguous()) {
-    const uint32_t before = rank(rows.first());
-    return {.values = {.base = before - rows.offsets.front(),
-                       .offsets = rows.offsets.first(rank(rows.last() + 1) - before)},
-            .validity = validity(rows)};
+    return locateRun(rows);
   }
   const size_t size = rows.size();
   positions_.resize(size);

@@ -45,6 +45,8 @@ class PageNulls {
  private:
   /// How many values lie before a row.
   uint32_t rank(uint32_t row) const;
+  /// Where the values of contiguous rows lie.
+  Located locateRun(const Selection& rows) const;
 
   Buffer present_;
   uint32_t rows_;
