@@ -1,6 +1,6 @@
 """The page cache serves a second read, and never an old or a converted value."""
 
-from datetime import UTC, datetime
+from datetime import UTC, date, datetime
 from functools import partial
 
 import pyarrow as pa
@@ -52,9 +52,31 @@ def test_it_holds_instants_before_their_zone(query, tmp_path):
         assert query("SELECT hour(t) FROM 't.parquet'") == [(hours,)]
 
 
-@pytest.mark.parametrize("flags", [[], ["--data-dir=state"]], ids=["scratch", "lasting"])
-def test_what_a_compaction_replaces_leaves_the_cache(tmp_path, flags, eventually):
-    with Server(tmp_path, *flags) as server, server.connect() as connection:
+def test_it_holds_a_page_whose_dictionary_has_a_bad_entry(query, tmp_path):
+    days = pa.array([-1_000_000, None, *[1, 2] * 100], pa.int32()).cast(pa.date32())
+    pq.write_table(pa.table({"id": range(len(days)), "day": days}), tmp_path / "t.parquet")
+    sql = "SELECT day FROM 't.parquet' WHERE id IN (1, 2) ORDER BY id"
+    assert "bytes read" in counters(query, sql)
+    assert "bytes read" not in counters(query, sql)
+    assert query(sql) == [(None,), (date(1970, 1, 2),)]
+
+
+@pytest.fixture(params=["scratch", "lasting", "remote"])
+def any_warehouse(request, tmp_path):
+    """A server whose tables lie in each kind of place."""
+    flags = [] if request.param == "scratch" else ["--data-dir=state"]
+    login = {}
+    if request.param == "remote":
+        minio = request.getfixturevalue("minio")
+        flags.append(f"--warehouse=s3://{minio.new_bucket()}/tables")
+        login = minio.environment()
+    with Server(tmp_path, *flags, environment=login) as running:
+        yield running
+
+
+def test_what_a_compaction_replaces_leaves_the_cache(any_warehouse, eventually):
+    server = any_warehouse
+    with server.connect() as connection:
         query = partial(ask, connection)
         for sql in ("CREATE DATABASE d", LOAD, SCAN, "DELETE FROM d.t WHERE k = 0"):
             query(sql)
@@ -67,12 +89,14 @@ def test_what_a_compaction_replaces_leaves_the_cache(tmp_path, flags, eventually
         assert query(SCAN) == [(ROWS - 1,)]
 
 
-def test_a_dropped_table_leaves_the_cache_with_its_files(server, query, eventually):
-    for sql in ("CREATE DATABASE d", LOAD, SCAN):
-        query(sql)
-    assert server.reserved_bytes() > 8 * ROWS
-    query("DROP TABLE d.t FORCE")
-    eventually(lambda: server.reserved_bytes() < ROWS)
+def test_a_dropped_table_leaves_the_cache_with_its_files(any_warehouse, eventually):
+    server = any_warehouse
+    with server.connect() as connection:
+        for sql in ("CREATE DATABASE d", LOAD, SCAN):
+            ask(connection, sql)
+        assert server.reserved_bytes() > 8 * ROWS
+        ask(connection, "DROP TABLE d.t FORCE")
+        eventually(lambda: server.reserved_bytes() < ROWS)
 
 
 def test_the_footers_of_deleted_files_leave_the_cache(server, query, eventually):

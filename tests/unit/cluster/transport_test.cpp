@@ -4,6 +4,8 @@
 #include <random>
 #include <thread>
 
+#include <asio/io_context.hpp>
+#include <asio/ip/tcp.hpp>
 #include <gmock/gmock.h>
 #include <gtest/gtest.h>
 
@@ -183,8 +185,13 @@ TEST_F(TransportTest, PeersAreRefusedUntilItServes) {
 }
 
 TEST_F(TransportTest, ANodeThatStartsAgainIsReachedAtOnce) {
+  // A socket that is bound but does not listen refuses callers, and keeps the port from others.
+  asio::io_context io;
+  asio::ip::tcp::socket holder(io, asio::ip::tcp::v4());
+  holder.set_option(asio::socket_base::reuse_address(true));
+  holder.bind({asio::ip::address_v4::loopback(), 0});
   TransportOptions same = options();
-  same.listen = FlightTransport(options()).boundAddress();
+  same.listen.port = holder.local_endpoint().port();
   const std::string address = same.listen.toString();
   for (int life = 0; life < 3; ++life) {
     for (int attempt = 0; attempt < 3; ++attempt) {

@@ -40,10 +40,11 @@ TEST_F(AdmissionTest, ALongQueryWaitsForMemoryAndAShortOneDoesNot) {
 }
 
 TEST_F(AdmissionTest, ALargeQueryLetsARunningOneFinishButNotForEver) {
+  // A slow machine only makes the wait longer.
+  const auto start = std::chrono::steady_clock::now();
   const auto running = admit({.keptBytes = 100});
-  auto large = admitLater(kLarge);
-  EXPECT_EQ(large.wait_for(kMoment), std::future_status::timeout);
-  EXPECT_TRUE(large.get()->covers(650));
+  EXPECT_TRUE(admit(kLarge)->covers(650));
+  EXPECT_GE(std::chrono::steady_clock::now() - start, std::chrono::seconds(2));
 }
 
 TEST_F(AdmissionTest, ACancelEndsTheWait) {
