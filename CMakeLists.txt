@@ -11,8 +11,9 @@ set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${CMAKE_BINARY_DIR})
 set(CMAKE_BUILD_RPATH ${CMAKE_PREFIX_PATH}/lib)
 
-# x86-64-v2 is the floor; wider SIMD is chosen at run time through Highway.
-set(CMAKE_CXX_FLAGS_RELEASE "-O2 -DNDEBUG -march=x86-64-v2 -pthread")
+# x86-64-v2 is the floor; wider SIMD is chosen at run time through Highway. Left alone, Clang
+# would also tune for the oldest such processors, with rotations that are slow on today's.
+set(CMAKE_CXX_FLAGS_RELEASE "-O2 -DNDEBUG -march=x86-64-v2 -mtune=generic -pthread")
 include(cmake/sanitizers.cmake)
 add_compile_options(-Wall -Wextra -Werror -Wno-missing-designated-field-initializers)
 
