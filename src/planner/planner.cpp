@@ -74,6 +74,7 @@ class Planner {
     }
     applyIf(settings.enableConstantFolding, foldExpressions);
     apply(pushLimits);
+    applyIf(settings.enableAggregatePushdown, deriveGroupKeys);
     apply(mergeAggregateCalls);
     prune();
     apply(expandDistinctCalls);

@@ -204,3 +204,8 @@ def test_weekly_facts_are_estimated_to_touch_every_week_that_they_span(explain, 
     )
     estimate = re.search(r"Aggregate by week  \(estimated (\d+), actual 200,", plan).group(1)
     assert 100 <= int(estimate) <= 400
+
+
+def test_a_key_that_follows_from_another_is_computed_for_each_group(explain):
+    plan = explain("SELECT shop, shop + 1 AS next, count(*) FROM sales GROUP BY 1, 2")
+    assert re.search(r"shop \+ 1 AS next.*\n\s*Aggregate by shop  ", plan), plan

@@ -41,6 +41,8 @@ LogicalPlan inferPredicates(const LogicalPlan& plan, Workspace& workspace);
 LogicalPlan pushLimits(const LogicalPlan& plan, Workspace& workspace);
 /// Computes equal calls once, after splitting averages into sums and counts.
 LogicalPlan mergeAggregateCalls(const LogicalPlan& plan, Workspace& workspace);
+/// Computes a key that follows from the others after the aggregation, once for each group.
+LogicalPlan deriveGroupKeys(const LogicalPlan& plan, Workspace& workspace);
 /// Leaves no DISTINCT call.
 LogicalPlan expandDistinctCalls(const LogicalPlan& plan, Workspace& workspace);
 
