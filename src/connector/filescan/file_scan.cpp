@@ -4,6 +4,7 @@
 // That is for local files. Remote ones have remote_scan.h.
 #include "connector/filescan/file_scan.h"
 
+#include <mutex>
 #include <utility>
 
 #include "base/serialization.h"
@@ -22,10 +23,38 @@ struct FileSplit {
   std::optional<RowRange> rows;
 };
 
+/// The file that a scan's scanners opened last. A file's ranges follow one another, and opening it
+/// for each would take a tenth of a scan that reads little. Thread-safe.
+class LatestFile {
+ public:
+  std::shared_ptr<const InputFile> open(const ScanPlan& plan, uint64_t file,
+                                        const Settings& settings) {
+    std::unique_lock lock(mutex_);
+    if (auto input = file == file_ ? input_ : nullptr) {
+      return input;
+    }
+    lock.unlock();
+    auto input = plan.store->open(*plan.pinned, file, settings);
+    lock.lock();
+    file_ = file;
+    return input_ = std::move(input);
+  }
+
+ private:
+  std::mutex mutex_;
+  uint64_t file_ = 0;
+  std::shared_ptr<const InputFile> input_;
+};
+
 class FileScanner final : public Scanner {
  public:
-  FileScanner(const ScanPlan& plan, FileSplit split, const ScanEnvironment& environment)
-      : plan_(plan), split_(std::move(split)), environment_(environment), quota_(plan.handle) {}
+  FileScanner(const ScanPlan& plan, LatestFile& latest, FileSplit split,
+              const ScanEnvironment& environment)
+      : plan_(plan),
+        latest_(latest),
+        split_(std::move(split)),
+        environment_(environment),
+        quota_(plan.handle) {}
 
   ScanStep next() override {
     if (!metadata_) {
@@ -70,7 +99,7 @@ class FileScanner final : public Scanner {
         return ScanEnd{};
       }
       if (!input_) {
-        input_ = plan_.store->open(*plan_.pinned, split_.file, environment_.settings);
+        input_ = latest_.open(plan_, split_.file, environment_.settings);
       }
       group_.emplace(*file_, left, *input_, plan_.handle.columns, environment_);
       if (std::vector<ByteRange> missing = group_->missingBytes(); !missing.empty()) {
@@ -93,6 +122,7 @@ class FileScanner final : public Scanner {
   }
 
   const ScanPlan& plan_;
+  LatestFile& latest_;
   FileSplit split_;
   ScanEnvironment environment_;
   RowQuota quota_;
@@ -131,11 +161,13 @@ class FileScan final : public TableScan {
   std::unique_ptr<SplitSource> listSplits() override { return std::make_unique<FileSplits>(plan_); }
 
   std::unique_ptr<Scanner> open(const Split& split, const ScanEnvironment& environment) override {
-    return std::make_unique<FileScanner>(plan_, deserialize<FileSplit>(split.state), environment);
+    return std::make_unique<FileScanner>(plan_, latest_, deserialize<FileSplit>(split.state),
+                                         environment);
   }
 
  private:
   ScanPlan plan_;
+  LatestFile latest_;
 };
 
 class FileScanSource final : public ScanSource {
