@@ -1,7 +1,6 @@
 #include "exec/aggregate/group_layout.h"
 
 #include <algorithm>
-#include <concepts>
 #include <cstring>
 
 #include "vector/dispatch.h"
@@ -92,51 +91,53 @@ void GroupLayout::packKeys(const Batch& keys, std::span<DictionaryCache> hashes,
   }
 }
 
-ColumnPtr GroupLayout::unpackKey(size_t key, const uint64_t* rows, size_t count) const {
+ColumnPtr GroupLayout::unpackKey(size_t key, const uint64_t* rows, size_t count,
+                                 const StringOwners& owners) const {
   const size_t stride = rowWords_ * kWordBytes;
   const auto* bytes = reinterpret_cast<const uint8_t*>(rows);
   const uint8_t* flags = bytes + nullFlagsOffset_ + (key / 8);
   const unsigned flag = 1U << (key % 8);
   const Type& type = keys_[key].type;
   const Type held = type.isNested() ? TypeKind::Binary : type;
-  ColumnPtr column = dispatchScalar(held.physical(), [&]<typename T> {
+  return dispatchScalar(held.physical(), [&]<typename T> {
     const Buffer values = Buffer::allocate<T>(count);
     T* __restrict out = values.as<T>();
     const uint8_t* first = bytes + keys_[key].offset;
-    StringArena arena;
     unsigned anyFlags = 0;
     for (size_t row = 0; row < count; ++row) {
       std::memcpy(&out[row], first + (row * stride), sizeof(T));
-      if constexpr (std::same_as<T, StringView>) {
-        out[row] = arena.store(out[row]);
-      }
       anyFlags |= flags[row * stride];
     }
     const auto isValid = [&](size_t row) { return (flags[row * stride] & flag) == 0; };
     const Buffer validity = (anyFlags & flag) != 0 ? bits::generate(count, isValid) : Buffer();
-    return Column::flat(held, count, values, validity, arena.owners());
+    return Column::flat(held, count, values, validity, held.isBytes() ? owners : nullptr);
   });
-  return type.isNested() ? fromOrderedBytes(type, *column) : column;
 }
 
-Batch GroupLayout::unpackKeys(const uint64_t* rows, size_t count) const {
+Batch GroupLayout::unpackKeys(const uint64_t* rows, size_t count,
+                              const StringOwners& owners) const {
   Batch batch{.rows = count};
   for (size_t key = 0; key < keys_.size(); ++key) {
-    batch.columns.push_back(unpackKey(key, rows, count));
+    const Type& type = keys_[key].type;
+    ColumnPtr column = unpackKey(key, rows, count, owners);
+    if (type.isBytes() && !owners) {
+      column = detach(column);
+    }
+    batch.columns.push_back(type.isNested() ? fromOrderedBytes(type, *column) : column);
   }
   return batch;
 }
 
-Batch GroupLayout::serialize(uint64_t* rows, size_t count) const {
-  Batch batch = unpackKeys(rows, count);
+Batch GroupLayout::serialize(uint64_t* rows, size_t count, const StringOwners& owners) const {
+  Batch batch = unpackKeys(rows, count, owners);
   for (size_t call = 0; call < calls_.size(); ++call) {
     batch.columns.push_back(function(call).serialize(states(rows, call), count));
   }
   return batch;
 }
 
-Batch GroupLayout::finish(uint64_t* rows, size_t count) const {
-  Batch batch = unpackKeys(rows, count);
+Batch GroupLayout::finish(uint64_t* rows, size_t count, const StringOwners& owners) const {
+  Batch batch = unpackKeys(rows, count, owners);
   for (size_t call = 0; call < calls_.size(); ++call) {
     batch.columns.push_back(function(call).finish(states(rows, call), count));
   }

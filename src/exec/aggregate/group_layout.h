@@ -43,10 +43,11 @@ class GroupLayout {
   /// Writes keyWords() words for each row. Long strings still point into the batch, in which a
   /// nested key must already be its ordered bytes. `hashes` has a cache for each key.
   void packKeys(const Batch& keys, std::span<DictionaryCache> hashes, uint64_t* packed) const;
-  /// The keys, then the results, of whole rows. The batch owns its strings.
-  Batch finish(uint64_t* rows, size_t count) const;
+  /// The keys, then the results, of whole rows. The keys' strings are copied, unless `owners` is
+  /// there to keep them alive.
+  Batch finish(uint64_t* rows, size_t count, const StringOwners& owners = {}) const;
   /// The same, with each call's state as AggregateFunction::serialize() gives it.
-  Batch serialize(uint64_t* rows, size_t count) const;
+  Batch serialize(uint64_t* rows, size_t count, const StringOwners& owners = {}) const;
 
  private:
   struct Key {
@@ -60,8 +61,10 @@ class GroupLayout {
     size_t offset = 0;
   };
 
-  Batch unpackKeys(const uint64_t* rows, size_t count) const;
-  ColumnPtr unpackKey(size_t key, const uint64_t* rows, size_t count) const;
+  Batch unpackKeys(const uint64_t* rows, size_t count, const StringOwners& owners) const;
+  /// Its strings point where the rows' do.
+  ColumnPtr unpackKey(size_t key, const uint64_t* rows, size_t count,
+                      const StringOwners& owners) const;
 
   std::vector<Key> keys_;
   std::vector<Call> calls_;

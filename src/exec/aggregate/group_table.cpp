@@ -57,18 +57,24 @@ std::span<const StringView> stringsOf(const uint64_t* key, size_t fixedWords, si
 
 template <size_t kFixedWords, bool kHasStrings>
 size_t collapse(const GroupLayout& layout, KeyRows keys, uint32_t* __restrict runs) {
+  const Buffer firstRows = Buffer::allocate<uint32_t>(keys.count);
+  uint32_t* __restrict starts = firstRows.as<uint32_t>();
   const size_t fixedWords = kFixedWords != 0 ? kFixedWords : layout.fixedWords();
   const size_t strings = kHasStrings ? layout.stringCount() : 0;
   const size_t words = fixedWords + (2 * strings);
-  size_t last = 0;
+  // Finding the runs first keeps the comparisons from waiting for the keys that move.
+  uint32_t found = 1;
   runs[0] = 0;
+  starts[0] = 0;
   for (size_t row = 1; row < keys.count; ++row) {
-    // The row before still has its key, as no key moves forward.
-    last += static_cast<size_t>(!areEqual(keys[row], keys[row - 1], fixedWords, strings));
-    std::memmove(keys.first + (last * keys.stride), keys[row], words * sizeof(uint64_t));
-    runs[row] = last;
+    starts[found] = row;
+    found += static_cast<uint32_t>(!areEqual(keys[row], keys[row - 1], fixedWords, strings));
+    runs[row] = found - 1;
   }
-  return last + 1;
+  for (size_t run = 1; run < found; ++run) {
+    std::memmove(keys.first + (run * keys.stride), keys[starts[run]], words * sizeof(uint64_t));
+  }
+  return found;
 }
 
 }  // namespace

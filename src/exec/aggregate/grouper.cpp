@@ -1,6 +1,7 @@
 #include "exec/aggregate/grouper.h"
 
 #include <algorithm>
+#include <utility>
 
 #include "vector/ordered_bytes.h"
 #include "vector/reshape.h"
@@ -122,31 +123,33 @@ void Grouper::groupByIndices(const Batch& keys, StringArena& arena) {
   }
 
   uint32_t* __restrict groups = groups_.data();
-  const auto lookUp = [&] {
-    const uint32_t* __restrict known = known_.data();
-    uint32_t highest = 0;
-    for (size_t row = 0; row < rows; ++row) {
-      groups[row] = known[combinations[row]];
-      highest = std::max(highest, groups[row]);
-    }
-    return highest != kUnseen;
-  };
-  if (lookUp()) {
+  uint32_t* __restrict known = known_.data();
+  // No group's number has the top bit, and OR is quicker than a comparison.
+  uint32_t anyBits = 0;
+  for (size_t row = 0; row < rows; ++row) {
+    groups[row] = known[combinations[row]];
+    anyBits |= groups[row];
+  }
+  if (anyBits != kUnseen) {
     return;
   }
-  std::vector<uint32_t> firstRows;
-  for (uint32_t row = 0; row < rows; ++row) {
-    if (known_[combinations[row]] == kUnseen) {
-      known_[combinations[row]] = 0;
-      firstRows.push_back(row);
-    }
-  }
+  const Buffer lists = Buffer::allocate<uint32_t>(2 * rows);
+  const Rows unseen(lists.as<uint32_t>(), selectRows(rows, lists.as<uint32_t>(), [=](size_t row) {
+                      return groups[row] == kUnseen;
+                    }));
+  uint32_t* firsts = lists.as<uint32_t>() + rows;
+  std::ranges::copy(unseen, firsts);
+  const Rows firstRows(firsts, keepRows(unseen.size(), firsts, [=](uint32_t row) {
+                         return std::exchange(known[combinations[row]], 0) == kUnseen;
+                       }));
   std::vector<uint32_t> found(firstRows.size());
   groupByValue(take(keys, firstRows), found.data(), arena);
   for (size_t i = 0; i < found.size(); ++i) {
-    known_[combinations[firstRows[i]]] = found[i];
+    known[combinations[firstRows[i]]] = found[i];
   }
-  lookUp();
+  for (const uint32_t row : unseen) {
+    groups[row] = known[combinations[row]];
+  }
 }
 
 }  // namespace tarn

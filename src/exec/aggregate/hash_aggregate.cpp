@@ -67,14 +67,16 @@ struct Grouping {
   PartialGroups partials;
 };
 
-/// The results of some groups or, in the Partial phase, their states.
-std::generator<Batch> batchesOf(KeyRows groups, const Grouping& aggregation) {
+/// The results of some groups or, in the Partial phase, their states. `owners` is as
+/// GroupLayout::finish() takes it.
+std::generator<Batch> batchesOf(KeyRows groups, const Grouping& aggregation,
+                                StringOwners owners = {}) {
   const size_t batchRows = aggregation.context.settings().batchSize;
   for (size_t given = 0; given < groups.count; given += batchRows) {
     const KeyRows rows = groups.slice(given, batchRows);
     co_yield aggregation.plan.phase == physical::Phase::Partial
-        ? aggregation.layout.serialize(rows.first, rows.count)
-        : aggregation.layout.finish(rows.first, rows.count);
+        ? aggregation.layout.serialize(rows.first, rows.count, owners)
+        : aggregation.layout.finish(rows.first, rows.count, owners);
   }
 }
 
@@ -237,6 +239,24 @@ class Merger {
   std::vector<uint32_t> groups_;
 };
 
+/// What keeps a share's keys alive, if its batches should point into that. It spares many groups a
+/// copy that a filter or a TopN would throw away. But a queue counts all of it against each column
+/// of each batch, so null if it is large, or if the groups are too few to matter.
+StringOwners keyOwnersOf(const PartialGroups::Share& share, size_t groups,
+                         const Grouping& aggregation) {
+  std::vector<Buffer> blocks;
+  size_t bytes = 0;
+  for (const GroupPartition& partition : share.inMemory) {
+    if (const StringOwners owners = partition.strings.owners()) {
+      blocks.append_range(*owners);
+    }
+    bytes += partition.strings.allocatedBytes();
+  }
+  const bool pays = share.spilled.empty() && groups > aggregation.context.settings().batchSize &&
+                    bytes * aggregation.layout.stringCount() <= aggregation.context.bufferBytes();
+  return pays ? ownStrings(std::move(blocks)) : nullptr;
+}
+
 std::generator<Batch> finishedGroups(std::shared_ptr<Grouping> shared) {
   Merger merger(*shared);
   while (const std::optional<PartialGroups::Share> share = shared->partials.claim()) {
@@ -250,7 +270,9 @@ std::generator<Batch> finishedGroups(std::shared_ptr<Grouping> shared) {
         merger.merge(chunk);
       }
     }
-    co_yield std::ranges::elements_of(batchesOf(merger.table().keys(), *shared));
+    const KeyRows groups = merger.table().keys();
+    co_yield std::ranges::elements_of(
+        batchesOf(groups, *shared, keyOwnersOf(*share, groups.count, *shared)));
   }
 }
 

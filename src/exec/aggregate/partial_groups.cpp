@@ -42,10 +42,15 @@ void WorkerGroups::add(KeyRows rows) {
         std::memcpy(row + word, some[i] + word, 2 * sizeof(uint64_t));
         asm volatile("");  // Keeps the loop from becoming a call of memcpy.
       }
-      for (StringView& text : std::span(reinterpret_cast<StringView*>(row + fixedWords), strings)) {
-        partitionBytes_ -= partition.strings.allocatedBytes();
-        text = partition.strings.store(text);
-        partitionBytes_ += partition.strings.allocatedBytes();
+      // They are read where they came from, since `row` may still be on its way from memory.
+      const auto* texts = reinterpret_cast<const StringView*>(some[i] + fixedWords);
+      for (size_t key = 0; key < strings; ++key) {
+        if (!texts[key].isInline()) {
+          partitionBytes_ -= partition.strings.allocatedBytes();
+          reinterpret_cast<StringView*>(row + fixedWords)[key] =
+              partition.strings.store(texts[key]);
+          partitionBytes_ += partition.strings.allocatedBytes();
+        }
       }
     }
   }
