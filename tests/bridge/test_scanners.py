@@ -2,6 +2,8 @@
 
 import datetime
 import re
+import shutil
+import zipfile
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
@@ -23,6 +25,16 @@ def test_all_rows_of_all_splits_are_read(query):
     assert query(f"SELECT label, square FROM {squares} WHERE square = 400000000") == [
         ("20000 squared", 400000000)
     ]
+
+
+def test_a_replaced_jar_has_its_own_resources(query, drivers):
+    for release in ("first", "second"):
+        draft = drivers / "draft"
+        shutil.copy(drivers / "scanners.jar", draft)
+        with zipfile.ZipFile(draft, "a") as jar:
+            jar.writestr("column.txt", f"{release}_name")
+        draft.replace(drivers / "named.jar")
+        assert query(f"SELECT {release}_name FROM {scanner('Resource', jar='named.jar')}") == []
 
 
 def test_a_limit_stops_an_endless_class(query):

@@ -6,6 +6,7 @@ import java.io.OutputStream;
 import java.lang.reflect.InvocationTargetException;
 import java.net.URL;
 import java.net.URLClassLoader;
+import java.net.URLConnection;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.attribute.FileTime;
@@ -25,6 +26,12 @@ public final class Jar {
   private record Use(Path file, ClassLoader parent) {}
 
   private static final Map<Use, Jar> LOADED = new HashMap<>();
+
+  static {
+    // The JDK would keep one open jar for each path. It would give a new jar the resources of the
+    // one that it replaced, and closing that one's loader would cut off their streams.
+    URLConnection.setDefaultUseCaches("jar", false);
+  }
 
   private final Path file;
   private final FileTime modified;
