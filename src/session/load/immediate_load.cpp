@@ -2,6 +2,7 @@
 
 #include <utility>
 
+#include "base/log.h"
 #include "session/access/access_control.h"
 #include "session/access/statement_privileges.h"
 #include "session/history/statement_record.h"
@@ -14,6 +15,8 @@ namespace tarn {
 namespace {
 
 using Clock = LoadProgress::Clock;
+
+constexpr std::string_view kEndIsNotShown = "The list of recent loads lacks the end of one";
 
 void timed(Clock::duration& elapsed, auto step) {
   const Clock::time_point start = Clock::now();
@@ -114,7 +117,7 @@ void runLoad(ImmediateLoad load, LoadProgress& progress, StatementContext& conte
     noteEnd();
     throw;
   }
-  noteEnd();
+  runOrLog(kEndIsNotShown, noteEnd);
 }
 
 void settleLoad(const Settlement& settlement, StatementContext& context) {
@@ -127,7 +130,10 @@ void settleLoad(const Settlement& settlement, StatementContext& context) {
   };
   const std::optional<LabelRecord> found = find();
   requirePrepared(found, settlement);
-  RecentLoads& recent = context.engine().loadLogs().recent();
+  const auto noteEnd = [&](bool isCommitted) {
+    runOrLog(kEndIsNotShown,
+             [&] { context.engine().loadLogs().recent().settle(found->write, isCommitted); });
+  };
   // A request that is sent again may overtake this one at any step, and the store has the last
   // word.
   PendingWritePtr write;
@@ -138,10 +144,10 @@ void settleLoad(const Settlement& settlement, StatementContext& context) {
     }
     if (write && settlement.commits) {
       commitAppends({&write, 1}, context);
-      return recent.settle(found->write, /*isCommitted=*/true);
+      return noteEnd(/*isCommitted=*/true);
     }
     if (write && write->abort()) {
-      return recent.settle(found->write, /*isCommitted=*/false);
+      return noteEnd(/*isCommitted=*/false);
     }
   } catch (const Error& error) {
     requirePrepared(find(), settlement);

@@ -39,13 +39,14 @@ bool hasDatabase(std::string_view catalog, std::string_view database, StatementC
 
 /// Has the other frontends forget what they have cached of it. The change itself has been made.
 void announceChange(const TableName& name, StatementContext& context) {
-  try {
-    context.engine().catalogs().announceRefresh(context.catalogs().entry(name.catalog),
-                                                name.database, name.table);
-  } catch (const Error& error) {
-    logError(
-        fmt::format("Other frontends may need REFRESH TABLE '{}': {}", name.table, error.what()));
-  }
+  runOrLog("Other frontends may need REFRESH TABLE", [&] {
+    try {
+      context.engine().catalogs().announceRefresh(context.catalogs().entry(name.catalog),
+                                                  name.database, name.table);
+    } catch (const Error& error) {
+      throw error.within(fmt::format("Table '{}'", name.table));
+    }
+  });
 }
 
 struct PlannedWrite {
