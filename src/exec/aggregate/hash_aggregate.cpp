@@ -240,8 +240,8 @@ class Merger {
 };
 
 /// What keeps a share's keys alive, if its batches should point into that. It spares many groups a
-/// copy that a filter or a TopN would throw away. But a queue counts all of it against each column
-/// of each batch, so null if it is large, or if the groups are too few to matter.
+/// copy that a filter or a TopN would throw away. But a batch that waits holds all of it outside
+/// the budget, so null if it is large, or if the groups are too few to matter.
 StringOwners keyOwnersOf(const PartialGroups::Share& share, size_t groups,
                          const Grouping& aggregation) {
   std::vector<Buffer> blocks;
@@ -253,7 +253,7 @@ StringOwners keyOwnersOf(const PartialGroups::Share& share, size_t groups,
     bytes += partition.strings.allocatedBytes();
   }
   const bool pays = share.spilled.empty() && groups > aggregation.context.settings().batchSize &&
-                    bytes * aggregation.layout.stringCount() <= aggregation.context.bufferBytes();
+                    bytes <= aggregation.context.bufferBytes();
   return pays ? ownStrings(std::move(blocks)) : nullptr;
 }
 
