@@ -146,6 +146,10 @@ class Server:
         (reserved,) = re.findall(rb"^tarn_memory_reserved_bytes (\d+)$", metrics, re.MULTILINE)
         return int(reserved)
 
+    def resident_bytes(self) -> int:
+        status = Path(f"/proc/{self.process.pid}/status").read_text()
+        return int(re.findall(r"VmRSS:\s+(\d+) kB", status)[0]) * 1024
+
     def stop(self) -> int:
         """Sends SIGTERM, and returns the exit status."""
         self.process.terminate()

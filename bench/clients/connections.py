@@ -4,7 +4,6 @@ import argparse
 import contextlib
 import http.client
 import itertools
-import re
 import resource
 import ssl
 import tempfile
@@ -56,11 +55,6 @@ def flight(server: Server, authority: Path | None, opened: contextlib.ExitStack)
 CLIENTS: dict[str, Client] = {"MySQL": mysql, "HTTP": web, "Flight": flight}
 
 
-def resident_bytes(server: Server) -> int:
-    status = Path(f"/proc/{server.process.pid}/status").read_text()
-    return int(re.findall(r"VmRSS:\s+(\d+) kB", status)[0]) * 1024
-
-
 def measure(client: Client, encrypts: bool, count: int) -> tuple[int, int]:
     """The memory of a new server, and of the same with the connections."""
     with (
@@ -68,13 +62,13 @@ def measure(client: Client, encrypts: bool, count: int) -> tuple[int, int]:
         Server(Path(folder), f"--max-connections={count}", *tls_flags(Path(folder))) as server,
         contextlib.ExitStack() as opened,
     ):
-        before = resident_bytes(server)
+        before = server.resident_bytes()
         for _ in range(count):
             client(server, Path(folder) / "ca.pem" if encrypts else None, opened)
         time.sleep(SETTLING_SECONDS)
         if len(list(Path(f"/proc/{server.process.pid}/fd").iterdir())) < count:
             raise RuntimeError("The server has closed some of the connections")
-        return before, resident_bytes(server)
+        return before, server.resident_bytes()
 
 
 def add_options(parser: argparse.ArgumentParser) -> None:
