@@ -25,6 +25,8 @@ LONG_QUERIES = {
     "window": "SELECT max(s) FROM (SELECT sum(l_tax) OVER (ORDER BY l_partkey) s FROM lineitem) t",
 }
 KILLS = 6
+# A query that takes gigabytes is still getting quicker on its third run.
+TRIAL_RUNS = 4
 
 
 def time_to_stop(server: Server, sql: str, after: float) -> float:
@@ -54,8 +56,8 @@ def report(threads: int) -> None:
             ours, theirs = (milliseconds(partial(run, sql), 200) for run in (tarn, duckdb))
             print(f"{title}: {ours:.3f} ms through PyMySQL; DuckDB in process {theirs:.3f} ms")
         for title, sql in LONG_QUERIES.items():
-            # The kills are spread over the first two thirds of its quicker run.
-            seconds = min(milliseconds(partial(tarn, sql), 1) for _ in range(2)) / 1000
+            # The kills are spread over the first two thirds of its quickest run.
+            seconds = min(milliseconds(partial(tarn, sql), 1) for _ in range(TRIAL_RUNS)) / 1000
             moments = (seconds * 2 / 3 * (kill + 1) / KILLS for kill in range(KILLS))
             worst = max(time_to_stop(server, sql, after) for after in moments)
             print(f"KILL QUERY during one {title} of {seconds:.1f} s: {worst:.0f} ms at worst")
