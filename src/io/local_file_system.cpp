@@ -68,17 +68,18 @@ class LocalFileSystem final : public FileSystem, public DraftAdopter {
   }
 
   /// The policy takes dozens of system calls for a path, so it judges the folder once, and then
-  /// only the names that are there.
+  /// only the names that are there or that it hides: no error may tell whether those are there.
   std::optional<std::string> findExtension(const std::string& stem,
                                            std::span<const std::string> extensions) const override {
     const fs::path start = locateEntry(stem);
-    const auto isThere = [&](const std::string& end) {
+    const auto needsJudging = [&](const std::string& end) {
+      const fs::path entry = start.native() + end;
       std::error_code leftToStatus;
-      return fs::symlink_status(start.native() + end, leftToStatus).type() !=
-             fs::file_type::not_found;
+      return policy_.hides(entry) ||
+             fs::symlink_status(entry, leftToStatus).type() != fs::file_type::not_found;
     };
     return FileSystem::findExtension(
-        stem, std::ranges::to<std::vector>(extensions | std::views::filter(isThere)));
+        stem, std::ranges::to<std::vector>(extensions | std::views::filter(needsJudging)));
   }
 
   std::shared_ptr<const InputFile> open(const FileVersion& file) const override {

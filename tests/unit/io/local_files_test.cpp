@@ -110,7 +110,8 @@ TEST_F(LocalFiles, AnExtensionIsFoundOnlyWhereThePolicyAllows) {
   }
   fs::create_symlink(root / "open/nowhere", root / "open/t.b");
   fs::create_symlink(root / "shut/t.a", root / "open/out.b");
-  files = makeLocalFileSystem({std::vector{root / "open"}, {root / "open/kept.a"}});
+  files = makeLocalFileSystem(
+      {std::vector{root / "open"}, {root / "open/kept.a", root / "open/unmade.c"}});
   const std::vector<std::string> extensions = {".a", ".b", ".d", ".c"};
   const auto extensionOf = [&](const char* stem) {
     return files->findExtension(root / stem, extensions);
@@ -118,7 +119,7 @@ TEST_F(LocalFiles, AnExtensionIsFoundOnlyWhereThePolicyAllows) {
   EXPECT_EQ(extensionOf("open/t"), ".d");
   EXPECT_EQ(extensionOf("open/absent"), std::nullopt);
   EXPECT_EQ(extensionOf("open/absent/t"), std::nullopt);
-  for (const char* stem : {"open/out", "open/kept", "shut/t", "shut/absent"}) {
+  for (const char* stem : {"open/out", "open/kept", "open/unmade", "shut/t", "shut/absent"}) {
     EXPECT_THAT(messageOf([&] { extensionOf(stem); }), HasSubstr("is denied")) << stem;
   }
 }
