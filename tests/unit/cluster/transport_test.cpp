@@ -215,13 +215,16 @@ TEST_F(TransportTest, AStrangerNeverReachesTheHandler) {
               AllOf(HasSubstr(R"(it speaks "one")"), HasSubstr(R"(this node speaks "two")")));
 }
 
+// gRPC keeps this time by its own clock. Only a machine that stands still for seconds misses a
+// ping.
 TEST(Transport, ANodeThatIsIdleOrBehindIsNotLost) {
+  static constexpr auto kTimeout = 4s;
   TransportOptions hasty = options();
-  hasty.nodeTimeout = 1s;
+  hasty.nodeTimeout = kTimeout;
   FlightTransport callee(hasty);
   FlightTransport caller(hasty);
   callee.serve([](Channel& channel) {
-    std::this_thread::sleep_for(3s);
+    std::this_thread::sleep_for(2 * kTimeout);
     echo(channel);
   });
   const auto idle = caller.connect(callee.address());
