@@ -244,17 +244,21 @@ class Merger {
 /// the budget, so null if it is large, or if the groups are too few to matter.
 StringOwners keyOwnersOf(const PartialGroups::Share& share, size_t groups,
                          const Grouping& aggregation) {
-  std::vector<Buffer> blocks;
   size_t bytes = 0;
+  for (const GroupPartition& partition : share.inMemory) {
+    bytes += partition.strings.allocatedBytes();
+  }
+  if (!share.spilled.empty() || groups <= aggregation.context.settings().batchSize ||
+      bytes > aggregation.context.bufferBytes()) {
+    return nullptr;
+  }
+  std::vector<Buffer> blocks;
   for (const GroupPartition& partition : share.inMemory) {
     if (const StringOwners owners = partition.strings.owners()) {
       blocks.append_range(*owners);
     }
-    bytes += partition.strings.allocatedBytes();
   }
-  const bool pays = share.spilled.empty() && groups > aggregation.context.settings().batchSize &&
-                    bytes <= aggregation.context.bufferBytes();
-  return pays ? ownStrings(std::move(blocks)) : nullptr;
+  return ownStrings(std::move(blocks));
 }
 
 std::generator<Batch> finishedGroups(std::shared_ptr<Grouping> shared) {

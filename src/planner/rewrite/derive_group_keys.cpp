@@ -2,6 +2,7 @@
 //
 //   GROUP BY t, date(t), 'x'   becomes   GROUP BY t, with the other two computed for each group.
 #include <algorithm>
+#include <ranges>
 
 #include "planner/building.h"
 #include "planner/rewrite/rules.h"
@@ -30,18 +31,17 @@ LogicalPlan deriveKeys(const LogicalPlan& plan, const logical::Project& project,
   };
   std::vector<logical::Assignment> before;
   std::vector<logical::Assignment> after;
-  std::vector<ColumnId> derived;
   for (const logical::Assignment& assignment : project.assignments) {
     const auto& [column, expr] = assignment;
     if (isExactKey(column) && !arguments.contains(column) && expr->traits.deterministic &&
         std::ranges::all_of(ColumnSet::of(expr), isExactKey)) {
       after.push_back(assignment);
-      derived.push_back(column);
     } else {
       before.push_back(assignment);
     }
   }
-  aggregate.keys = aggregate.keys - ColumnSet(std::move(derived));
+  const auto derived = after | std::views::transform(&logical::Assignment::column);
+  aggregate.keys = aggregate.keys - ColumnSet(std::ranges::to<std::vector>(derived));
   // Without any key, it would give a row even for no input.
   if (after.empty() || aggregate.keys.empty()) {
     return plan;
