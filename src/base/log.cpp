@@ -23,9 +23,14 @@ void logError(std::string_view message) {
   logger().log(spdlog::level::err, message);
 }
 
-void logError(std::string_view consequence, const std::exception& cause) noexcept {
+void logError(std::string_view consequence, std::string_view name,
+              const std::exception& cause) noexcept {
   // spdlog formats a short line on the stack, and catches its own failures.
-  logger().error("{}: {}", consequence, cause.what());
+  if (name.empty()) {
+    logger().error("{}: {}", consequence, cause.what());
+  } else {
+    logger().error("{} '{}': {}", consequence, name, cause.what());
+  }
 }
 
 }  // namespace tarn

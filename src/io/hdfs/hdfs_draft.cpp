@@ -32,12 +32,10 @@ class HdfsDraft final : public PortableDraft {
     // The work may be cancelled, and this must still be done.
     Cancellation never;
     const WorkScope scope(never);
-    try {
+    runOrLog("HDFS may keep the draft", draft_.path, [this] {
       writer_.reset();
       client_->remove(draft_.path);
-    } catch (const Error& error) {
-      logError(fmt::format("The draft '{}' may be left in HDFS: {}", draft_.path, error.what()));
-    }
+    });
   }
 
   void begin() {

@@ -39,13 +39,9 @@ bool hasDatabase(std::string_view catalog, std::string_view database, StatementC
 
 /// Has the other frontends forget what they have cached of it. The change itself has been made.
 void announceChange(const TableName& name, StatementContext& context) {
-  runOrLog("Other frontends may need REFRESH TABLE", [&] {
-    try {
-      context.engine().catalogs().announceRefresh(context.catalogs().entry(name.catalog),
-                                                  name.database, name.table);
-    } catch (const Error& error) {
-      throw error.within(fmt::format("Table '{}'", name.table));
-    }
+  runOrLog("Other frontends may need REFRESH TABLE", name.table, [&] {
+    context.engine().catalogs().announceRefresh(context.catalogs().entry(name.catalog),
+                                                name.database, name.table);
   });
 }
 
@@ -136,13 +132,11 @@ Result fillNewTable(const ast::CreateTable& statement, const NewTable& table,
     return runInSource(insert, context);
   } catch (const Error&) {
     const TableName name = context.tables().qualify(statement.name);
-    try {
+    runOrLog("A failed statement leaves the empty table", name.table, [&] {
       Cancellation never;
       const WorkScope scope(never);
       writerOf(name.catalog, context).dropTable(name.database, name.table);
-    } catch (const Error& error) {
-      logError(fmt::format("The empty table '{}' stays: {}", name.table, error.what()));
-    }
+    });
     throw;
   }
 }

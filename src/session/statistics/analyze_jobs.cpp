@@ -193,13 +193,9 @@ void AnalyzeJobs::perform(Task& task, const std::shared_ptr<Cancellation>& cance
     job.state = job.id == 0 ? job.state : AnalyzeState::Failed;
   }
   job.endedAt = presentInstant();
-  try {
-    if (job.id != 0) {
-      engine_.statistics().store().updateJob(job);
-    }
-  } catch (...) {
-    logError(fmt::format("The end of ANALYZE job {} is not recorded: {}", job.id,
-                         Error::current().what()));
+  if (job.id != 0) {
+    runOrLog("SHOW ANALYZE will not show the end of job", std::to_string(job.id),
+             [&] { engine_.statistics().store().updateJob(job); });
   }
 }
 
