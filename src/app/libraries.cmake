@@ -9,7 +9,7 @@ set_property(SOURCE src/app/command_line.cpp PROPERTY COMPILE_OPTIONS -O1)
 add_executable(tarn src/app/main.cpp)
 # A sanitizer brings its own allocator, and its own order of libraries.
 if(NOT TARN_SANITIZE)
-  target_link_libraries(tarn PRIVATE mimalloc)
+  target_link_libraries(tarn_app PRIVATE mimalloc)
   # The loader looks for each symbol in one library after another, and there are some 180. To have
   # first those in which most are found saves a quarter of the start.
   target_link_options(tarn PRIVATE -L${CMAKE_PREFIX_PATH}/lib -lstdc++ -lc -lgrpc -lprotobuf)

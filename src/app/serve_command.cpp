@@ -3,9 +3,9 @@
 #include <chrono>
 #include <cstdlib>
 
-#include <malloc.h>
 #include <sys/resource.h>
 
+#include "app/allocator.h"
 #include "app/assembly.h"
 #include "app/client_ports.h"
 #include "app/signals.h"
@@ -26,14 +26,6 @@ void raiseDescriptorLimit() {
     limit.rlim_cur = limit.rlim_max;
     setrlimit(RLIMIT_NOFILE, &limit);
   }
-}
-
-/// gRPC takes a block from malloc for each message. By default glibc hands such blocks back to the
-/// system at once, and to fault them in again is a third of what an exchange of rows costs.
-void keepFreedBlocks() {
-  constexpr int kLargestKeptBlock = 16 << 20;
-  mallopt(M_MMAP_THRESHOLD, kLargestKeptBlock);
-  mallopt(M_TRIM_THRESHOLD, 2 * kLargestKeptBlock);
 }
 
 void logStart(const ServeCommand& command, Engine& engine) {
@@ -83,6 +75,7 @@ int runServe(const ServeCommand& command) {
   // A log that nobody reads any more is no reason to die.
   std::signal(SIGPIPE, SIG_IGN);
   raiseDescriptorLimit();
+  const std::jthread purger = startPurging();
   if (command.cluster.metadataUrl) {
     keepFreedBlocks();
   }

@@ -1,10 +1,9 @@
 #include "connector/internal/cluster_watch.h"
 
-#include <condition_variable>
-#include <mutex>
 #include <utility>
 
 #include "base/log.h"
+#include "base/sleep.h"
 #include "meta/coordination.h"
 #include "meta/node_store.h"
 
@@ -28,10 +27,7 @@ ClusterWatch::ClusterWatch(WarehousePtr warehouse, MetadataStore& store)
       thread_([this](const std::stop_token& stop) { run(stop); }) {}
 
 void ClusterWatch::run(const std::stop_token& stop) {
-  std::mutex mutex;
-  std::condition_variable_any stopped;
-  std::unique_lock lock(mutex);
-  while (!stopped.wait_for(lock, stop, kLeaseLookInterval, [&] { return stop.stop_requested(); })) {
+  while (sleepUnlessStopped(stop, kLeaseLookInterval)) {
     try {
       look();
       inTouchSince_ = inTouchSince_.value_or(Clock::now());

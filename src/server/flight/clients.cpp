@@ -1,10 +1,10 @@
 #include "server/flight/clients.h"
 
 #include <algorithm>
-#include <condition_variable>
 #include <ranges>
 #include <vector>
 
+#include "base/sleep.h"
 #include "server/basic_login.h"
 #include "server/flight/client_session.h"
 #include "server/listener.h"
@@ -137,10 +137,7 @@ std::shared_ptr<ClientSession> Clients::makeRoom() {
 }
 
 void Clients::keepWatch(const std::stop_token& stop) {
-  std::mutex sleeper;
-  std::condition_variable_any never;
-  for (std::unique_lock lock(sleeper); !stop.stop_requested();
-       never.wait_for(lock, stop, kWatchInterval, [] { return false; })) {
+  while (sleepUnlessStopped(stop, kWatchInterval)) {
     watchCalls();
     watchSessions();
   }

@@ -1,11 +1,14 @@
 #include <map>
+#include <thread>
 
 #include <gmock/gmock.h>
 
 #include "base/cancellation.h"
+#include "base/log.h"
 #include "base/memory_budget.h"
 #include "base/names.h"
 #include "base/serialization.h"
+#include "base/sleep.h"
 #include "base/value_cache.h"
 
 namespace tarn {
@@ -93,6 +96,24 @@ TEST(Serialization, ReadsBackWhatWasWrittenAndRefusesLess) {
   for (size_t size = 0; size < bytes.size(); ++size) {
     EXPECT_THROW(deserialize<Sample>(bytes.substr(0, size)), Error);
   }
+}
+
+TEST(Log, AFailureThatIsNotTheCallersNamesItsCause) {
+  const auto fail = [] { throw std::runtime_error("the disk is {full}"); };
+  testing::internal::CaptureStderr();
+  runOrLog("Something stays", fail);
+  runOrLog("There stays the table", "{t}", fail);
+  runOrLog("Nothing fails", [] {});
+  EXPECT_THAT(testing::internal::GetCapturedStderr(),
+              AllOf(HasSubstr("Something stays: the disk is {full}\n"),
+                    testing::EndsWith("There stays the table '{t}': the disk is {full}\n")));
+}
+
+TEST(Sleep, EndsWithItsTimeOrAStop) {
+  EXPECT_TRUE(sleepUnlessStopped(std::stop_source().get_token(), std::chrono::microseconds(1)));
+  const std::jthread sleeper([](const std::stop_token& stop) {
+    EXPECT_FALSE(sleepUnlessStopped(stop, std::chrono::minutes(1)));
+  });
 }
 
 TEST(Names, SuggestsOnlyWhatIsNear) {
