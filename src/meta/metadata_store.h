@@ -60,10 +60,14 @@ class MetadataStore {
 
   /// Random, and the same for a store's whole life and in its copies.
   virtual std::string identity() = 0;
+  /// Whether it has never had a catalog, a database or anything else with an id.
+  virtual bool isBlank() = 0;
   /// Where the tables' files lie, as a URI; empty for the data directory.
   virtual std::string warehouse() = 0;
   /// False if another node has named a third one meanwhile.
   virtual bool changeWarehouse(std::string_view before, std::string_view after) = 0;
+  /// Throws if this is a copy of a data directory that may still use the same warehouse.
+  virtual void holdWarehouse() {}
 
   virtual TableStore& tables() = 0;
   virtual AccessStore access() = 0;

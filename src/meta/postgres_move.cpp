@@ -12,6 +12,7 @@
 #include "meta/postgres_database.h"
 #include "meta/postgres_store.h"
 #include "meta/sqlite_file.h"
+#include "meta/warehouse_holder.h"
 
 namespace tarn {
 namespace {
@@ -30,6 +31,7 @@ struct Contents {
 /// In this release's format, in which both stores have the same columns in the same order.
 Contents contentsOf(const fs::path& file, const std::vector<Secret>& keys) {
   SqliteFile source(file.string(), keys);
+  holdNamedWarehouse(source, file);
   const SqlRow store = source.query("SELECT last_id, identity, warehouse FROM store").at(0);
   Contents contents{
       .lastId = store.integer(0), .identity = store.text(1), .warehouse = store.text(2)};

@@ -98,6 +98,10 @@ std::string SqlStore::identity() {
   return store().query("SELECT identity FROM store").at(0).text(0);
 }
 
+bool SqlStore::isBlank() {
+  return store().query("SELECT last_id FROM store").at(0).integer(0) == 0;
+}
+
 std::string SqlStore::warehouse() {
   return store().query("SELECT warehouse FROM store").at(0).text(0);
 }

@@ -21,6 +21,7 @@ class SqlStore : public MetadataStore {
   bool removeCatalog(std::string_view name) override;
 
   std::string identity() override;
+  bool isBlank() override;
   std::string warehouse() override;
   bool changeWarehouse(std::string_view before, std::string_view after) override;
 

@@ -4,6 +4,7 @@
 #include "meta/data_directory.h"
 #include "meta/sql_store.h"
 #include "meta/sqlite_file.h"
+#include "meta/warehouse_holder.h"
 
 namespace tarn {
 namespace {
@@ -11,14 +12,16 @@ namespace {
 class SqliteStore final : public SqlStore {
  public:
   SqliteStore(FolderLock lock, std::string path, const std::vector<Secret>& keys)
-      : lock_(std::move(lock)), file_(std::move(path), keys) {}
+      : lock_(std::move(lock)), path_(std::move(path)), file_(path_, keys) {}
 
+  void holdWarehouse() override { holdNamedWarehouse(file_, path_); }
   TableStore& tables() override { return *tables_; }
 
  private:
   SqlDatabase& store() override { return file_; }
 
   FolderLock lock_;
+  std::string path_;
   SqliteFile file_;
   std::unique_ptr<TableStore> tables_ = makeSqlTableStore(file_, nullptr);
 };

@@ -1,5 +1,6 @@
 """`tarn migrate`: from a data directory to PostgreSQL."""
 
+import shutil
 import sqlite3
 from contextlib import closing
 
@@ -68,6 +69,12 @@ def test_a_database_in_use_is_refused(first, single, migrate):
     assert single(SCRIPT).returncode == 0
     assert "the metadata store of a cluster already" in migrate().stderr
     assert single("SELECT * FROM d.w").stdout == "n\n2\n"
+
+
+def test_a_copy_does_not_bring_the_originals_warehouse(tarn, migrate, tmp_path):
+    assert tarn("sql", "--data-dir=original", "--warehouse=files", "-e", SCRIPT).returncode == 0
+    shutil.copytree(tmp_path / "original", tmp_path / "state")
+    assert "is a copy of" in migrate().stderr
 
 
 def test_a_move_that_is_cut_off_is_run_again(single, migrate, start, relay, relayed_url):

@@ -29,8 +29,8 @@ std::shared_ptr<const FileSystem> warehouseAt(const std::string& uri, const Stor
   return makeWarehouseFolder(storage.reach(uri, {}, {}), uri);
 }
 
-/// Throws if its marker is another store's.
-bool isMarked(const FileSystem& warehouse, MetadataStore& store) {
+/// Returns whether it has a marker, and throws if that is another store's.
+bool checkMarker(const FileSystem& warehouse, MetadataStore& store) {
   const std::string identity = store.identity();
   const std::optional<FileStatus> marker = warehouse.status(kWarehouseMarker);
   if (marker && warehouse.open(marker->version)->readText(0, identity.size()) != identity) {
@@ -56,7 +56,7 @@ void mark(const FileSystem& warehouse, MetadataStore& store) {
   try {
     file->publish();
   } catch (const Error& error) {
-    if (error.code() != ErrorCode::FileExists || !isMarked(warehouse, store)) {
+    if (error.code() != ErrorCode::FileExists || !checkMarker(warehouse, store)) {
       throw;
     }
   }
@@ -65,7 +65,7 @@ void mark(const FileSystem& warehouse, MetadataStore& store) {
 /// Makes it the store's, in place of the one that is `named`.
 void claim(const FileSystem& warehouse, std::string_view named, MetadataStore& store) {
   const std::string uri = warehouse.absolute("");
-  const bool wasMarked = isMarked(warehouse, store);
+  const bool wasMarked = checkMarker(warehouse, store);
   const std::optional<std::string> path = store.tables().anyPath();
   if (path && !warehouse.status(*path)) {
     throwUser(
@@ -86,6 +86,16 @@ void claim(const FileSystem& warehouse, std::string_view named, MetadataStore& s
   }
 }
 
+/// A new store would give those tables' ids to others, and delete their files when it drops these.
+void refuseLostMetadata(const FileSystem& warehouse, MetadataStore& store) {
+  if (store.isBlank() && !tablesIn(warehouse, "").empty()) {
+    throwUser(ErrorCode::General,
+              "'{}' holds tables' files, but the metadata.sqlite beside it is missing or empty. "
+              "Restore that from a backup or, to start anew, move the folder away",
+              warehouse.absolute(""));
+  }
+}
+
 bool isAnyRunning(NodeStore& nodes) {
   return std::ranges::any_of(nodes.nodes(), [](const NodeRecord& node) {
     return node.silentFor < kSilenceOfStoppedNode.count();
@@ -98,15 +108,18 @@ std::shared_ptr<const FileSystem> openWarehouse(const std::optional<std::string>
                                                 const std::filesystem::path& usual,
                                                 const Storage& storage, MetadataStore& store) {
   const std::string named = store.warehouse();
-  auto warehouse = warehouseAt(named.empty() ? usual.string() : named, storage);
-  if (!wanted) {
-    return warehouse;
+  const std::string present = named.empty() ? usual.string() : named;
+  auto warehouse = warehouseAt(wanted.value_or(present), storage);
+  if (wanted && warehouse->absolute("") != warehouseAt(present, storage)->absolute("")) {
+    claim(*warehouse, named, store);
+  } else if (named.empty()) {
+    refuseLostMetadata(*warehouse, store);
+  } else if (!isRemotePath(named)) {
+    // A remote one is not asked, so that Tarn starts at once, and while that is out of reach.
+    checkMarker(*warehouse, store);
   }
-  auto other = warehouseAt(*wanted, storage);
-  if (other->absolute("") != warehouse->absolute("")) {
-    claim(*other, named, store);
-  }
-  return other;
+  store.holdWarehouse();
+  return warehouse;
 }
 
 std::shared_ptr<const FileSystem> openSharedWarehouse(const std::optional<std::string>& wanted,
@@ -128,7 +141,7 @@ std::shared_ptr<const FileSystem> openSharedWarehouse(const std::optional<std::s
                 *wanted);
     }
     claim(*warehouse, named, store);
-  } else if (!isMarked(*warehouse, store)) {
+  } else if (!checkMarker(*warehouse, store)) {
     throwUser(ErrorCode::General,
               "The cluster's warehouse '{}' has no file '{}' here. Every node must see the same "
               "files at that place",

@@ -11,7 +11,8 @@
 namespace tarn {
 
 /// The warehouse that the store names, or `usual` if it names none. If `wanted` is another, the
-/// store names that from now on: it must be empty, or hold a copy of the store's files.
+/// store names that from now on: it must be empty, or hold a copy of the store's files. It throws
+/// if the files there are plainly another store's, or a lost one's.
 std::shared_ptr<const FileSystem> openWarehouse(const std::optional<std::string>& wanted,
                                                 const std::filesystem::path& usual,
                                                 const Storage& storage, MetadataStore& store);
