@@ -1,5 +1,6 @@
 #include "app/command_line.h"
 
+#include <algorithm>
 #include <map>
 #include <sstream>
 
@@ -7,6 +8,7 @@
 
 #include "app/flag_files.h"
 #include "base/counters.h"
+#include "base/names.h"
 #include "bridge/java_bridge.h"
 #include "session/byte_size.h"
 #include "session/version.h"
@@ -211,21 +213,41 @@ void addListenerFlags(CLI::App& command, ServeCommand& serve) {
 /// CLI11 reads a file only for the whole program, in which a command's flags lie in a section.
 class ServeConfig final : public CLI::ConfigTOML {
  public:
+  explicit ServeConfig(const CLI::App& serve) : serve_(serve) {}
+
   std::vector<CLI::ConfigItem> from_config(std::istream& file) const override {
     std::istringstream text(
         std::string(withoutByteOrderMark(std::string(std::istreambuf_iterator(file), {}))));
     std::vector<CLI::ConfigItem> items = CLI::ConfigTOML::from_config(text);
     for (CLI::ConfigItem& item : items) {
-      item.parents.insert(item.parents.begin(), "serve");
+      requireFlag(item);
+      item.parents = {serve_.get_name()};
     }
     return items;
   }
+
+ private:
+  void requireFlag(const CLI::ConfigItem& item) const {
+    if (!item.parents.empty()) {
+      throw CLI::ConfigError(fmt::format(
+          "--config: the file has a section [{}], but flags belong to none", item.parents.front()));
+    }
+    std::vector<std::string> flags;
+    for (const CLI::Option* option : serve_.get_options()) {
+      flags.append_range(option->get_lnames());
+    }
+    if (!std::ranges::contains(flags, item.name)) {
+      throw CLI::ConfigError(fmt::format("--config: '{}' is no flag of tarn serve{}", item.name,
+                                         didYouMean(item.name, flags)));
+    }
+  }
+
+  const CLI::App& serve_;
 };
 
 void addConfigFile(CLI::App& app, CLI::App& serve, std::optional<std::filesystem::path>& file) {
   app.set_config("--config")->group("")->each([&file](const std::string& path) { file = path; });
-  app.config_formatter(std::make_shared<ServeConfig>());
-  app.allow_config_extras(CLI::config_extras_mode::error);
+  app.config_formatter(std::make_shared<ServeConfig>(serve));
   serve.fallthrough();
   serve.footer("--config FILE reads any of these from lines such as: mysql-port = 9030");
 }

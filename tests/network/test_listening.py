@@ -68,7 +68,9 @@ def test_a_file_gives_the_flags_that_the_command_line_does_not(tarn, tmp_path):
         assert said in server.log.read_text()
 
     for text, message in [
-        ("mysql-prot = 1", "mysql-prot"),
+        ("mysql-prot = 1", "--config: 'mysql-prot' is no flag of tarn serve"),
+        ("mysql_port = 1", "Did you mean 'mysql-port'?"),
+        ("[server]\nthreads = 1", "--config: the file has a section [server]"),
         ("threads = 0", "--threads"),
         ('tls-key = "k"', "--tls-key requires --tls-cert"),
     ]:
