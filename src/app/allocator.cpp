@@ -26,6 +26,8 @@ std::jthread startPurging() {
   mi_option_set_default(mi_option_purge_delay,
                         std::chrono::milliseconds(std::chrono::hours(1)).count());
   return std::jthread([](const std::stop_token& stop) {
+    // mi_collect() does nothing on a thread that mimalloc has not met.
+    mi_thread_init();
     while (sleepUnlessStopped(stop, kPurgeDelay)) {
       mi_collect(/*force=*/true);
     }
