@@ -1,7 +1,6 @@
 #include "io/local_file_system.h"
 
 #include <algorithm>
-#include <ranges>
 #include <system_error>
 #include <utility>
 
@@ -72,14 +71,14 @@ class LocalFileSystem final : public FileSystem, public DraftAdopter {
   std::optional<std::string> findExtension(const std::string& stem,
                                            std::span<const std::string> extensions) const override {
     const fs::path start = locateEntry(stem);
-    const auto needsJudging = [&](const std::string& end) {
+    const auto found = std::ranges::find_if(extensions, [&](const std::string& end) {
       const fs::path entry = start.native() + end;
       std::error_code leftToStatus;
-      return policy_.hides(entry) ||
-             fs::symlink_status(entry, leftToStatus).type() != fs::file_type::not_found;
-    };
-    return FileSystem::findExtension(
-        stem, std::ranges::to<std::vector>(extensions | std::views::filter(needsJudging)));
+      const bool isThere =
+          fs::symlink_status(entry, leftToStatus).type() != fs::file_type::not_found;
+      return (isThere || policy_.hides(entry)) && status(stem + end);
+    });
+    return found == extensions.end() ? std::nullopt : std::optional(*found);
   }
 
   std::shared_ptr<const InputFile> open(const FileVersion& file) const override {

@@ -139,6 +139,10 @@ def test_a_catalog_shows_text_files_as_tables(files):
     files.run(f"CREATE CATALOG texts PROPERTIES ('type'='files', 'warehouse'={files.source('')})")
     assert files.run("SHOW TABLES FROM texts.shop") == [("events",), ("orders",)]
     assert files.run("SELECT * FROM texts.shop.orders, texts.shop.events") == [(1, 2)]
+    files.write("office/People.CSV", "n\n4\n")
+    files.write("office/Rooms.TSV.gz", gzip.compress(b"n\n5\n"))
+    assert files.run("SHOW TABLES FROM texts.office") == [("People",), ("Rooms",)]
+    assert files.run("SELECT * FROM texts.office.People, texts.office.Rooms") == [(4, 5)]
 
 
 @pytest.mark.parametrize("compression", ["plain", "gz", "bz2", "zstd", "lz4frame"])

@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "base/error.h"
+#include "base/names.h"
 #include "base/parallel_waits.h"
 #include "connector/files/open_files.h"
 #include "connector/files/warehouse_location.h"
@@ -35,6 +36,11 @@ class FilesCatalog final : public Catalog {
       extensions_.push_back(fmt::format(".{}", format->name()));
     }
     extensions_.append_range(rowFileExtensions());
+    // As some Windows programs save them. A compressor adds its own part in lower case.
+    for (std::string end : std::vector(extensions_)) {
+      const size_t compression = std::min(end.find('.', 1), end.size());
+      extensions_.push_back(end.replace(0, compression, toUpperAscii(end.substr(0, compression))));
+    }
   }
 
   std::vector<std::string> databases() const override {
