@@ -183,7 +183,7 @@ ast::Statement statement(TokenCursor& in) {
               "; a backup is a copy of the data directory, as docs/table-storage.md shows");
   }
   if (in.atAny({"MERGE", "REPLACE", "ADMIN", "CANCEL", "CALL", "PREPARE", "EXECUTE", "LOCK",
-                "UNLOCK", "SAVEPOINT"})) {
+                "UNLOCK", "SAVEPOINT", "RECOVER"})) {
     in.refuse(in.peek().key);
   }
   in.fail("a statement such as SELECT, SHOW, DESC, USE, SET, CREATE or INSERT");

@@ -8,6 +8,7 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 import pymysql
 import pytest
+from pyarrow import feather
 
 from tests.files.random_tables import (
     FLAT_TYPES,
@@ -45,6 +46,12 @@ def test_the_cause_is_named(spoil, cause, good, query, tmp_path):
         with pytest.raises(pymysql.MySQLError, match=f"'bad.parquet.*{cause}"):
             query(f"SELECT * FROM '{source}'")
     assert query("SELECT sum(n) FROM 'good.parquet'") == [(6,)]
+
+
+def test_another_format_is_not_taken_for_broken_parquet(query, tmp_path):
+    feather.write_feather(pa.table({"n": [1]}), tmp_path / "t.feather")
+    with pytest.raises(pymysql.MySQLError, match="'t.feather' is in no format that Tarn reads"):
+        query("SELECT * FROM 't.feather'")
 
 
 def test_what_is_not_there_is_named(query, tmp_path):

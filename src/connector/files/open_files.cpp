@@ -19,13 +19,18 @@ namespace {
 
 const std::vector<std::string> kCommonKeys = {"format", "path_partition_keys"};
 
+std::vector<std::string_view> formatNames(const FileStore& store) {
+  auto names =
+      store.formats() | std::views::transform(&FileFormat::name) | std::ranges::to<std::vector>();
+  names.append_range(rowFormatNames());
+  return names;
+}
+
 /// In lower case; empty if it is to be detected.
 std::string formatIn(const PropertyReader& properties, const FileStore& store) {
   const std::string written = properties.text("format").value_or("auto");
   const std::string format = toLowerAscii(written);
-  auto known =
-      store.formats() | std::views::transform(&FileFormat::name) | std::ranges::to<std::vector>();
-  known.append_range(rowFormatNames());
+  const std::vector<std::string_view> known = formatNames(store);
   if (format != "auto" && !lakeFormatNamed(format) && !std::ranges::contains(known, format)) {
     throwUser(ErrorCode::NotSupported, "Format '{}' is not supported. Tarn reads {}", written,
               fmt::join(known, ", "));
@@ -47,7 +52,19 @@ TablePtr openAsDetected(const FileStorePtr& store, std::string name, PinnedFiles
   refuseOptions(options, owner);
   const FileFormat* format = store->formatOf(pinned);
   pinned.format = (format != nullptr ? *format : store->defaultFormat()).name();
-  return openFileTable(store, std::move(name), std::move(pinned), settings);
+  const FileVersion first = pinned.files.front();
+  const bool isForeign =
+      format == nullptr && first.size > 0 && extensionOf(first.path) != pinned.format;
+  try {
+    // Even so the default reader has its say: an encrypted file begins otherwise.
+    return openFileTable(store, std::move(name), std::move(pinned), settings);
+  } catch (const Error& error) {
+    if (isForeign && error.kind() == ErrorKind::Data && error.code() != ErrorCode::NotSupported) {
+      throwData("'{}' is in no format that Tarn reads: {}", first.path,
+                fmt::join(formatNames(*store), ", "));
+    }
+    throw;
+  }
 }
 
 }  // namespace
