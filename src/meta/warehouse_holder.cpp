@@ -36,11 +36,13 @@ std::optional<Holder> lastHolder(SqlDatabase& store) {
 }  // namespace
 
 void holdNamedWarehouse(SqlDatabase& store, const fs::path& file) {
-  const Holder self{.warehouse = store.query("SELECT warehouse FROM store").at(0).text(0),
-                    .file = fs::canonical(file),
-                    .inode = inodeOf(file)};
+  const std::string warehouse = store.query("SELECT warehouse FROM store").at(0).text(0);
+  if (warehouse.empty()) {
+    return;
+  }
+  const Holder self{.warehouse = warehouse, .file = fs::canonical(file), .inode = inodeOf(file)};
   const std::optional<Holder> last = lastHolder(store);
-  if (self.warehouse.empty() || last == self) {
+  if (last == self) {
     return;
   }
   if (last && last->warehouse == self.warehouse && inodeOf(last->file) == last->inode &&

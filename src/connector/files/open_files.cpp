@@ -52,15 +52,17 @@ TablePtr openAsDetected(const FileStorePtr& store, std::string name, PinnedFiles
   refuseOptions(options, owner);
   const FileFormat* format = store->formatOf(pinned);
   pinned.format = (format != nullptr ? *format : store->defaultFormat()).name();
-  const FileVersion first = pinned.files.front();
-  const bool isForeign =
-      format == nullptr && first.size > 0 && extensionOf(first.path) != pinned.format;
+  if (const FileVersion& first = pinned.files.front();
+      format != nullptr || first.size == 0 || extensionOf(first.path) == pinned.format) {
+    return openFileTable(store, std::move(name), std::move(pinned), settings);
+  }
+  const std::string foreign = pinned.files.front().path;
   try {
     // Even so the default reader has its say: an encrypted file begins otherwise.
     return openFileTable(store, std::move(name), std::move(pinned), settings);
   } catch (const Error& error) {
-    if (isForeign && error.kind() == ErrorKind::Data && error.code() != ErrorCode::NotSupported) {
-      throwData("'{}' is in no format that Tarn reads: {}", first.path,
+    if (error.kind() == ErrorKind::Data && error.code() != ErrorCode::NotSupported) {
+      throwData("'{}' is in no format that Tarn reads: {}", foreign,
                 fmt::join(formatNames(*store), ", "));
     }
     throw;
