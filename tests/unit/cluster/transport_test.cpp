@@ -224,7 +224,7 @@ TEST(Transport, ANodeThatIsIdleOrBehindIsNotLost) {
   FlightTransport callee(hasty);
   FlightTransport caller(hasty);
   callee.serve([](Channel& channel) {
-    std::this_thread::sleep_for(2 * kTimeout);
+    std::this_thread::sleep_for(3 * kTimeout);
     echo(channel);
   });
   const auto idle = caller.connect(callee.address());
